@@ -100,7 +100,7 @@ func (s *Snapshot) check() error {
 func (s *Snapshot) Encode() ([]byte, error) {
 	head := *s
 	head.Servers = nil
-	data, err := json.Marshal(&head)
+	data, err := json.Marshal(&head, json.Deterministic(true))
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -38,6 +39,31 @@ func TestVersion1OpensWhole(t *testing.T) {
 	}
 	if s.AnsweringHosts() != 1 || len(s.Listed()) != 4 {
 		t.Errorf("%d hosts answer, and %d servers are listed", s.AnsweringHosts(), len(s.Listed()))
+	}
+}
+
+func TestTheStandardLibraryReadsAndWritesTheSame(t *testing.T) {
+	stored, err := os.ReadFile("testdata/version1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, err := snapshot.Read(bytes.NewReader(stored))
+	var got snapshot.Snapshot
+	if err := errors.Join(err, json.Unmarshal(stored, &got)); err != nil {
+		t.Fatal(err)
+	}
+	written, err := json.Marshal(got)
+	if err != nil {
+		t.Fatal(err)
+	}
+	again, err := snapshot.Read(bytes.NewReader(written))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range []*snapshot.Snapshot{&got, again} {
+		if diff := cmp.Diff(want, s, cmpopts.EquateComparable(netip.AddrPort{})); diff != "" || s.Servers[0].Name == "" {
+			t.Errorf("-Read +encoding/json:\n%s", diff)
+		}
 	}
 }
 

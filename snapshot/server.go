@@ -11,20 +11,35 @@ type Server struct {
 	Listed  bool           `json:"listed"`
 	Reason  Reason         `json:"reason"`
 	// Evidence is a sentence for people. Its wording is not promised.
-	Evidence string   `json:"evidence"`
-	Signals  []Signal `json:"signals,omitempty"`
+	Evidence string `json:"evidence"`
+	// Since is when the present Reason began, and Was is the reason before it, if there was one. Only a server that has
+	// answered some crawl has them.
+	Since time.Time `json:"since,omitzero"`
+	Was   Reason    `json:"was,omitempty"`
 
-	// Answer is what the server said at LastSeen, and nil if it never answered.
-	Answer *Answer `json:",embed"` //nolint:staticcheck // The option is newer than the linter.
+	Signals []Signal `json:"signals,omitempty"`
+	// Doubted marks a listed server with signals that a cache, a map change or a lost packet could explain. It ranks
+	// behind the others until a later crawl confirms or clears them.
+	Doubted bool `json:"doubted,omitzero"`
+
+	// Answer is what the server said at LastSeen. It is nil if the server never answered, so check it before reading Name
+	// or another of its fields.
+	*Answer
 	// Humans is how many people play there now: the claim less bots, and no more than a roster backs if there was one.
 	Humans int `json:"humans,omitzero"`
+	// Busy is nil for a server that has never been listed on an answer.
+	Busy *Hours `json:"busy,omitzero"`
+	// Handshake is how it met the first step of joining at LastSeen. It is empty if that was not tried.
+	Handshake Handshake `json:"handshake,omitempty"`
+	// ChallengesInfo is set if it answers A2S_INFO only after a challenge.
+	ChallengesInfo bool `json:"challenges_info,omitzero"`
 
 	GameMode string `json:"game_mode,omitempty"`
-	// CvarMode is the mode that the server's cvars last named. It stands in when a rules query is lost.
+	// CvarMode is the mode that the server's cvars name, where its name and map do not decide.
 	CvarMode string `json:"cvar_mode,omitempty"`
 	Country  string `json:"country,omitempty"`
 
-	// FirstSeen and LastSeen are the times of the first and the latest crawl that it answered.
+	// FirstSeen and LastSeen are the times of the first and the latest crawl that it answered, here or at a witness.
 	FirstSeen time.Time `json:"first_seen,omitzero"`
 	LastSeen  time.Time `json:"last_seen,omitzero"`
 	// MissingSince is the time of the first crawl after LastSeen.
@@ -40,8 +55,26 @@ type Server struct {
 	// BlockedBy names the remote block list or the host name that blocks it.
 	BlockedBy string `json:"blocked_by,omitempty"`
 	// Fake is the fake verdict that stands against it, if any.
-	Fake *Verdict `json:"fake,omitzero"`
+	Fake   *Verdict `json:"fake,omitzero"`
+	Memory Memory   `json:"memory,omitzero"`
 }
+
+// Hours holds the usual number of people on a server for each hour of the day, from 00:00 UTC on, in tenths of a person.
+// An hour that no crawl has seen is -1. Each value follows the last four days or so.
+type Hours [24]int16
+
+// A Handshake is a stable word for how a server answered getchallenge, the first step of joining.
+type Handshake string
+
+// The answers.
+const (
+	HandshakeEmulated Handshake = "emulated" // a challenge, from a server that looks like ReUnion or dproto and so needs no Steam
+	HandshakeSteam    Handshake = "steam"    // a challenge, with the id of a Steam logon
+	HandshakeOther    Handshake = "other"    // a challenge that shows neither
+	HandshakeRedirect Handshake = "redirect" // another address to go to
+	HandshakeBanned   Handshake = "banned"   // a message that the crawler's address is banned
+	HandshakeSilent   Handshake = "silent"   // nothing
+)
 
 // An Answer is a server's reply to A2S_INFO.
 type Answer struct {
@@ -57,43 +90,7 @@ type Answer struct {
 	AppID       int    `json:"app_id,omitzero"`
 }
 
-// A Reason is a stable word for why a server is or is not listed.
-type Reason string
-
-// The reasons of listed servers.
-const (
-	ReasonOK     Reason = "ok"     // it answered as a Counter-Strike 1.6 server
-	ReasonGrace  Reason = "grace"  // it fell silent a short while ago
-	ReasonPinned Reason = "pinned" // it is silent, and the operator vouches for it
-)
-
-// The reasons of servers that are left out.
-const (
-	ReasonSilent       Reason = "silent"         // it did not answer
-	ReasonWrongGame    Reason = "wrong-game"     // a protocol 48 Counter-Strike client cannot join it
-	ReasonProxy        Reason = "proxy"          // it is HLTV
-	ReasonBlocked      Reason = "blocked"        // the operator or a block list says so
-	ReasonNotPublic    Reason = "not-public"     // its address is not on the public Internet
-	ReasonLowPort      Reason = "low-port"       // an outside source named a port below 1024
-	ReasonTooManyPorts Reason = "too-many-ports" // outside sources named too many ports of its IP address
-	ReasonImpossible   Reason = "impossible"     // it claims more players than the engine holds
-	ReasonMirror       Reason = "mirror"         // it relays another server's roster
-	ReasonFarm         Reason = "farm"           // it is one of many fakes on one IP address
-	ReasonFake         Reason = "fake"           // two signals agree that its answers are invented
-	ReasonOverflow     Reason = "overflow"       // the list would be too large for the client
-)
-
-// A Signal is one observation that speaks against a server. docs/fakes.md says what each code's numbers count.
-type Signal struct {
-	Code  SignalCode `json:"code"`
-	Count int        `json:"count"`
-	Of    int        `json:"of,omitzero"`
-}
-
-// A SignalCode is a stable word for a kind of [Signal].
-type SignalCode string
-
-// A Verdict is a finding that a server is fake, kept so that a lost packet does not undo it.
+// A Verdict is a finding that a server is fake.
 type Verdict struct {
 	Reason   Reason `json:"reason"`
 	Evidence string `json:"evidence"`

@@ -22,6 +22,8 @@ type Snapshot struct {
 	// Lineage is the time of the first crawl of this history, and Sequence counts its crawls, from 1.
 	Lineage  time.Time `json:"lineage"`
 	Sequence int       `json:"sequence"`
+	// Ancestors holds the GeneratedAt of the last 100 crawls that this one descends from, the latest last.
+	Ancestors []time.Time `json:"ancestors,omitempty"`
 
 	GeoCredit Credit   `json:"geo_credit,omitzero"`
 	Sources   []Source `json:"sources,omitempty"`
@@ -29,6 +31,10 @@ type Snapshot struct {
 	Baseline []Mark `json:"baseline,omitempty"`
 	// History covers the last 30 days with at most one point an hour, oldest first.
 	History []Point `json:"history,omitempty"`
+	// Lists holds the number of servers in each filtered list, by its name.
+	Lists map[string]int `json:"lists,omitempty"`
+	// CvarsWanted is a digest of the settings that chose each server's [Memory.Cvars]. When it changes, all are asked again.
+	CvarsWanted string `json:"cvars_wanted,omitempty"`
 	// Files are the files that were written beside this snapshot.
 	Files []File `json:"files,omitempty"`
 
@@ -49,6 +55,9 @@ type Source struct {
 	Gave   int `json:"gave"`
 	Listed int `json:"listed"`
 	Unique int `json:"unique"`
+	// Witness marks another Rollcall, and Witnessed counts the servers that are listed on its word alone.
+	Witness   bool `json:"witness,omitzero"`
+	Witnessed int  `json:"witnessed,omitzero"`
 	// Error says why it failed or ended early, as it has in every crawl from FailingSince on.
 	Error        string    `json:"error,omitempty"`
 	FailingSince time.Time `json:"failing_since,omitzero"`
@@ -58,6 +67,8 @@ type Source struct {
 type Mark struct {
 	At    time.Time `json:"at"`
 	Hosts int       `json:"hosts"`
+	// Established counts those of the Hosts that were no newcomers.
+	Established int `json:"established,omitzero"`
 }
 
 // A Point is the size of the list at one time. Players is the sum of the listed servers' [Server.Humans].

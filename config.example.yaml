@@ -139,6 +139,7 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 # site:
 #   title: Counter-Strike 1.6 servers
 #   contact: you@example.org             # an e-mail address, a URL or any text
+#   repository: https://github.com/example/list  # where owners send a pull request; the workflow fills it in
 #   public_url: https://cs.example.org/  # without it: a single target's, or else the page's own address
 #   stale_after: 12h                     # the age from which the page warns; this is the default
 

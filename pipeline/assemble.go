@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -34,7 +34,7 @@ func annotate(records []*record, harvests []harvest, now time.Time) {
 }
 
 func (h harvest) publicError() string {
-	return text.Cut(strings.ToValidUTF8(h.err.Error(), "\uFFFD"), maxErrorBytes)
+	return phrase.Cut(strings.ToValidUTF8(h.err.Error(), "\uFFFD"), maxErrorBytes)
 }
 
 // account says what each source was worth.

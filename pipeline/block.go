@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -110,7 +110,7 @@ func (block *Block) apply(r *record) {
 	if block.Remote {
 		by = "the list " + block.List
 	}
-	reason := strings.TrimRight(text.Cut(block.Reason, maxReasonBytes), ". ")
+	reason := strings.TrimRight(phrase.Cut(block.Reason, maxReasonBytes), ". ")
 	r.bar(snapshot.ReasonBlocked, "It is blocked by %s: %s.", by, cmp.Or(reason, "no reason was given"))
 	r.BlockedBy, r.blockedLocally = block.List, !block.Remote
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/collapse"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/internal/review"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -48,9 +48,9 @@ func guard(next *snapshot.Snapshot, records []*record, takenOut []*snapshot.Serv
 	// A snapshot from far in the future means that the clock jumped back. Waiting for it to grow old would take too long.
 	stale := now.Sub(o.Previous.GeneratedAt).Abs() > guardWindow
 
-	if collapse.Happened(best.Hosts, today.Hosts, o.GuardRatio) {
+	if review.Collapsed(best.Hosts, today.Hosts, o.GuardRatio) {
 		counts := fmt.Sprintf("%s listed on their own answer, against %d at %s",
-			text.Count(today.Hosts, "IP address"), best.Hosts, text.Time(best.At))
+			phrase.Count(today.Hosts, "IP address"), best.Hosts, phrase.Time(best.At))
 		if !stale || float64(today.Hosts) <= staleRatio*float64(best.Hosts) {
 			return fmt.Errorf("%w: %s (%s): %s", ErrCollapsed, counts, tallyReasons(records), likelyCause(records))
 		}
@@ -133,7 +133,7 @@ func discount(marks []snapshot.Mark, records []*record, takenOut []*snapshot.Ser
 }
 
 func tallyReasons(records []*record) string {
-	tally := text.Tally{}
+	tally := phrase.Tally{}
 	for _, r := range records {
 		tally[string(r.Reason)]++
 	}
@@ -142,7 +142,7 @@ func tallyReasons(records []*record) string {
 
 // likelyCause goes by what became of the servers that were listed last time, or else of all.
 func likelyCause(records []*record) string {
-	all, lost := text.Tally{}, text.Tally{}
+	all, lost := phrase.Tally{}, phrase.Tally{}
 	for _, r := range records {
 		if r.Reason != snapshot.ReasonOK {
 			all[string(r.Reason)]++

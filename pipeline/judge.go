@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -141,7 +141,7 @@ func publishFindings(r *record) {
 		r.Evidence += " " + sentence(hints) + " That lowers its rank."
 	case r.Fake == nil:
 	case r.before != nil && r.before.Fake != nil && r.Fake.ConfirmedAt.Equal(r.before.Fake.ConfirmedAt):
-		r.leaveOut(r.Fake.Reason, fmt.Sprintf("%s That was found at %s, and nothing has shown otherwise since.", r.Fake.Evidence, text.Time(r.Fake.ConfirmedAt)))
+		r.leaveOut(r.Fake.Reason, fmt.Sprintf("%s That was found at %s, and nothing has shown otherwise since.", r.Fake.Evidence, phrase.Time(r.Fake.ConfirmedAt)))
 	default:
 		r.leaveOut(r.Fake.Reason, r.Fake.Evidence)
 	}

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall-list/rollcall/a2s"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/rules"
 )
 
@@ -118,7 +118,7 @@ func modeCvars(all []a2s.Rule, wanted *rules.Cvars) map[string]string {
 	}
 	for _, rule := range all {
 		if len(kept) < maxKeptCvars && len(rule.Name) <= maxKeptCvarBytes && wanted.Wants(rule.Name) {
-			kept[strings.Clone(rule.Name)] = strings.Clone(text.Cut(rule.Value, maxKeptCvarBytes))
+			kept[strings.Clone(rule.Name)] = strings.Clone(phrase.Cut(rule.Value, maxKeptCvarBytes))
 		}
 	}
 	return kept

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/a2s"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -84,9 +84,9 @@ func noteSilence(r *record, grace time.Duration, now time.Time) {
 	case r.override.Pin:
 		r.list(snapshot.ReasonPinned, silence+", but the operator has pinned it.")
 	case r.known() && r.before.Listed && now.Sub(r.MissingSince) < grace:
-		r.list(snapshot.ReasonGrace, fmt.Sprintf("%s, and stays listed until %s.", silence, text.Time(r.MissingSince.Add(grace))))
+		r.list(snapshot.ReasonGrace, fmt.Sprintf("%s, and stays listed until %s.", silence, phrase.Time(r.MissingSince.Add(grace))))
 	case r.known():
-		r.leaveOut(snapshot.ReasonSilent, fmt.Sprintf("%s; it last did at %s.", silence, text.Time(r.LastSeen)))
+		r.leaveOut(snapshot.ReasonSilent, fmt.Sprintf("%s; it last did at %s.", silence, phrase.Time(r.LastSeen)))
 	default:
 		r.leaveOut(snapshot.ReasonSilent, silence+".")
 	}

@@ -54,6 +54,7 @@ type flags struct {
 	Judge       *bool            `group:"The list" negatable:"" help:"Detect fakes and drop them. Default: on."`
 	Grace       *config.Duration `group:"The list" placeholder:"D" help:"How long a server stays listed from its first miss. Default: 1h."`
 	ForgetAfter *config.Duration `group:"The list" placeholder:"D" help:"How long it is remembered from its first miss. Default: 14d."`
+	Repository  *string          `group:"The list" placeholder:"URL" help:"The repository where owners can add a server by pull request, for the page."`
 
 	Run struct {
 		Address []string `arg:"" optional:"" sep:"none" help:"Servers to probe, besides those that the sources name."`
@@ -126,4 +127,5 @@ func (f *flags) override(cfg *config.Config) {
 	cli.Override(&cfg.Fakes.Enabled, f.Judge)
 	cli.Override(&cfg.Grace, f.Grace)
 	cli.Override(&cfg.ForgetAfter, f.ForgetAfter)
+	cli.Override(&cfg.Site.Repository, f.Repository)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/fleet"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -31,7 +31,7 @@ func show(console cli.Console, cfg *config.Config, kinds []fleet.Kind) error {
 			if kind.Fate != fleet.Fate(fate) {
 				continue
 			}
-			verdicts := text.Tally{}
+			verdicts := phrase.Tally{}
 			for _, server := range kind.Servers {
 				verdicts[string(reasons[server.Address])]++
 			}

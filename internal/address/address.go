@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rollcall-list/rollcall/internal/redact"
 )
 
 // GamePort is meant when an address has no port.
@@ -55,10 +57,7 @@ func Parse(written string) (Address, error) {
 }
 
 // Quote shows a mistyped address, but no query or password that a URL in its place might carry.
-func Quote(written string) string {
-	written, _, _ = strings.Cut(written, "?")
-	return fmt.Sprintf("%.60q", written[strings.LastIndexByte(written, '@')+1:])
-}
+func Quote(written string) string { return fmt.Sprintf("%.60q", redact.URL(written)) }
 
 // withoutConnect removes the console command or link around a pasted address, and the link's password.
 func withoutConnect(s string) string {

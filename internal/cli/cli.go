@@ -8,14 +8,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"regexp"
 	"runtime/debug"
 	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/internal/redact"
 )
 
 // A Console is a program's streams. Results go to Stdout; progress and warnings to Stderr.
@@ -27,7 +27,7 @@ type Console struct {
 }
 
 // Printf writes a result. Like Notef and Warn, it adds the line end and disarms control characters, but keeps line
-// breaks: pass a stranger's text through text.Printable or %q.
+// breaks: pass a stranger's text through phrase.Printable or %q.
 func (c Console) Printf(format string, args ...any) {
 	writeLines(c.Stdout, fmt.Sprintf(format, args...))
 }
@@ -43,7 +43,7 @@ func (c Console) Warn(err error) { c.Notef("warning: %v", err) }
 func writeLines(w io.Writer, message string) {
 	var b strings.Builder
 	for line := range strings.SplitSeq(message, "\n") {
-		b.WriteString(text.Printable(line))
+		b.WriteString(phrase.Printable(line))
 		b.WriteByte('\n')
 	}
 	_, _ = io.WriteString(w, b.String())
@@ -69,11 +69,7 @@ func Main(program string, run func(context.Context, Console) error) int {
 	return Status(err)
 }
 
-var (
-	errHelped = errors.New("help was shown")
-	// An argument that lost its flag is quoted back, and may be a URL with a key.
-	urlQuery = regexp.MustCompile(`(://[^\s?]*)\?\S*`)
-)
+var errHelped = errors.New("help was shown")
 
 // Parse reads args into a kong grammar and returns the chosen command. Return its error to Main as it is:
 // that is also how --help and --version end the program.
@@ -95,7 +91,8 @@ func (c Console) Parse(grammar any, description string, args []string) (command 
 		return "", errHelped
 	}
 	if err != nil {
-		return "", Usagef("%s; see %s --help", urlQuery.ReplaceAllString(text.WithoutUserInfo(err.Error()), "$1"), c.Program)
+		// An argument that lost its flag is quoted back, and may be a URL with a key.
+		return "", Usagef("%s; see %s --help", redact.Text(err.Error()), c.Program)
 	}
 	return parsed.Command(), nil
 }

@@ -1,4 +1,5 @@
-package serverlist
+// Package clientfetch requests a list over HTTP exactly as NextClient does.
+package clientfetch
 
 import (
 	"context"
@@ -7,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/serverlist"
 	"github.com/rollcall-list/rollcall/internal/web"
 )
 
@@ -33,7 +35,7 @@ func Request(url string, query Query) web.Request {
 		URL: url,
 		// The keys are spelt as on the wire, which Header.Set would not keep.
 		Header:         http.Header{"User-Agent": {"curl/8.5.0-DEV"}, "Accept": {"*/*"}, "BuildVersion": {"2.5.3"}},
-		MaxBytes:       MaxBytes,
+		MaxBytes:       serverlist.MaxBytes,
 		MaxRedirects:   maxRedirects,
 		ConnectTimeout: connectTimeout,
 		AllowPrivate:   true,

@@ -1,4 +1,4 @@
-package serverlist
+package clientfetch
 
 import (
 	"compress/gzip"
@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rollcall-list/rollcall/internal/serverlist"
 )
 
 func TestFetchOnTheWire(t *testing.T) {
@@ -77,11 +79,11 @@ func TestFetchLimits(t *testing.T) {
 	}))
 	defer server.Close()
 	for path, want := range map[string]string{
-		"/redirect?50":                   "<nil>",
-		"/redirect?51":                   "more than 50",
-		fmt.Sprint("/gzip?", MaxBytes):   "<nil>",
-		fmt.Sprint("/gzip?", MaxBytes+1): "too large",
-		"/status?204":                    "status is 204",
+		"/redirect?50": "<nil>",
+		"/redirect?51": "more than 50",
+		fmt.Sprint("/gzip?", serverlist.MaxBytes):   "<nil>",
+		fmt.Sprint("/gzip?", serverlist.MaxBytes+1): "too large",
+		"/status?204": "status is 204",
 	} {
 		if _, err := Fetch(t.Context(), server.URL+path, NewerQuery); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %s", path, err, want)

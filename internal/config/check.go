@@ -29,7 +29,7 @@ var listName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
 func (c *Config) CheckFlags() error {
 	if wrong := c.firstProblem(nil); wrong != nil {
 		key, _, _ := strings.Cut(wrong.key, "[")
-		flag := strings.NewReplacer("_", "-", "masters", "master", "targets", "target").Replace(key)
+		flag := strings.NewReplacer("_", "-", "masters", "master", "targets", "target", "site.", "").Replace(key)
 		return cli.Usagef("--%s %s", flag, wrong.complaint)
 	}
 	return nil
@@ -159,6 +159,7 @@ func (c *Config) checkOutput(check *checker) {
 		between(check, key+".min_players", list.MinPlayers, 0, 32)
 		between(check, key+".limit", list.Limit, 0, 1_000_000)
 	}
+	check.url("site.repository", c.Site.Repository)
 	check.url("site.public_url", c.Site.PublicURL)
 	between(check, "site.stale_after", c.Site.StaleAfter.Duration, time.Minute, 365*day)
 	between(check, "max_age", c.MaxAge.Duration, 0, 3650*day)

@@ -2,8 +2,7 @@
 package config
 
 import (
-	"time"
-
+	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 )
 
@@ -91,8 +90,10 @@ type List struct {
 
 // Site is what the page says about the list.
 type Site struct {
-	Title      string   `yaml:"title"`
-	Contact    string   `yaml:"contact"`
+	Title   string `yaml:"title"`
+	Contact string `yaml:"contact"`
+	// Repository is the web address of the repository that takes pull requests for its seeds.txt.
+	Repository string   `yaml:"repository"`
 	PublicURL  string   `yaml:"public_url"`
 	StaleAfter Duration `yaml:"stale_after"`
 }
@@ -100,32 +101,32 @@ type Site struct {
 // Default returns the settings that hold without a file or a flag.
 func Default() *Config {
 	return &Config{
-		Out:          "out",
-		MasterFilter: `\appid\10\gamedir\cstrike`,
-		Rate:         2000,
-		HostRate:     100,
-		Concurrency:  20000,
-		Timeout:      Duration{time.Second},
-		Attempts:     3,
-		SocketBuffer: 4 << 20,
-		Grace:        Duration{time.Hour},
-		ForgetAfter:  Duration{14 * day},
-		GuardRatio:   0.5,
+		Out:          defaults.Out,
+		MasterFilter: defaults.MasterFilter,
+		Rate:         defaults.Rate,
+		HostRate:     defaults.HostRate,
+		Concurrency:  defaults.Concurrency,
+		Timeout:      Duration{defaults.Timeout},
+		Attempts:     defaults.Attempts,
+		SocketBuffer: defaults.SocketBuffer,
+		Grace:        Duration{defaults.Grace},
+		ForgetAfter:  Duration{defaults.ForgetAfter},
+		GuardRatio:   defaults.GuardRatio,
 		Fakes: Fakes{
 			Enabled:      true,
-			FarmPorts:    64,
-			CrowdedPorts: 6,
-			Namesakes:    5,
-			MaxSlots:     64,
-			MirrorLag:    Duration{45 * time.Second},
-			RecheckAfter: Duration{1200 * time.Millisecond},
+			FarmPorts:    defaults.FarmPorts,
+			CrowdedPorts: defaults.CrowdedPorts,
+			Namesakes:    defaults.Namesakes,
+			MaxSlots:     defaults.MaxSlots,
+			MirrorLag:    Duration{defaults.MirrorLag},
+			RecheckAfter: Duration{defaults.RecheckAfter},
 		},
-		Site: Site{Title: "Rollcall", StaleAfter: Duration{12 * time.Hour}},
+		Site: Site{Title: defaults.Title, StaleAfter: Duration{defaults.StaleAfter}},
 	}
 }
 
 // PublicURL returns the published directory as the page should show it, or "" for the page's own address.
-// All mirrors serve one page, so a target's address stands in only if there is no other.
+// All targets serve one page, so a target's address stands in only if there is no other.
 func (c *Config) PublicURL() string {
 	url := c.Site.PublicURL
 	if url == "" && len(c.Targets) == 1 {

@@ -16,7 +16,7 @@ import (
 	"github.com/goccy/go-yaml/token"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/input"
 )
 
 const (
@@ -32,7 +32,7 @@ const (
 func Load(path string) (*Config, error) {
 	named := path != ""
 	path = cmp.Or(path, DefaultPath)
-	data, err := text.ReadFile(path, maxBytes)
+	data, err := input.ReadFile(path, maxBytes)
 	if !named && errors.Is(err, fs.ErrNotExist) {
 		return Default(), nil
 	}
@@ -45,7 +45,7 @@ func Load(path string) (*Config, error) {
 func parse(path string, data []byte) (*Config, error) {
 	c := Default()
 	c.Path = path
-	source := strings.ReplaceAll(string(text.Decode(data)), "\r\n", "\n")
+	source := strings.ReplaceAll(string(input.Decode(data)), "\r\n", "\n")
 	if nesting(source) > maxDepth {
 		return nil, cli.Usagef("%s nests deeper than %d levels", path, maxDepth)
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/redact"
 )
 
 // TargetForms names the three ways to write a target.
@@ -70,7 +70,13 @@ func (t *Target) UnmarshalYAML(unmarshal func(any) error) error {
 }
 
 // String returns the URL without the token that a git remote's may hold.
-func (t Target) String() string { return text.WithoutUserInfo(t.URL) }
+func (t Target) String() string {
+	remote, branch, hasBranch := strings.Cut(t.URL, "#")
+	if hasBranch {
+		return redact.Text(remote) + "#" + branch
+	}
+	return redact.Text(remote)
+}
 
 // Place takes the URL apart. A mistyped scheme is an error, so that it never becomes a directory's name.
 func (t Target) Place() (Place, error) {

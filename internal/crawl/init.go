@@ -9,7 +9,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/input"
 )
 
 //go:embed starter
@@ -22,7 +22,7 @@ func Init(console cli.Console) error {
 		case errors.Is(err, fs.ErrExist):
 			console.Printf("kept   %s, which exists already", name)
 		case err != nil:
-			return fmt.Errorf("cannot write %s: %w", name, text.WithoutPath(err))
+			return fmt.Errorf("cannot write %s: %w", name, input.WithoutPath(err))
 		default:
 			console.Printf("wrote  %s", name)
 		}

@@ -1,27 +1,19 @@
 package crawl
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"net/http"
 	"net/netip"
-	"net/url"
-	"os"
-	"path"
-	"time"
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/locate"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/text"
-	"github.com/rollcall-list/rollcall/internal/web"
+	"github.com/rollcall-list/rollcall/internal/redact"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
-
-const snapshotTimeout = 2 * time.Minute
 
 // An Inquiry is what crawl inspect is asked.
 type Inquiry struct {
@@ -84,42 +76,9 @@ func (w *wiring) snapshotFor(ctx context.Context, location string) (*snapshot.Sn
 		}
 		return s, nil
 	}
-	read := readSnapshotFile
-	if web.IsURL(location) {
-		read = w.fetchSnapshot
-	}
-	s, err := read(ctx, location)
+	s, _, err := locate.Snapshot(ctx, location, w.cfg.AllowPrivate)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the snapshot at %s: %w", text.Location(location), text.WithoutPath(err))
+		return nil, fmt.Errorf("cannot read the snapshot at %s: %w", redact.URL(location), err)
 	}
 	return s, nil
-}
-
-func readSnapshotFile(_ context.Context, path string) (*snapshot.Snapshot, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return snapshot.Read(f)
-}
-
-// fetchSnapshot also takes the address of the page or of a list, which is what an owner has at hand.
-func (w *wiring) fetchSnapshot(ctx context.Context, location string) (*snapshot.Snapshot, error) {
-	if u, err := url.Parse(location); err == nil && (path.Ext(u.Path) != ".json" || path.Base(u.Path) == outdir.JSONName) {
-		u.Path = outdir.DirectoryURL(u.Path) + outdir.SnapshotName
-		location = u.String()
-	}
-	ctx, cancel := context.WithTimeout(ctx, snapshotTimeout)
-	defer cancel()
-	response, err := web.Fetch(ctx, web.Request{
-		URL: location, MaxBytes: snapshot.MaxBytes, MaxRedirects: web.UsualRedirects, Retries: 2, AllowPrivate: w.cfg.AllowPrivate,
-	})
-	if err != nil {
-		return nil, err
-	}
-	if response.Status != http.StatusOK {
-		return nil, web.StatusError(response.Status)
-	}
-	return snapshot.Read(bytes.NewReader(response.Body))
 }

@@ -11,8 +11,9 @@ import (
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/input"
+	"github.com/rollcall-list/rollcall/internal/redact"
 	"github.com/rollcall-list/rollcall/internal/source"
-	"github.com/rollcall-list/rollcall/internal/text"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
@@ -32,13 +33,13 @@ func (w *wiring) blocks(ctx context.Context) (blocks []pipeline.Block, unread []
 		case entry.Name != "":
 			blocks = append(blocks, pipeline.Block{Name: entry.Name, Reason: entry.Reason})
 		case web.IsURL(entry.List):
-			lookups = append(lookups, lookup{web.Redact(entry.List), func() ([]pipeline.Block, error) {
+			lookups = append(lookups, lookup{redact.URL(entry.List), func() ([]pipeline.Block, error) {
 				return w.env.FetchBlocks(ctx, entry.List, entry.Reason)
 			}})
 		case entry.List != "":
 			listed, named, err := w.env.ReadBlocks(entry.List, entry.Reason)
 			if err != nil {
-				return nil, nil, cli.Usagef("cannot use the block list %s: %w", entry.List, text.WithoutPath(err))
+				return nil, nil, cli.Usagef("cannot use the block list %s: %w", entry.List, input.WithoutPath(err))
 			}
 			blocks, hosts = append(blocks, listed...), append(hosts, named...)
 		default:

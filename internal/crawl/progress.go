@@ -8,7 +8,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 )
 
 // progress is a bar on a terminal, and elsewhere a line for each round of probing and each half minute of it.
@@ -40,9 +40,9 @@ func (p *progress) update(done, total int) {
 }
 
 func (p *progress) begin(total int) {
-	task := "probing " + text.Count(total, "address")
+	task := "probing " + phrase.Count(total, "address")
 	if p.rounds++; p.rounds > 1 {
-		task = "asking " + text.Count(total, "server") + " again"
+		task = "asking " + phrase.Count(total, "server") + " again"
 	}
 	p.shownAt = time.Now()
 	if !p.terminal {

@@ -8,7 +8,6 @@ import (
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/serverlist"
-	"github.com/rollcall-list/rollcall/internal/site"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -22,14 +21,13 @@ type result struct {
 
 func render(next, previous *snapshot.Snapshot, cfg *config.Config) (*result, error) {
 	files := layouts(outdir.TextName, outdir.JSONName, filter(next, config.List{}))
-	names := slices.Sorted(maps.Keys(cfg.Lists))
-	for _, name := range names {
+	filtered := map[string][]serverlist.Entry{}
+	for _, name := range slices.Sorted(maps.Keys(cfg.Lists)) {
 		base := outdir.ListsDir + "/" + name
-		files = append(files, layouts(base+".txt", base+".json", filter(next, cfg.Lists[name]))...)
+		filtered[name] = filter(next, cfg.Lists[name])
+		files = append(files, layouts(base+".txt", base+".json", filtered[name])...)
 	}
-	page, err := site.Render(next, site.Options{
-		Title: cfg.Site.Title, Contact: cfg.Site.Contact, PublicURL: cfg.PublicURL(), StaleAfter: cfg.Site.StaleAfter.Duration, Lists: names,
-	})
+	page, err := renderPage(next, cfg, filtered)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -135,7 +135,7 @@ func (r *report) writeJSON(w io.Writer) error {
 	// JSON lets the controls above ASCII stand bare, and a terminal obeys some of them.
 	var b strings.Builder
 	for _, c := range string(data) {
-		if c >= unicode.MaxASCII && text.Printable(string(c)) != string(c) {
+		if c >= unicode.MaxASCII && phrase.Printable(string(c)) != string(c) {
 			fmt.Fprintf(&b, `\u%04x`, c)
 		} else {
 			b.WriteRune(c)
@@ -147,7 +147,7 @@ func (r *report) writeJSON(w io.Writer) error {
 
 func (r *report) print(console cli.Console) {
 	row := func(label, format string, args ...any) {
-		console.Printf("%-12s%s", label, text.Printable(fmt.Sprintf(format, args...)))
+		console.Printf("%-12s%s", label, phrase.Printable(fmt.Sprintf(format, args...)))
 	}
 	verdict := func(label string, s *snapshot.Server) {
 		row(label, "%s (%s). %s", map[bool]string{true: "listed", false: "left out"}[s.Listed], s.Reason, s.Evidence)
@@ -160,7 +160,7 @@ func (r *report) print(console cli.Console) {
 	}
 	if r.InSnapshot != nil {
 		verdict("snapshot", r.InSnapshot)
-		row("", "That crawl ran at %s.", text.Time(r.SnapshotAt))
+		row("", "That crawl ran at %s.", phrase.Time(r.SnapshotAt))
 	}
 	if r.Difference != "" {
 		row("difference", "%s", r.Difference)
@@ -177,7 +177,7 @@ func (r *report) print(console cli.Console) {
 	row("name", "%s", info.Name)
 	row("map", "%s", info.Map)
 	row("game", "%s (folder %q, app %d, protocol %d, version %q)", info.Description, info.Folder, info.AppID, info.Protocol, info.Version)
-	row("slots", "%d of %d taken, %s; password: %t", info.Players, info.MaxPlayers, text.Count(info.Bots, "bot"), info.Password)
+	row("slots", "%d of %d taken, %s; password: %t", info.Players, info.MaxPlayers, phrase.Count(info.Bots, "bot"), info.Password)
 
 	row("players", "%s", countOrUnknown(r.Players))
 	for _, player := range r.Players {

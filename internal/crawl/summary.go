@@ -6,14 +6,14 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 func summarize(console cli.Console, s *snapshot.Snapshot, out string, took time.Duration) {
 	var (
 		answered, listed, players       int
-		kept, leftOut, modes, countries = text.Tally{}, text.Tally{}, text.Tally{}, text.Tally{}
+		kept, leftOut, modes, countries = phrase.Tally{}, phrase.Tally{}, phrase.Tally{}, phrase.Tally{}
 	)
 	for i := range s.Servers {
 		server := &s.Servers[i]
@@ -31,8 +31,8 @@ func summarize(console cli.Console, s *snapshot.Snapshot, out string, took time.
 		countries[cmp.Or(server.Country, "unknown")]++
 	}
 
-	console.Printf("answered   %d of %s", answered, text.Count(len(s.Servers), "address"))
-	console.Printf("listed     %d (%s), with %s", listed, kept, text.Count(players, "player"))
+	console.Printf("answered   %d of %s", answered, phrase.Count(len(s.Servers), "address"))
+	console.Printf("listed     %d (%s), with %s", listed, kept, phrase.Count(players, "player"))
 	console.Printf("left out   %s", leftOut)
 	console.Printf("modes      %s", modes)
 	console.Printf("countries  %s", countries)
@@ -41,7 +41,7 @@ func summarize(console cli.Console, s *snapshot.Snapshot, out string, took time.
 		if source.Error != "" {
 			line += "; error: " + source.Error
 		}
-		console.Printf("%s", text.Printable(line))
+		console.Printf("%s", phrase.Printable(line))
 	}
 	console.Printf("wrote      %s in %.1f s", out, took.Seconds())
 }

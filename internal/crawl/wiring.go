@@ -17,8 +17,10 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/geodb"
+	"github.com/rollcall-list/rollcall/internal/input"
+	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/internal/redact"
 	"github.com/rollcall-list/rollcall/internal/source"
-	"github.com/rollcall-list/rollcall/internal/text"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/rules"
@@ -42,7 +44,7 @@ func newWiring(cfg *config.Config, console cli.Console) *wiring {
 		Warn: func(err error) {
 			mu.Lock()
 			defer mu.Unlock()
-			console.Warn(errors.New(text.Printable(err.Error())))
+			console.Warn(errors.New(phrase.Printable(err.Error())))
 		},
 	}}
 }
@@ -58,7 +60,7 @@ func (w *wiring) sources(addresses []string) (sources []pipeline.Source, err err
 	for _, location := range w.cfg.Seeds {
 		seeds, err := w.seeds(location)
 		if err != nil {
-			return nil, cli.Usagef("cannot use the seeds in %s: %w", text.Location(location), text.WithoutPath(err))
+			return nil, cli.Usagef("cannot use the seeds in %s: %w", redact.URL(location), input.WithoutPath(err))
 		}
 		sources = append(sources, seeds)
 	}
@@ -149,12 +151,12 @@ func settings(cfg *config.Config) pipeline.Options {
 func (w *wiring) loadRules(o *pipeline.Options) error {
 	if path := w.cfg.Rules; path != "" {
 		var warnings []string
-		data, err := text.ReadFile(path, maxRuleBytes)
+		data, err := input.ReadFile(path, maxRuleBytes)
 		if err == nil {
 			o.Modes, warnings, err = rules.Parse(data)
 		}
 		if err != nil {
-			return cli.Usagef("cannot use the rules in %s: %w", path, text.WithoutPath(err))
+			return cli.Usagef("cannot use the rules in %s: %w", path, input.WithoutPath(err))
 		}
 		for _, warning := range warnings {
 			w.env.Warn(fmt.Errorf("%s: %s", path, warning))
@@ -167,12 +169,12 @@ func (w *wiring) loadRules(o *pipeline.Options) error {
 	if path := w.cfg.CvarRules; !useCvars {
 		o.Cvars = nil
 	} else if path != "" {
-		data, err := text.ReadFile(path, maxRuleBytes)
+		data, err := input.ReadFile(path, maxRuleBytes)
 		if err == nil {
 			o.Cvars, err = rules.ParseCvars(data)
 		}
 		if err != nil {
-			return cli.Usagef("cannot use the cvar rules in %s: %w", path, text.WithoutPath(err))
+			return cli.Usagef("cannot use the cvar rules in %s: %w", path, input.WithoutPath(err))
 		}
 	}
 	return nil

@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/geo"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/input"
+	"github.com/rollcall-list/rollcall/internal/redact"
 	"github.com/rollcall-list/rollcall/internal/web"
 )
 
@@ -31,7 +32,7 @@ func loadWithin(ctx context.Context, location, cacheDir string, now time.Time, w
 	if !web.IsURL(location) {
 		db, err := openFile(location)
 		if err != nil {
-			return nil, fmt.Errorf("country database %s: %w", text.Location(location), err)
+			return nil, fmt.Errorf("country database %s: %w", redact.URL(location), err)
 		}
 		return db, nil
 	}
@@ -62,7 +63,7 @@ func loadWithin(ctx context.Context, location, cacheDir string, now time.Time, w
 			return nil, ctx.Err()
 		}
 		if failure == nil || errors.Is(failure, errNotFound) {
-			failure = fmt.Errorf("country database %s: %w", web.Redact(edition.url), err)
+			failure = fmt.Errorf("country database %s: %w", redact.URL(edition.url), err)
 		}
 	}
 	if db, stamp := kept.newest(); db != nil {
@@ -108,9 +109,9 @@ func download(ctx context.Context, url string) (*geo.DB, []byte, error) {
 }
 
 func openFile(path string) (*geo.DB, error) {
-	data, err := text.ReadFile(path, geo.MaxBytes)
+	data, err := input.ReadFile(path, geo.MaxBytes)
 	if err != nil {
-		return nil, fmt.Errorf("%w; name a country database in MaxMind DB format, as a file or an https:// URL", text.WithoutPath(err))
+		return nil, fmt.Errorf("%w; name a country database in MaxMind DB format, as a file or an https:// URL", input.WithoutPath(err))
 	}
 	return geo.Open(data)
 }

@@ -24,6 +24,7 @@ const (
 	JSONName     = "servers.json"
 	PageName     = "index.html"
 	ListsDir     = "lists"
+	XashName     = "v1/servers/cstrike"
 )
 
 // DirectoryURL returns the published directory's URL, with a final slash. People paste a file's as readily.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/input"
 )
 
 const stagedPrefix = ".rollcall-staged-"
@@ -36,7 +36,7 @@ func Replace(ctx context.Context, dir string, files []File, stale []string) erro
 			staged[i], err = stage(dir, file.Data)
 		}
 		if err != nil {
-			return fmt.Errorf("cannot write %s: %w; nothing was changed: free some space or make the directory writable", path, text.WithoutPath(err))
+			return fmt.Errorf("cannot write %s: %w; nothing was changed: free some space or make the directory writable", path, input.WithoutPath(err))
 		}
 	}
 	if err := ctx.Err(); err != nil {
@@ -79,7 +79,7 @@ func WriteFile(path string, data []byte) error {
 	}
 	staged, err := stage(filepath.Dir(path), data)
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, text.WithoutPath(err))
+		return fmt.Errorf("cannot write %s: %w", path, input.WithoutPath(err))
 	}
 	defer os.Remove(staged)
 	return atomic.ReplaceFile(staged, path)

@@ -11,9 +11,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/serverlist"
-	"github.com/rollcall-list/rollcall/internal/text"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -47,7 +48,7 @@ func errNoCrawl(dir string) error {
 // readEdition reads dir, whose lock the caller holds.
 func readEdition(dir string) (*edition, error) {
 	read := func(name string) ([]byte, error) {
-		return text.ReadFile(filepath.Join(dir, filepath.FromSlash(name)), snapshot.MaxBytes)
+		return input.ReadFile(filepath.Join(dir, filepath.FromSlash(name)), snapshot.MaxBytes)
 	}
 	unfit := func(name string, cause error) error {
 		return fmt.Errorf("%s cannot be published: %w; nothing was sent: run crawl, which writes %s anew", filepath.Join(dir, filepath.FromSlash(name)), cause, dir)
@@ -145,7 +146,7 @@ func (c listChecker) check(name string, data []byte) error {
 		}
 	}
 	if whole && len(entries) != len(c.listed) {
-		return fmt.Errorf("%w (it has %s, not %d)", errNotOfSnapshot, text.Count(len(entries), "server"), len(c.listed))
+		return fmt.Errorf("%w (it has %s, not %d)", errNotOfSnapshot, phrase.Count(len(entries), "server"), len(c.listed))
 	}
 	for i, entry := range entries {
 		want := c.byAddress[entry.Address]

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
-	"github.com/rollcall-list/rollcall/internal/collapse"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/review"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -67,7 +67,7 @@ func stepBack(cfg *config.Config, e *edition, published *held) *objection {
 		}
 	case ours.GeneratedAt.Before(theirs.GeneratedAt):
 		return &objection{fmt.Sprintf("%s is published, and ours, %s, is older and of another history", describe(theirs), describe(ours)), "check the clock, and " + rejoin}
-	case collapse.Happened(theirs.AnsweringHosts(), ours.AnsweringHosts(), cfg.GuardRatio):
+	case review.Collapsed(theirs.AnsweringHosts(), ours.AnsweringHosts(), cfg.GuardRatio):
 		return &objection{fmt.Sprintf("the list would collapse from %d answering hosts to %d, and it is of another history than the published one",
 			theirs.AnsweringHosts(), ours.AnsweringHosts()), rejoin}
 	}

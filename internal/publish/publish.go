@@ -14,8 +14,8 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/target"
-	"github.com/rollcall-list/rollcall/internal/text"
 )
 
 // Run publishes cfg.Out to every target, and verifies those that have a public URL.
@@ -86,7 +86,7 @@ func send(ctx context.Context, cfg *config.Config, e *edition, m *mirror, store 
 
 func report(console cli.Console, e *edition, m *mirror, dryRun bool) {
 	p := m.plan
-	what := fmt.Sprintf("%s (%s)", text.Count(len(e.snapshot.Listed()), "server"), describe(e.snapshot))
+	what := fmt.Sprintf("%s (%s)", phrase.Count(len(e.snapshot.Listed()), "server"), describe(e.snapshot))
 	switch {
 	case len(p.write) == 0:
 		console.Printf("%s: up to date with %s", m, what)
@@ -99,6 +99,6 @@ func report(console cli.Console, e *edition, m *mirror, dryRun bool) {
 			console.Printf("  skip    %s (unchanged)", name)
 		}
 	default:
-		console.Printf("%s: published %s: %s written, %d unchanged, %d removed", m, what, text.Count(len(p.write), "file"), len(p.unchanged), len(p.remove))
+		console.Printf("%s: published %s: %s written, %d unchanged, %d removed", m, what, phrase.Count(len(p.write), "file"), len(p.unchanged), len(p.remove))
 	}
 }

@@ -12,9 +12,9 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/target"
-	"github.com/rollcall-list/rollcall/internal/text"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -80,7 +80,7 @@ func keep(ctx context.Context, cfg *config.Config, console cli.Console, source *
 		defer unlock()
 	}
 	path, pulled := filepath.Join(cfg.Out, outdir.SnapshotName), source.published
-	raw, err := text.ReadFile(path, snapshot.MaxBytes)
+	raw, err := input.ReadFile(path, snapshot.MaxBytes)
 	absent := errors.Is(err, fs.ErrNotExist)
 	if err != nil && !absent {
 		return fmt.Errorf("cannot read %s: %w; move it away and pull again", path, err)

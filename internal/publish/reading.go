@@ -6,20 +6,20 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
+	"github.com/rollcall-list/rollcall/internal/clientfetch"
+	"github.com/rollcall-list/rollcall/internal/locate"
 	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/internal/redact"
 	"github.com/rollcall-list/rollcall/internal/serverlist"
-	"github.com/rollcall-list/rollcall/internal/text"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
-
-const snapshotTimeout = 2 * time.Minute
 
 // A reading is what one list URL gave both clients, and the snapshot beside it.
 type reading struct {
@@ -37,8 +37,8 @@ type answer struct {
 	err          error
 }
 
-func ask(ctx context.Context, location *url.URL, query serverlist.Query) (a answer, fetched bool) {
-	response, err := serverlist.Fetch(ctx, location.String(), query)
+func ask(ctx context.Context, location *url.URL, query clientfetch.Query) (a answer, fetched bool) {
+	response, err := clientfetch.Fetch(ctx, location.String(), query)
 	if response != nil {
 		a.Response = *response
 	}
@@ -52,10 +52,10 @@ func read(ctx context.Context, location *url.URL) *reading {
 	r := &reading{url: location}
 	var releasedFetched, plainFetched, newerFetched bool
 	// The plain GET goes between the two, so that a host which has just recovered is not blamed for refusing bodies.
-	if r.released, releasedFetched = ask(ctx, location, serverlist.ReleasedQuery); !releasedFetched {
-		_, plainFetched = ask(ctx, location, serverlist.NoQuery)
+	if r.released, releasedFetched = ask(ctx, location, clientfetch.ReleasedQuery); !releasedFetched {
+		_, plainFetched = ask(ctx, location, clientfetch.NoQuery)
 	}
-	r.newer, newerFetched = ask(ctx, location, serverlist.NewerQuery)
+	r.newer, newerFetched = ask(ctx, location, clientfetch.NewerQuery)
 	r.refusesBody = plainFetched && !newerFetched
 	if r.newer.err == nil {
 		r.snapshot = snapshotBeside(ctx, r.newer.URL, location)
@@ -63,26 +63,11 @@ func read(ctx context.Context, location *url.URL) *reading {
 	return r
 }
 
-// snapshotBeside looks where a list's snapshot would be: in its directory, or above that for a filtered list.
-func snapshotBeside(ctx context.Context, lists ...*url.URL) *snapshot.Snapshot {
-	var places []string
-	for _, list := range lists {
-		if path.Base(path.Dir(list.Path)) == outdir.ListsDir {
-			places = append(places, list.ResolveReference(&url.URL{Path: "../" + outdir.SnapshotName}).String())
-		}
-		places = append(places, list.ResolveReference(&url.URL{Path: outdir.SnapshotName}).String())
-	}
-	ctx, cancel := context.WithTimeout(ctx, snapshotTimeout)
-	defer cancel()
-	for i, place := range places {
-		if slices.Index(places, place) < i {
-			continue
-		}
-		response, err := web.Fetch(ctx, web.Request{URL: place, MaxBytes: snapshot.MaxBytes, MaxRedirects: web.UsualRedirects, Retries: 1, AllowPrivate: true})
-		if err == nil && response.Status == http.StatusOK {
-			if s := parseHeld(response.Body).snapshot; s != nil {
-				return s
-			}
+// snapshotBeside returns the snapshot of a list, looking first where its redirects ended, or nil.
+func snapshotBeside(ctx context.Context, final, asked *url.URL) *snapshot.Snapshot {
+	for _, list := range slices.Compact([]string{final.String(), asked.String()}) {
+		if s, _, err := locate.Snapshot(ctx, list, true); err == nil {
+			return s
 		}
 	}
 	return nil
@@ -156,12 +141,12 @@ func (r *reading) tooOld(maxAge time.Duration) error {
 
 // report says what a player would get.
 func (r *reading) report(console cli.Console) {
-	shown := web.Redact(r.url.String())
+	shown := redact.URL(r.url.String())
 	warn := func(format string, args ...any) { console.Warn(fmt.Errorf(shown+": "+format, args...)) }
 
 	console.Printf("%s", shown)
 	if r.newer.Redirects > 0 {
-		console.Printf("  redirected to:         %s", web.Redact(r.newer.URL.String()))
+		console.Printf("  redirected to:         %s", redact.URL(r.newer.URL.String()))
 	}
 	servers, dead := serverlist.ParseReleased(r.released.Body)
 	console.Printf("  releases up to 2.5.3:  %s", inBrowser(len(servers)))
@@ -187,9 +172,9 @@ func (r *reading) report(console cli.Console) {
 	case serverlist.IsJSON(r.released.Body):
 		warn("releases up to 2.5.3 show nothing for JSON; give their players the .txt list")
 	case lost > 0:
-		warn("releases up to 2.5.3 lose %s to a byte order mark or leading blanks", text.Count(lost, "server"))
+		warn("releases up to 2.5.3 lose %s to a byte order mark or leading blanks", phrase.Count(lost, "server"))
 	case dead > 0:
-		warn("releases up to 2.5.3 take %s for a dead server, such as the one after a final newline", text.Count(dead, "line"))
+		warn("releases up to 2.5.3 take %s for a dead server, such as the one after a final newline", phrase.Count(dead, "line"))
 	}
 	if len(r.newer.entries) == 0 {
 		warn("the list is valid, but has no server")
@@ -200,7 +185,7 @@ func inBrowser(servers int) string {
 	if servers == 0 {
 		return "an empty tab"
 	}
-	return text.Count(servers, "server")
+	return phrase.Count(servers, "server")
 }
 
 func (a answer) details() string {

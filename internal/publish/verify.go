@@ -14,6 +14,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/redact"
 	"github.com/rollcall-list/rollcall/internal/web"
 )
 
@@ -46,7 +47,7 @@ func Verify(ctx context.Context, cfg *config.Config, console cli.Console, listUR
 	}
 	r.report(console)
 	if err := cmp.Or(err, r.emptied(), r.tooOld(cfg.MaxAge.Duration)); err != nil {
-		return fmt.Errorf("%s: %w", web.Redact(listURL), err)
+		return fmt.Errorf("%s: %w", redact.URL(listURL), err)
 	}
 	return nil
 }
@@ -80,7 +81,7 @@ func verifyMirror(ctx context.Context, console cli.Console, e *edition, t config
 	}
 	for _, name := range []string{outdir.TextName, outdir.JSONName} {
 		r, err := await(ctx, console, e, base.JoinPath(name), patience)
-		shown := web.Redact(r.url.String())
+		shown := redact.URL(r.url.String())
 		if err != nil {
 			return fmt.Errorf("published, but %s fails its check: %w", shown, err)
 		}
@@ -107,7 +108,7 @@ func await(ctx context.Context, console cli.Console, e *edition, location *url.U
 		case left <= 0:
 			return r, fmt.Errorf("after waiting %v, %w", limit, err)
 		case pause == firstPause:
-			console.Notef("waiting up to %v for %s to serve the new list", limit, web.Redact(location.String()))
+			console.Notef("waiting up to %v for %s to serve the new list", limit, redact.URL(location.String()))
 		}
 		select {
 		case <-ctx.Done():

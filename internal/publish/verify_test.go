@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
+	"github.com/rollcall-list/rollcall/internal/clientfetch"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/serverlist"
@@ -193,7 +194,7 @@ func TestClientReadsMinIOAnonymously(t *testing.T) {
 
 	bucket.MakePublic()
 	expect(t, Run, cfg, 0, "the client reads 10 servers")
-	response, err := serverlist.Fetch(t.Context(), bucket.URL()+outdir.TextName, serverlist.ReleasedQuery)
+	response, err := clientfetch.Fetch(t.Context(), bucket.URL()+outdir.TextName, clientfetch.ReleasedQuery)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,10 @@ import (
 	"strings"
 
 	"github.com/rollcall-list/rollcall/internal/address"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/defaults"
+	"github.com/rollcall-list/rollcall/internal/input"
+	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/internal/redact"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
@@ -23,21 +26,21 @@ const (
 // ReadBlocks reads the operator's own block list. A line's own words are its reason, or else the one given.
 // Host names are returned apart, for the caller to look up.
 func (e Env) ReadBlocks(path, reason string) ([]pipeline.Block, []HostBlock, error) {
-	data, err := text.ReadFile(path, maxListBytes)
+	data, err := input.ReadFile(path, maxListBytes)
 	if err != nil {
 		return nil, nil, err
 	}
 	list := blockList{model: pipeline.Block{Reason: reason}, bad: complaints{input: path}}
-	err = list.read(string(text.Decode(data)))
+	err = list.read(string(input.Decode(data)))
 	list.bad.report(e.Warn)
 	return list.blocks, list.hosts, err
 }
 
 // FetchBlocks reads a block list on the web. With an error it returns what it did get.
 func (e Env) FetchBlocks(ctx context.Context, url, reason string) ([]pipeline.Block, error) {
-	name := web.Redact(url)
+	name := redact.URL(url)
 	list := blockList{model: pipeline.Block{Reason: reason, List: name, Remote: true}, bad: complaints{input: name, discreet: true}}
-	err := e.within(ctx, listTimeout, func(ctx context.Context) error {
+	err := e.within(ctx, defaults.ListTimeout, func(ctx context.Context) error {
 		content, _, err := e.download(ctx, web.Request{URL: url})
 		return cmp.Or(list.read(content), err)
 	})
@@ -80,7 +83,7 @@ type blockList struct {
 
 func (l *blockList) read(content string) error {
 	for number, line := range lines(content) {
-		if err := l.readLine(text.Cut(line, maxLineBytes)); err != nil {
+		if err := l.readLine(phrase.Cut(line, maxLineBytes)); err != nil {
 			if err := l.bad.add(number, err); err != nil {
 				return err
 			}

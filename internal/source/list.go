@@ -6,16 +6,16 @@ import (
 	"errors"
 	"net/http"
 	"strings"
-	"time"
 
-	"github.com/rollcall-list/rollcall/internal/serverlist"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/clientfetch"
+	"github.com/rollcall-list/rollcall/internal/defaults"
+	"github.com/rollcall-list/rollcall/internal/input"
+	"github.com/rollcall-list/rollcall/internal/redact"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
 const (
-	listTimeout  = 30 * time.Second
 	maxListBytes = 16 << 20
 )
 
@@ -27,16 +27,16 @@ type httpList struct {
 // List is another NextClient master, in either layout, or any seed file on the web.
 func (e Env) List(url string) pipeline.Source { return httpList{e, url} }
 
-func (l httpList) Name() string { return web.Redact(l.url) }
+func (l httpList) Name() string { return redact.URL(l.url) }
 
 func (l httpList) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 	var (
 		list   *seedList
 		public bool
 	)
-	err := l.env.within(ctx, listTimeout, func(ctx context.Context) (err error) {
+	err := l.env.within(ctx, defaults.ListTimeout, func(ctx context.Context) (err error) {
 		// Some masters answer only the client's own request, and some hosts refuse a GET that has a body.
-		for _, request := range []web.Request{serverlist.Request(l.url, serverlist.NewerQuery), {URL: l.url}} {
+		for _, request := range []web.Request{clientfetch.Request(l.url, clientfetch.NewerQuery), {URL: l.url}} {
 			var content string
 			content, public, err = l.env.download(ctx, request)
 			list = &seedList{addresses: newAddressSet(maxOutsideAddresses), bad: complaints{input: l.Name(), discreet: true}}
@@ -66,7 +66,7 @@ func (e Env) download(ctx context.Context, request web.Request) (content string,
 	if response.Status != http.StatusOK {
 		return "", true, web.StatusError(response.Status)
 	}
-	content = string(text.Decode(response.Body))
+	content = string(input.Decode(response.Body))
 	if err != nil && !isJSON(content) {
 		// Half a line can be somebody else's address.
 		content = content[:strings.LastIndexAny(content, "\r\n")+1]

@@ -12,13 +12,13 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/address"
+	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/netscope"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
 const (
 	masterPort     = 27010
-	masterTimeout  = 3 * time.Minute
 	maxMasterBytes = 8 << 20
 
 	// pagePause is the game client's wait between pages. It is also how long a burst may pause.
@@ -52,7 +52,7 @@ func (m master) Name() string { return m.written }
 
 func (m master) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 	found, public := newAddressSet(maxOutsideAddresses), true
-	err := m.env.within(ctx, masterTimeout, func(ctx context.Context) error {
+	err := m.env.within(ctx, defaults.MasterTimeout, func(ctx context.Context) error {
 		parsed, err := address.Parse(m.written)
 		if err != nil {
 			return err

@@ -14,7 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rollcall-list/rollcall/internal/address"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/input"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
@@ -151,7 +152,7 @@ func (l *seedList) resolve(ctx context.Context, resolver address.Resolver) error
 	case len(failures) == 0:
 		return nil
 	case l.bad.discreet:
-		return fmt.Errorf("%s could not be resolved", text.Count(len(failures), "host name"))
+		return fmt.Errorf("%s could not be resolved", phrase.Count(len(failures), "host name"))
 	}
 	return errors.New(strings.Join(failures[:min(len(failures), maxComplaints)], "; "))
 }
@@ -166,7 +167,7 @@ type seeds struct {
 // ReadSeeds reads a seed file at once, because a fault in the operator's own file is an error and not a warning.
 // Messages call it path; the snapshot calls it name.
 func (e Env) ReadSeeds(name, path string, r io.Reader) (pipeline.Source, error) {
-	data, err := text.ReadAll(r, maxSeedBytes)
+	data, err := input.ReadAll(r, maxSeedBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +175,7 @@ func (e Env) ReadSeeds(name, path string, r io.Reader) (pipeline.Source, error) 
 		return nil, errors.New("it is a workbook or an archive; save it as CSV or plain text")
 	}
 	list := &seedList{addresses: newAddressSet(maxSeedAddresses), bad: complaints{input: path}}
-	err = list.read(string(text.Decode(data)))
+	err = list.read(string(input.Decode(data)))
 	list.bad.report(e.Warn)
 	if err != nil {
 		return nil, err

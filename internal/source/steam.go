@@ -10,11 +10,11 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
@@ -24,7 +24,6 @@ const (
 	steamKeyPage = "https://steamcommunity.com/dev/apikey"
 	steamPath    = "/IGameServersService/GetServerList/v1/"
 
-	steamTimeout  = 10 * time.Minute
 	maxSteamBytes = 16 << 20
 	// steamRows is the most that one call returns. A reply that is cut off can be a few rows short of it.
 	steamRows       = 10_000
@@ -53,7 +52,7 @@ func (steam) Name() string { return "steam" }
 
 func (s steam) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 	session := steamSession{steam: s, found: newAddressSet(maxOutsideAddresses)}
-	err := s.env.within(ctx, steamTimeout, session.run)
+	err := s.env.within(ctx, defaults.SteamTimeout, session.run)
 	return outside(session.found.list, session.public), err
 }
 

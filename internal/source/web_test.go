@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/clientfetch"
 	"github.com/rollcall-list/rollcall/internal/fleet"
-	"github.com/rollcall-list/rollcall/internal/serverlist"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
@@ -31,7 +31,7 @@ func TestLists(t *testing.T) {
 		want, wantErr string
 	}{
 		"a master that needs the client's body": {want: one, answer: func(w http.ResponseWriter, body string, _ int32) {
-			if body == string(serverlist.NewerQuery) {
+			if body == string(clientfetch.NewerQuery) {
 				fmt.Fprintf(w, `[{"address":%q,"game_mode":"Zombie"}]`, one)
 			}
 		}},

@@ -18,7 +18,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/internal/redact"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -140,13 +141,13 @@ func (s *scratch) run(ctx context.Context, stdin io.Reader, args ...string) ([]b
 
 // scrub makes one safe line of git's complaint, part of which is the remote's.
 func (s *scratch) scrub(message string) string {
-	message = text.WithoutUserInfo(message)
+	message = redact.Text(message)
 	for _, secret := range s.secrets {
 		if secret != "" {
 			message = strings.ReplaceAll(message, secret, "***")
 		}
 	}
-	return text.Printable(text.Cut(strings.Join(strings.Fields(message), " "), 600))
+	return phrase.Printable(phrase.Cut(strings.Join(strings.Fields(message), " "), 600))
 }
 
 func (s *scratch) remove() { _ = os.RemoveAll(s.root) }

@@ -21,7 +21,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/rollcall-list/rollcall/internal/config"
-	"github.com/rollcall-list/rollcall/internal/text"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 )
 
 const (
@@ -112,7 +112,7 @@ func (b *bucket) explain(verb, name string, err error) error {
 	} else if sendErr, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
 		cause = sendErr.Err.Error()
 	}
-	return fmt.Errorf("cannot %s %s: %s; %s", verb, name, text.Printable(text.Cut(cause, 400)), b.remedy(verb, err))
+	return fmt.Errorf("cannot %s %s: %s; %s", verb, name, phrase.Printable(phrase.Cut(cause, 400)), b.remedy(verb, err))
 }
 
 func (b *bucket) remedy(verb string, err error) string {
@@ -121,7 +121,7 @@ func (b *bucket) remedy(verb string, err error) string {
 	case "NoSuchBucket":
 		return fmt.Sprintf("create the bucket %s, or correct its name or the endpoint", b.name)
 	case "PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException", "InvalidRegion", "InvalidRegionName":
-		region := text.Printable(header.Get("X-Amz-Bucket-Region"))
+		region := phrase.Printable(header.Get("X-Amz-Bucket-Region"))
 		return fmt.Sprintf("the region %s is wrong: set AWS_REGION, or the target's region, to %s", b.client.Options().Region, cmp.Or(region, "the bucket's own (auto for R2)"))
 	case "InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken", "Unauthorized":
 		return "check the access key and its secret, and that they belong to this endpoint"

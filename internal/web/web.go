@@ -1,4 +1,4 @@
-// Package web is the one HTTP client. It owns retries, size caps, redirects and redaction.
+// Package web is the one HTTP client. It owns retries, size caps and redirects.
 //
 // It connects directly, never through a proxy, because it must see the address that it talks to.
 package web
@@ -42,11 +42,14 @@ type Response struct {
 	Status    int
 	Header    http.Header
 	Body      []byte
-	URL       *url.URL // pass it through Redact before showing it
+	URL       *url.URL // pass it through redact.URL before showing it
 	Redirects int
 	// Public reports whether any host on the way was at a public address.
 	Public bool
 }
+
+// ErrInvalidURL does not quote the URL, as the parser's own error would.
+var ErrInvalidURL = errors.New("it is no valid URL")
 
 // ErrTooLarge is wrapped when a body passes MaxBytes.
 var ErrTooLarge = errors.New("the body is too large")
@@ -57,7 +60,7 @@ func StatusError(status int) error {
 }
 
 // Fetch carries out a request. If the body ends early, is late or is too large, it returns both the response,
-// with what did arrive, and an error. No error holds the URL, so callers add [Redact] of it.
+// with what did arrive, and an error. No error holds the URL, so callers add redact.URL of it.
 func Fetch(ctx context.Context, r Request) (*Response, error) {
 	return fetch(ctx, r, newRoute(r))
 }
@@ -65,7 +68,7 @@ func Fetch(ctx context.Context, r Request) (*Response, error) {
 func fetch(ctx context.Context, r Request, route *route) (*Response, error) {
 	location, err := url.Parse(r.URL)
 	if err != nil {
-		return nil, errors.New("it is no valid URL")
+		return nil, ErrInvalidURL
 	}
 	client := newClient(r, route)
 	for redirects := 0; ; redirects++ {
@@ -187,13 +190,4 @@ func withoutQuery(err error, location *url.URL) error {
 func IsURL(location string) bool {
 	lower := strings.ToLower(location)
 	return strings.HasPrefix(lower, "http://") || strings.HasPrefix(lower, "https://")
-}
-
-// Redact returns a URL without its user, password, query and fragment, which is where keys are kept.
-func Redact(location string) string {
-	u, err := url.Parse(location)
-	if err != nil {
-		return "an invalid URL"
-	}
-	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
 }

@@ -109,7 +109,4 @@ func TestFetch(t *testing.T) {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
-	if got := Redact("https://user:hidden@example.org:8/a/b?key=hidden#hidden"); got != "https://example.org:8/a/b" {
-		t.Errorf("Redact gave %s", got)
-	}
 }

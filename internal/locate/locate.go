@@ -1,0 +1,108 @@
+// Package locate finds a list's snapshot from whatever a person has at hand: a directory, a file, or any URL of the list.
+package locate
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rollcall-list/rollcall/internal/input"
+	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/web"
+	"github.com/rollcall-list/rollcall/snapshot"
+)
+
+const timeout = 2 * time.Minute
+
+// Snapshot reads the snapshot that belongs to a location, and reports whether it came from a public address.
+// Its errors do not name the location, which may hold a key.
+func Snapshot(ctx context.Context, location string, allowPrivate bool) (s *snapshot.Snapshot, public bool, err error) {
+	if !web.IsURL(location) {
+		s, err := readFile(location)
+		return s, false, input.WithoutPath(err)
+	}
+	u, err := url.Parse(location)
+	if err != nil {
+		return nil, true, web.ErrInvalidURL
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var first error
+	for _, place := range places(u.Path) {
+		u.Path, u.RawPath = place, ""
+		s, public, err := fetch(ctx, u, allowPrivate)
+		if err == nil {
+			return s, public, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, true, first
+}
+
+func readFile(name string) (*snapshot.Snapshot, error) {
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		name = filepath.Join(name, outdir.SnapshotName)
+	} else if root, ok := rootOf(filepath.ToSlash(name)); err == nil && ok {
+		name = filepath.Join(root, outdir.SnapshotName)
+	}
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return snapshot.Read(f)
+}
+
+// rootOf returns the published directory, if a path ends in the name of a list or of the page.
+func rootOf(name string) (root string, ok bool) {
+	dir, base := path.Split(name)
+	switch {
+	case base == outdir.SnapshotName:
+		return "", false
+	case path.Base(dir) == outdir.ListsDir && path.Ext(base) != "":
+		return strings.TrimSuffix(dir, outdir.ListsDir+"/"), true
+	case base == outdir.TextName, base == outdir.JSONName, base == outdir.PageName:
+		return dir, true
+	}
+	return strings.CutSuffix(name, outdir.XashName)
+}
+
+// places returns the paths at which the snapshot may be, the likeliest first.
+func places(given string) (paths []string) {
+	dir, base := path.Split(given)
+	root, known := rootOf(given)
+	switch {
+	case base == outdir.SnapshotName:
+		return []string{given}
+	case known:
+		paths = append(paths, root+outdir.SnapshotName)
+	case path.Ext(base) == ".json":
+		paths = append(paths, given)
+	case base != "":
+		// The page's address is often typed without its final slash.
+		paths = append(paths, given+"/"+outdir.SnapshotName)
+	}
+	return slices.Compact(append(paths, cmp.Or(dir, "/")+outdir.SnapshotName))
+}
+
+func fetch(ctx context.Context, u *url.URL, allowPrivate bool) (s *snapshot.Snapshot, public bool, err error) {
+	response, err := web.Fetch(ctx, web.Request{
+		URL: u.String(), MaxBytes: snapshot.MaxBytes, MaxRedirects: web.UsualRedirects, Retries: 1, AllowPrivate: allowPrivate,
+	})
+	if err != nil {
+		return nil, true, err
+	}
+	if response.Status != http.StatusOK {
+		return nil, true, web.StatusError(response.Status)
+	}
+	s, err = snapshot.Read(bytes.NewReader(response.Body))
+	return s, response.Public, err
+}

@@ -1,0 +1,46 @@
+package locate
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rollcall-list/rollcall/internal/outdir"
+)
+
+func TestEveryNameOfAListLeadsToItsSnapshot(t *testing.T) {
+	dir := t.TempDir()
+	const content = `{"version":1,"generated_at":"2026-12-25T10:00:00Z","sequence":7,"servers":[]}`
+	names := []string{"servers.txt", "servers.json", "index.html", "lists/ru.txt", "lists/ru.json", "v1/servers/cstrike"}
+	for _, name := range append(names, "snapshot.json", "backup.json") {
+		data := "a list"
+		if name == "snapshot.json" || name == "backup.json" {
+			data = content
+		}
+		if err := outdir.WriteFile(filepath.Join(dir, "cs", name), []byte(data)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
+	defer server.Close()
+
+	locations := []string{filepath.Join(dir, "cs"), server.URL + "/cs", server.URL + "/cs/#status", server.URL + "/cs/?list=ru"}
+	for _, name := range append(names, "snapshot.json", "backup.json") {
+		locations = append(locations, filepath.Join(dir, "cs", name), server.URL+"/cs/"+name)
+	}
+	for _, location := range locations {
+		if s, public, err := Snapshot(t.Context(), location, true); err != nil || s.Sequence != 7 || public {
+			t.Errorf("%s: %+v, public %t, %v", location, s, public, err)
+		}
+	}
+	for location, want := range map[string]string{
+		server.URL + "/other/servers.txt?key=s3cret": "404",
+		filepath.Join(dir, "s3cret"):                 "no such file",
+	} {
+		if _, _, err := Snapshot(t.Context(), location, true); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {
+			t.Errorf("%s: got %v, want %q", location, err, want)
+		}
+	}
+}

@@ -1,0 +1,48 @@
+// Package phrase puts counts, times and strangers' text into messages.
+package phrase
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Printable returns s as one line that a terminal or a GitHub Actions log shows and does not obey.
+func Printable(s string) string {
+	s = strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			return utf8.RuneError
+		}
+		return r
+	}, s)
+	// The Actions runner takes "##[" anywhere, and "::" after leading blanks, for a command.
+	s = strings.ReplaceAll(s, "##[", "## [")
+	if strings.HasPrefix(strings.TrimSpace(s), "::") {
+		s = strings.Replace(s, "::", ": :", 1)
+	}
+	return s
+}
+
+// Cut returns at most limit bytes of s, without splitting a character.
+func Cut(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit], "")
+}
+
+// Time returns a time for a sentence.
+func Time(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
+
+// Count returns "1 server" or "2 servers".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+		return "1 " + noun
+	case strings.HasSuffix(noun, "s"):
+		return fmt.Sprintf("%d %ses", n, noun)
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

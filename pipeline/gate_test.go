@@ -67,7 +67,7 @@ func TestPortsOfOneHostAreCappedAcrossSourcesAndMemory(t *testing.T) {
 		}
 		s.crawl(time.Hour)
 		s.expect(snapshot.ReasonOK, veteran)
-		equal(s.t, "ports asked", len(s.asked), maxPortsPerHost)
+		equal(s.t, "ports asked", len(s.asked), 128)
 		equal(s.t, "the farthest port", s.entry(netip.MustParseAddrPort("12.0.0.1:27199")).Reason, snapshot.ReasonTooManyPorts)
 	})
 }
@@ -87,13 +87,13 @@ func TestBlocks(t *testing.T) {
 		s.options.Overrides = map[netip.AddrPort]Override{pinned.Address: {Pin: true}}
 		s.options.Blocks = []Block{
 			{Prefix: netip.MustParsePrefix("12.0.0.1/32"), Port: 27015, Reason: "100% cheats"},
-			{Prefix: netip.MustParsePrefix("13.0.0.0/16"), Reason: strings.Repeat("я", maxReasonBytes)}, blockOf(pinned), blockOf(silent), {Name: "буст*here*"},
+			{Prefix: netip.MustParsePrefix("13.0.0.0/16"), Reason: strings.Repeat("я", 200)}, blockOf(pinned), blockOf(silent), {Name: "буст*here*"},
 		}
 		s.crawl(time.Minute)
 		s.expect(snapshot.ReasonBlocked, ports[0], network[0], pinned, silent, named[0], named[1])
 		s.expect(snapshot.ReasonOK, ports[1], named[2])
 		equal(s.t, "evidence", s.entry(ports[0].Address).Evidence, "It is blocked by the operator: 100% cheats.")
-		equal(s.t, "letters of a long reason", strings.Count(s.entry(network[0].Address).Evidence, "я"), maxReasonBytes/2)
+		equal(s.t, "letters of a long reason", strings.Count(s.entry(network[0].Address).Evidence, "я"), 100)
 		equal(s.t, "probes of a blocked address", s.asked[network[0].Address], 0)
 	})
 }

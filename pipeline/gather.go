@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
-	"slices"
+	"strings"
 	"sync"
-	"time"
 
-	"github.com/rollcall-list/rollcall/snapshot"
+	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 )
 
 // A Source names addresses. It keeps to its own deadline and caps, and returns soon after ctx ends.
@@ -37,95 +37,48 @@ const (
 	OriginOperator
 )
 
-const memoryName = "last snapshot"
-
-type harvest struct {
-	Harvest
-	name     string
-	err      error
-	isMemory bool
-}
+const maxErrorBytes = 400
 
 // gather runs all sources at once.
-func gather(ctx context.Context, o *Options) ([]harvest, error) {
-	harvests := make([]harvest, len(o.Sources))
-	taken := map[string]int{memoryName: 1}
-	var fetches sync.WaitGroup
+func gather(ctx context.Context, o *Options) ([]observation.Source, error) {
+	var (
+		sources = make([]observation.Source, len(o.Sources))
+		errs    = make([]error, len(o.Sources))
+		taken   = map[string]int{observation.MemorySource: 1}
+		fetches sync.WaitGroup
+	)
 	for i, source := range o.Sources {
-		h := &harvests[i]
-		h.name = source.Name()
-		if taken[h.name]++; taken[h.name] > 1 {
-			h.name = fmt.Sprintf("%s (%d)", h.name, taken[h.name])
+		name := source.Name()
+		if taken[name]++; taken[name] > 1 {
+			name = fmt.Sprintf("%s (%d)", name, taken[name])
 		}
-		fetches.Go(func() { h.Harvest, h.err = source.Fetch(ctx) })
+		fetches.Go(func() {
+			var harvest Harvest
+			harvest, errs[i] = source.Fetch(ctx)
+			sources[i] = newSource(name, harvest, errs[i])
+		})
 	}
 	fetches.Wait()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	for _, h := range harvests {
-		if h.err != nil {
-			o.Warn(fmt.Errorf("source %s: %w", h.name, h.err))
+	for i, err := range errs {
+		if err != nil {
+			o.Warn(fmt.Errorf("source %s: %w", sources[i].Name, err))
 		}
 	}
-	if o.Previous != nil && !o.OnlySeeds {
-		// A snapshot may have come from anywhere, so it is trusted no further than a source.
-		memory := harvest{Harvest: Harvest{Origin: OriginPrivate}, name: memoryName, isMemory: true}
-		now := o.Now()
-		for i := range o.Previous.Servers {
-			if s := &o.Previous.Servers[i]; !s.LastSeen.IsZero() && !forgotten(s, o, now) {
-				memory.Addresses = append(memory.Addresses, s.Address)
-			}
-		}
-		harvests = append(harvests, memory)
-	}
-	return harvests, nil
+	return sources, nil
 }
 
-// enrol returns a record for each address, in the order of addresses, and the last snapshot's servers that have none.
-func enrol(harvests []harvest, o *Options) (records []*record, departed []*snapshot.Server) {
-	largest := 0
-	for _, h := range harvests {
-		largest = max(largest, len(h.Addresses))
-	}
-	byAddress := make(map[netip.AddrPort]*record, largest)
-	for i, h := range harvests {
-		for _, address := range h.Addresses {
-			address = netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
-			if !address.Addr().Is4() {
-				continue
-			}
-			r := byAddress[address]
-			if r == nil {
-				r = &record{Server: snapshot.Server{Address: address}, override: o.Overrides[address]}
-				byAddress[address] = r
-				records = append(records, r)
-			}
-			if !slices.Contains(r.namedBy, i) {
-				r.namedBy = append(r.namedBy, i)
-			}
-			r.origin = max(r.origin, h.Origin)
+func newSource(name string, harvest Harvest, err error) observation.Source {
+	source := observation.Source{Name: name, Origin: observation.Origin(harvest.Origin), Addresses: make([]observation.Address, 0, len(harvest.Addresses))}
+	for _, address := range harvest.Addresses {
+		if packed, ok := observation.Pack(address); ok {
+			source.Addresses = append(source.Addresses, packed)
 		}
 	}
-	slices.SortFunc(records, func(a, b *record) int { return a.Address.Compare(b.Address) })
-
-	if o.Previous != nil {
-		now := o.Now()
-		for i := range o.Previous.Servers {
-			before := &o.Previous.Servers[i]
-			switch r := byAddress[before.Address]; {
-			case r == nil:
-				departed = append(departed, before)
-			case forgotten(before, o, now):
-				r.before = &snapshot.Server{BlockedBy: before.BlockedBy, Evidence: before.Evidence}
-			default:
-				r.before = before
-			}
-		}
+	if err != nil {
+		source.Error = phrase.Cut(strings.ToValidUTF8(err.Error(), "\uFFFD"), maxErrorBytes)
 	}
-	return records, departed
-}
-
-func forgotten(s *snapshot.Server, o *Options, now time.Time) bool {
-	return !s.MissingSince.IsZero() && now.Sub(s.MissingSince) >= max(o.ForgetAfter, o.Grace)
+	return source
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/a2s"
+	"github.com/rollcall-list/rollcall/pipeline/internal/listing"
+	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -28,34 +30,28 @@ func Inspect(ctx context.Context, o Options, address netip.AddrPort) (*Inspectio
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	// Its neighbours take part unasked, so that a farm is not taken to have shrunk to one port.
-	neighbours := harvest{Harvest: Harvest{Addresses: []netip.AddrPort{address}, Origin: OriginOperator}}
-	if o.Previous != nil {
-		for i := range o.Previous.Servers {
-			if other := o.Previous.Servers[i].Address; other.Addr() == address.Addr() {
-				neighbours.Addresses = append(neighbours.Addresses, other)
-			}
-		}
-	}
-	records, _ := enrol([]harvest{neighbours}, &o)
-	i := slices.IndexFunc(records, func(r *record) bool { return r.Address == address })
-	if i < 0 {
+	packed, ok := observation.Pack(address)
+	if !ok {
 		return nil, errors.New("pipeline: only an IPv4 address can be inspected")
 	}
-	r, blocks := records[i], newBlocker(o.Blocks, o.UnreadLists)
-	gate(records, blocks, o.AllowPrivate)
-
+	// The last snapshot's servers take part unasked, so that a farm is not taken to have shrunk to one port.
+	o.OnlySeeds, address = false, packed.AddrPort()
+	seen := &observation.Observation{
+		Started: o.Now().UTC(), Previous: o.Previous,
+		Sources: []observation.Source{{Origin: observation.OriginOperator, Addresses: []observation.Address{packed}}},
+	}
 	var result Inspection
-	if !r.barred && firstInfo(ctx, r, &o) {
-		result.Info, result.RoundTrip = r.info(), r.roundTrip
-		if !o.InfoOnly {
-			result.Details = firstDetails(ctx, r, &o)
+	if p := newProbe(&o, seen); slices.Contains(p.roll.Admitted(), address) {
+		v := &visit{Server: observation.Server{Address: address}}
+		if result.Info = p.firstInfo(ctx, v); result.Info != nil && !o.InfoOnly {
+			result.Details = p.firstDetails(ctx, v)
+		}
+		result.RoundTrip, seen.Servers = v.RoundTrip, []*observation.Server{&v.Server}
+		if err := errors.Join(p.secondLooks(ctx, []*visit{v}), ctx.Err()); err != nil {
+			return nil, err
 		}
 	}
-	if err := errors.Join(recheck(ctx, records, &o), ctx.Err()); err != nil {
-		return nil, err
-	}
-	decide(records, blocks, &o, o.Now().UTC())
-	result.Verdict, result.ModeWhy = r.Server, r.modeWhy
+	seen.Ended = o.Now().UTC()
+	result.Verdict, result.ModeWhy = listing.Explain(seen, o.settings(), address)
 	return &result, nil
 }

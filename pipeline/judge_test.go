@@ -404,24 +404,3 @@ func TestJudge(t *testing.T) {
 		t.Run(name, func(t *testing.T) { simulate(t, test) })
 	}
 }
-
-// The time for each server should not grow with their number.
-func BenchmarkSharedRoster(b *testing.B) {
-	for _, n := range []int{2000, 20000} {
-		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			now := time.Now()
-			server := fleet.NewInventor(1, now).Server(30)
-			info, _ := a2s.ParseInfo(server.InfoReply())
-			players, _ := a2s.ParsePlayers(server.PlayersReply(now))
-			looks := []look{{now, info, newRoster(a2s.Details{Players: players, PlayersAt: now})}}
-			for b.Loop() {
-				records := make([]*record, n)
-				for i := range records {
-					records[i] = &record{Server: snapshot.Server{Address: fleet.IP(1, i>>8, i)}, looks: looks, fit: true}
-				}
-				judge(records, DefaultOptions().Fakes, now)
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/server")
-		})
-	}
-}

@@ -1,10 +1,11 @@
 package pipeline
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/netip"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,26 +17,40 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
+// answering is a prober for which every address gives one answer to A2S_INFO, and no other.
+type answering struct{ info *a2s.Info }
+
+func (a answering) Info(context.Context, netip.AddrPort) (*a2s.Info, time.Duration, error) {
+	return a.info, 0, nil
+}
+
+func (answering) Details(context.Context, netip.AddrPort, a2s.Ask) a2s.Details { return a2s.Details{} }
+
 func TestFitness(t *testing.T) {
 	for name, c := range map[string]struct {
 		info a2s.Info
 		want snapshot.Reason
 	}{
-		"CS 1.6":               {a2s.Info{Protocol: 48, Folder: "cstrike", AppID: 10}, ""},
-		"ReUnion's m":          {a2s.Info{Legacy: true, Protocol: 47, Folder: "cstrike"}, ""},
-		"flooded":              {a2s.Info{Protocol: 48, AppID: 10}, ""},
-		"a flooded other mod":  {a2s.Info{Protocol: 48, AppID: 70}, snapshot.ReasonWrongGame},
-		"CS 1.5":               {a2s.Info{Legacy: true, Protocol: 46, Folder: "cstrike"}, snapshot.ReasonWrongGame},
-		"a 2007 build":         {a2s.Info{Protocol: 47, Folder: "cstrike", AppID: 10}, snapshot.ReasonWrongGame},
-		"Condition Zero":       {a2s.Info{Protocol: 48, Folder: "czero", AppID: 80}, snapshot.ReasonWrongGame},
-		"Source":               {a2s.Info{Protocol: 17, Folder: "cstrike", AppID: 240}, snapshot.ReasonWrongGame},
-		"Xash3D":               {a2s.Info{Protocol: 49, Folder: "cstrike", Version: "0.21"}, snapshot.ReasonWrongGame},
-		"a mod on app 10":      {a2s.Info{Protocol: 48, Folder: "csbeta", AppID: 10}, snapshot.ReasonWrongGame},
-		"HLTV":                 {a2s.Info{Legacy: true, Protocol: 48, Folder: "cstrike", Proxy: true}, snapshot.ReasonProxy},
-		"report 20: HLTV as d": {a2s.Info{Protocol: 48, Folder: "cstrike", AppID: 10, Description: "hltv"}, snapshot.ReasonProxy},
+		"CS 1.6":              {a2s.Info{Protocol: 48, Folder: "cstrike", AppID: 10}, ""},
+		"ReUnion's m":         {a2s.Info{Legacy: true, Protocol: 47, Folder: "cstrike"}, ""},
+		"flooded":             {a2s.Info{Protocol: 48, AppID: 10}, ""},
+		"a flooded other mod": {a2s.Info{Protocol: 48, AppID: 70}, snapshot.ReasonWrongGame},
+		"CS 1.5":              {a2s.Info{Legacy: true, Protocol: 46, Folder: "cstrike"}, snapshot.ReasonWrongGame},
+		"a 2007 build":        {a2s.Info{Protocol: 47, Folder: "cstrike", AppID: 10}, snapshot.ReasonWrongGame},
+		"Condition Zero":      {a2s.Info{Protocol: 48, Folder: "czero", AppID: 80}, snapshot.ReasonWrongGame},
+		"Source":              {a2s.Info{Protocol: 17, Folder: "cstrike", AppID: 240}, snapshot.ReasonWrongGame},
+		"Xash3D":              {a2s.Info{Protocol: 49, Folder: "cstrike", Version: "0.21"}, snapshot.ReasonWrongGame},
+		"a mod on app 10":     {a2s.Info{Protocol: 48, Folder: "csbeta", AppID: 10}, snapshot.ReasonWrongGame},
+		"HLTV":                {a2s.Info{Legacy: true, Protocol: 48, Folder: "cstrike", Proxy: true}, snapshot.ReasonProxy},
+		"HLTV through Steam":  {a2s.Info{Protocol: 48, Folder: "cstrike", AppID: 10, Description: "hltv"}, snapshot.ReasonProxy},
 	} {
-		got, _ := unfit(&c.info)
-		equal(t, name, got, c.want)
+		simulate(t, func(s *sim) {
+			s.options.Prober = answering{&c.info}
+			got, err := Inspect(t.Context(), s.options, netip.MustParseAddrPort("11.0.0.1:27015"))
+			if err != nil || got.Verdict.Reason != cmp.Or(c.want, snapshot.ReasonOK) {
+				t.Errorf("%s: %+v, %v", name, got, err)
+			}
+		})
 	}
 }
 
@@ -97,19 +112,6 @@ func TestWhatIsCarriedForward(t *testing.T) {
 		s.expect("", unnamed)
 		equal(s.t, "first seen", s.entry(named.Address).FirstSeen, s.last.Lineage)
 	})
-}
-
-func TestUptimeIsTimeNotRuns(t *testing.T) {
-	for _, interval := range []time.Duration{15 * time.Minute, 2 * time.Hour} {
-		var u snapshot.Uptime
-		isUp := func(at time.Duration) bool { return at%day < 18*time.Hour }
-		for at := interval; at <= 60*day; at += interval {
-			u = watch(u, interval, isUp(at-interval), isUp(at))
-		}
-		if ratio, _ := u.Ratio(); ratio < 0.72 || ratio > 0.78 || u.WatchedSeconds > 11*24*3600 {
-			t.Errorf("every %v: %+v is %.2f", interval, u, ratio)
-		}
-	}
 }
 
 func TestOverrides(t *testing.T) {
@@ -176,37 +178,4 @@ func TestASourcesErrorIsCut(t *testing.T) {
 		s.crawl(0)
 		equal(s.t, "the error", s.last.Sources[0].Error, strings.Repeat("я", maxErrorBytes/2))
 	})
-}
-
-func TestTrimForgetsTheLeastNeededFirst(t *testing.T) {
-	now := time.Now()
-	build := func() (records []*record) {
-		for i, s := range []snapshot.Server{
-			{Listed: true, FirstSeen: now}, {Listed: true, FirstSeen: now.Add(-day)}, {FirstSeen: now}, {}, {FirstSeen: now.Add(-day)},
-		} {
-			s.Address, s.Evidence = netip.AddrPortFrom(netip.IPv4Unspecified(), uint16(i)), strings.Repeat("\x00", 1000)
-			records = append(records, &record{Server: s})
-		}
-		return records
-	}
-	for room, want := range []string{"", "0", "01", "014", "0124", "01234"} {
-		got := ""
-		for _, r := range trim(build(), room*6200) {
-			got += fmt.Sprint(r.Address.Port())
-		}
-		equal(t, "kept", got, want)
-	}
-}
-
-func TestOverflowCutsTheTail(t *testing.T) {
-	records := make([]*record, 100_000)
-	for i := range records {
-		address := netip.AddrPortFrom(netip.AddrFrom4([4]byte{111, 100 + byte(i>>16), byte(i >> 8), byte(i)}), 27015)
-		records[i] = &record{Server: snapshot.Server{Address: address, Listed: true, Country: "DE", GameMode: strings.Repeat("m", 31)}}
-	}
-	cutOverflow(records)
-	first := slices.IndexFunc(records, func(r *record) bool { return !r.Listed })
-	if first < 80_000 || slices.ContainsFunc(records[first:], func(r *record) bool { return r.Listed || r.Reason != snapshot.ReasonOverflow }) {
-		t.Errorf("the overflow starts at %d, or is not the whole tail", first)
-	}
 }

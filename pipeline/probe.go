@@ -3,53 +3,99 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/netip"
 	"slices"
-	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall-list/rollcall/a2s"
-	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/rules"
+	"github.com/rollcall-list/rollcall/internal/order"
+	"github.com/rollcall-list/rollcall/pipeline/internal/listing"
+	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 )
 
-// Of a server's rules, only this much is kept while the crawl goes on.
-const (
-	maxKeptCvars     = 32
-	maxKeptCvarBytes = 64
-)
-
-// probe takes a first look at every address that the gate let through.
-func probe(ctx context.Context, records []*record, o *Options) error {
-	admitted := slices.DeleteFunc(slices.Clone(records), func(r *record) bool { return r.barred })
-	return visit(ctx, admitted, o, func(r *record) {
-		if firstInfo(ctx, r, o) && r.fit && !o.InfoOnly {
-			firstDetails(ctx, r, o)
-		}
-	})
+// A probe asks the servers of one crawl what its roll says is worth asking.
+type probe struct {
+	*Options
+	roll      *listing.Roll
+	nicknames *serials
 }
 
-// visit calls ask for each record, in the bounded errgroup. Only the end of ctx is an error.
-func visit(ctx context.Context, records []*record, o *Options, ask func(*record)) error {
+// A visit collects one server's answers. One goroutine at a time has it.
+type visit struct {
+	observation.Server
+	lastAnswer time.Time
+}
+
+func newProbe(o *Options, seen *observation.Observation) *probe {
+	return &probe{Options: o, roll: listing.NewRoll(seen, o.settings()), nicknames: newSerials()}
+}
+
+// all asks every address that the gate lets through, and returns what each said, in order of address.
+func (p *probe) all(ctx context.Context) ([]*observation.Server, error) {
+	var visits []*visit
+	for _, address := range p.roll.Admitted() {
+		visits = append(visits, &visit{Server: observation.Server{Address: address}})
+	}
+	err := p.round(ctx, visits, func(v *visit) {
+		if p.firstInfo(ctx, v) != nil && p.roll.WantsDetails(&v.Server) {
+			p.firstDetails(ctx, v)
+		}
+	})
+	if err == nil {
+		err = p.secondLooks(ctx, visits)
+	}
+	return answersOf(visits), err
+}
+
+func answersOf(visits []*visit) []*observation.Server {
+	servers := make([]*observation.Server, len(visits))
+	for i, v := range visits {
+		servers[i] = &v.Server
+	}
+	return servers
+}
+
+// secondLooks asks again where that can change a verdict. The waits grow, to outlast the caches of hosting firewalls.
+func (p *probe) secondLooks(ctx context.Context, visits []*visit) error {
+	for round, waits := range []time.Duration{1, 2, 2, 1} {
+		var suspects []*visit
+		for _, address := range p.roll.SecondLooks(answersOf(visits), p.Now(), round == 0) {
+			i, _ := slices.BinarySearchFunc(visits, address, func(v *visit, a netip.AddrPort) int { return v.Address.Compare(a) })
+			suspects = append(suspects, visits[i])
+		}
+		if len(suspects) == 0 {
+			break
+		}
+		if err := p.round(ctx, suspects, func(v *visit) { p.lookAgain(ctx, v, waits*p.Fakes.RecheckAfter) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// round calls ask for each visit, in the bounded errgroup. Only the end of ctx is an error.
+func (p *probe) round(ctx context.Context, visits []*visit, ask func(*visit)) error {
 	var (
 		group errgroup.Group
 		mu    sync.Mutex
 		done  int
 	)
-	group.SetLimit(o.Concurrency)
-	o.Progress(0, len(records))
-	for _, r := range takeTurns(records) {
+	group.SetLimit(p.Concurrency)
+	p.Progress(0, len(visits))
+	for _, v := range takeTurns(visits) {
 		if ctx.Err() != nil {
 			break
 		}
 		group.Go(func() error {
-			ask(r)
+			ask(v)
 			mu.Lock()
 			defer mu.Unlock()
 			done++
-			o.Progress(done, len(records))
+			p.Progress(done, len(visits))
 			return ctx.Err()
 		})
 	}
@@ -58,11 +104,11 @@ func visit(ctx context.Context, records []*record, o *Options, ask func(*record)
 
 // takeTurns deals out one port of each IP address at a time, so that a crowded one, which the host rate makes slow,
 // cannot fill the errgroup. The crowded go first within a round, because they take the longest.
-func takeTurns(records []*record) []*record {
-	hosts := groupBy(records, func(r *record) netip.Addr { return r.Address.Addr() })
-	slices.SortStableFunc(hosts, func(a, b []*record) int { return len(b) - len(a) })
-	dealt := make([]*record, 0, len(records))
-	for round := 0; len(dealt) < len(records); round++ {
+func takeTurns(visits []*visit) []*visit {
+	hosts := order.GroupBy(visits, func(v *visit) netip.Addr { return v.Address.Addr() })
+	slices.SortStableFunc(hosts, func(a, b []*visit) int { return len(b) - len(a) })
+	dealt := make([]*visit, 0, len(visits))
+	for round := 0; len(dealt) < len(visits); round++ {
 		for _, ports := range hosts {
 			if round >= len(ports) {
 				break
@@ -73,53 +119,41 @@ func takeTurns(records []*record) []*record {
 	return dealt
 }
 
-// groupBy keeps the order of records, between groups and within them.
-func groupBy[K comparable](records []*record, key func(*record) K) (groups [][]*record) {
-	index := make(map[K]int, len(records))
-	groups = make([][]*record, 0, len(records))
-	for at, r := range records {
-		k := key(r)
-		if i, ok := index[k]; ok {
-			groups[i] = append(groups[i], r)
-		} else {
-			// Most groups stay this small, and need no slice of their own.
-			index[k], groups = len(groups), append(groups, records[at:at+1:at+1])
-		}
-	}
-	return groups
-}
-
-// firstInfo reports whether the server is there.
-func firstInfo(ctx context.Context, r *record, o *Options) bool {
-	info, roundTrip, err := o.Prober.Info(ctx, r.Address)
+// firstInfo returns nil if the server is silent.
+func (p *probe) firstInfo(ctx context.Context, v *visit) *a2s.Info {
+	info, roundTrip, err := p.Prober.Info(ctx, v.Address)
 	if err != nil {
-		r.silence = err
-		return false
+		if v.Banned = errors.Is(err, a2s.ErrBanned); !v.Banned && err.Error() != a2s.ErrNoReply.Error() {
+			v.Fault = err.Error()
+		}
+		return nil
 	}
-	r.looks, r.roundTrip = []look{{at: o.Now(), info: info}}, roundTrip
-	reason, _ := unfit(info)
-	r.fit, r.foldedName = reason == "", foldName(info.Name)
-	return true
+	v.lastAnswer, v.RoundTrip = p.Now().UTC(), roundTrip
+	v.Looks = []observation.Look{{At: v.lastAnswer, Info: newInfo(info)}}
+	return info
 }
 
-func firstDetails(ctx context.Context, r *record, o *Options) a2s.Details {
-	details := o.Prober.Details(ctx, r.Address, a2s.Ask{Players: r.info().Players > 0, Rules: true})
-	r.looks[0].at, r.looks[0].roster = o.Now(), newRoster(details)
-	if details.Rules != nil {
-		r.cvars = modeCvars(details.Rules, o.Cvars)
-	}
+func (p *probe) firstDetails(ctx context.Context, v *visit) a2s.Details {
+	details := p.Prober.Details(ctx, v.Address, a2s.Ask{Players: v.Info().Players > 0, Rules: true})
+	v.lastAnswer, v.Looks[0].Roster, v.Rules = p.Now(), newRoster(&details, p.nicknames), newRules(details.Rules, p.Cvars)
 	return details
 }
 
-func modeCvars(all []a2s.Rule, wanted *rules.Cvars) map[string]string {
-	kept := map[string]string{}
-	if wanted == nil {
-		return kept
+// lookAgain adds a look, if the server answers.
+func (p *probe) lookAgain(ctx context.Context, v *visit, after time.Duration) {
+	select {
+	case <-time.After(min(after, v.lastAnswer.Add(after).Sub(p.Now()))):
+	case <-ctx.Done():
+		return
 	}
-	for _, rule := range all {
-		if len(kept) < maxKeptCvars && len(rule.Name) <= maxKeptCvarBytes && wanted.Wants(rule.Name) {
-			kept[strings.Clone(rule.Name)] = strings.Clone(phrase.Cut(rule.Value, maxKeptCvarBytes))
-		}
+	info, _, err := p.Prober.Info(ctx, v.Address)
+	if err != nil {
+		return
 	}
-	return kept
+	again := observation.Look{At: p.Now().UTC(), Info: newInfo(info)}
+	if info.Players > 0 && !p.InfoOnly {
+		details := p.Prober.Details(ctx, v.Address, a2s.Ask{Players: true})
+		again.Roster = newRoster(&details, p.nicknames)
+	}
+	v.lastAnswer, v.Looks = p.Now(), append(v.Looks, again)
 }

@@ -17,6 +17,8 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
+const day = 24 * time.Hour
+
 func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(netip.AddrPort{})); diff != "" {

@@ -11,7 +11,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	for importer, forbidden := range map[string][]string{
 		"cmd/crawl":   {"aws-sdk-go", "internal/target", "internal/fleet"},
 		"cmd/publish": {module + "a2s", module + "pipeline", "internal/fleet"},
-		"pipeline":    {"internal/source", "internal/config", "internal/site", "internal/target"},
+		"pipeline":    {"internal/source", "internal/config", "internal/site", "internal/target", "net/http"},
 		"snapshot":    {module + "internal"},
 	} {
 		imports, err := exec.Command("go", "list", "-deps", module+importer).Output()

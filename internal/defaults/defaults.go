@@ -5,6 +5,7 @@ import "time"
 
 // Sources.
 const (
+	GamePort      = 27015
 	MasterFilter  = `\appid\10\gamedir\cstrike`
 	ListTimeout   = 30 * time.Second
 	MasterTimeout = 3 * time.Minute

@@ -1,7 +1,8 @@
-package pipeline
+package listing
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/review"
+	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -18,48 +20,54 @@ const (
 	staleRatio = 0.1
 )
 
+// A Decision's refusal wraps one of these.
+var (
+	ErrEmpty     = errors.New("the list would be empty")
+	ErrCollapsed = errors.New("the list has collapsed")
+)
+
 // refuseEmpty holds even against Force: an empty list wipes the players' own cached one.
-func refuseEmpty(records []*record) error {
-	if slices.ContainsFunc(records, func(r *record) bool { return r.Listed }) {
+func (r *Roll) refuseEmpty(next *snapshot.Snapshot, entries []entry) error {
+	if len(next.Servers) > 0 && next.Servers[0].Listed {
 		return nil
 	}
-	asked := slices.ContainsFunc(records, func(r *record) bool { return r.answered() || r.silence != nil })
+	asked := slices.ContainsFunc(entries, func(e entry) bool { return e.seen != nil })
 	switch {
-	case len(records) == 0:
+	case len(entries) == 0:
 		return fmt.Errorf("%w: no source gave an address; see the warnings above", ErrEmpty)
 	case !asked:
 		return fmt.Errorf("%w: no address may be probed (%s); for servers on this machine or your own network, pass --allow-private",
-			ErrEmpty, tallyReasons(records))
+			ErrEmpty, tallyReasons(next))
 	}
-	return fmt.Errorf("%w (%s): %s", ErrEmpty, tallyReasons(records), likelyCause(records))
+	return fmt.Errorf("%w (%s): %s", ErrEmpty, tallyReasons(next), r.likelyCause(next))
 }
 
-// guard refuses a crawl that finds far fewer hosts than recent ones did, and otherwise sets next's baseline.
-func guard(next *snapshot.Snapshot, records []*record, takenOut []*snapshot.Server, o *Options) error {
+// guard refuses a crawl that finds far fewer hosts than recent ones did, and otherwise returns next's baseline.
+func (r *Roll) guard(next *snapshot.Snapshot, entries []entry) (baseline []snapshot.Mark, warnings []error, refusal error) {
 	now := next.GeneratedAt
 	today := snapshot.Mark{At: now, Hosts: next.AnsweringHosts()}
-	next.Baseline = []snapshot.Mark{today}
-	if o.Previous == nil || o.Force {
-		return nil
+	baseline = []snapshot.Mark{today}
+	if r.previous == nil || r.Force {
+		return baseline, nil, nil
 	}
-	marks := recentMarks(o.Previous, now)
-	discount(marks, records, takenOut)
+	marks := recentMarks(r.previous, now)
+	discount(marks, entries, r.takenOutByOperator(entries))
 	best := slices.MaxFunc(marks, func(a, b snapshot.Mark) int { return cmp.Compare(a.Hosts, b.Hosts) })
 	// A snapshot from far in the future means that the clock jumped back. Waiting for it to grow old would take too long.
-	stale := now.Sub(o.Previous.GeneratedAt).Abs() > guardWindow
+	stale := now.Sub(r.previous.GeneratedAt).Abs() > guardWindow
 
-	if review.Collapsed(best.Hosts, today.Hosts, o.GuardRatio) {
+	if review.Collapsed(best.Hosts, today.Hosts, r.GuardRatio) {
 		counts := fmt.Sprintf("%s listed on their own answer, against %d at %s",
 			phrase.Count(today.Hosts, "IP address"), best.Hosts, phrase.Time(best.At))
 		if !stale || float64(today.Hosts) <= staleRatio*float64(best.Hosts) {
-			return fmt.Errorf("%w: %s (%s): %s", ErrCollapsed, counts, tallyReasons(records), likelyCause(records))
+			return nil, nil, fmt.Errorf("%w: %s (%s): %s", ErrCollapsed, counts, tallyReasons(next), r.likelyCause(next))
 		}
-		o.Warn(fmt.Errorf("the list has shrunk: %s; that is accepted because the last snapshot is not from the last %.0f hours", counts, guardWindow.Hours()))
+		warnings = append(warnings, fmt.Errorf("the list has shrunk: %s; that is accepted because the last snapshot is not from the last %.0f hours", counts, guardWindow.Hours()))
 	}
 	if !stale {
-		next.Baseline = appendMark(marks, today)
+		baseline = appendMark(marks, today)
 	}
-	return nil
+	return baseline, warnings, nil
 }
 
 // recentMarks returns a copy of the marks within the window, or else of the last one.
@@ -85,24 +93,24 @@ func appendMark(marks []snapshot.Mark, today snapshot.Mark) (kept []snapshot.Mar
 
 // takenOutByOperator returns the last snapshot's entries for the servers that the operator has blocked or, with OnlySeeds,
 // removed. An address that an outside source or a failed look-up no longer gives is lost, not removed.
-func takenOutByOperator(records []*record, departed []*snapshot.Server, harvests []harvest, o *Options) (takenOut []*snapshot.Server) {
-	for _, r := range records {
-		if r.blockedLocally && r.known() {
-			takenOut = append(takenOut, r.before)
+func (r *Roll) takenOutByOperator(entries []entry) (takenOut []*snapshot.Server) {
+	for _, e := range entries {
+		if e.blockedByOperator() && e.known() {
+			takenOut = append(takenOut, e.before)
 		}
 	}
-	if !o.OnlySeeds || o.Previous == nil {
+	if !r.OnlySeeds || r.previous == nil {
 		return takenOut
 	}
 	var mayHaveLost []string
-	for _, h := range harvests {
+	for _, h := range r.sources {
 		// A host name that was dead last time too has lost nothing since.
-		sameFault := func(s snapshot.Source) bool { return s.Name == h.name && s.Error == h.publicError() }
-		if h.Origin != OriginOperator || h.err != nil && !slices.ContainsFunc(o.Previous.Sources, sameFault) {
-			mayHaveLost = append(mayHaveLost, h.name)
+		sameFault := func(s snapshot.Source) bool { return s.Name == h.Name && s.Error == h.Error }
+		if h.Origin != observation.OriginOperator || h.Error != "" && !slices.ContainsFunc(r.previous.Sources, sameFault) {
+			mayHaveLost = append(mayHaveLost, h.Name)
 		}
 	}
-	for _, s := range departed {
+	for _, s := range r.departed {
 		if !slices.ContainsFunc(s.Sources, func(name string) bool { return slices.Contains(mayHaveLost, name) }) {
 			takenOut = append(takenOut, s)
 		}
@@ -111,7 +119,7 @@ func takenOutByOperator(records []*record, departed []*snapshot.Server, harvests
 }
 
 // discount takes from each mark the hosts that counted then only through servers that are taken out now.
-func discount(marks []snapshot.Mark, records []*record, takenOut []*snapshot.Server) {
+func discount(marks []snapshot.Mark, entries []entry, takenOut []*snapshot.Server) {
 	if len(takenOut) == 0 {
 		return
 	}
@@ -123,31 +131,31 @@ func discount(marks []snapshot.Mark, records []*record, takenOut []*snapshot.Ser
 				gone[s.Address.Addr()] = true
 			}
 		}
-		for _, r := range records {
-			if r.known() && !r.blockedLocally && counted(r.before) {
-				delete(gone, r.Address.Addr())
+		for _, e := range entries {
+			if e.known() && !e.blockedByOperator() && counted(e.before) {
+				delete(gone, e.address.Addr())
 			}
 		}
 		marks[i].Hosts = max(mark.Hosts-len(gone), 0)
 	}
 }
 
-func tallyReasons(records []*record) string {
+func tallyReasons(next *snapshot.Snapshot) string {
 	tally := phrase.Tally{}
-	for _, r := range records {
-		tally[string(r.Reason)]++
+	for i := range next.Servers {
+		tally[string(next.Servers[i].Reason)]++
 	}
 	return tally.String()
 }
 
 // likelyCause goes by what became of the servers that were listed last time, or else of all.
-func likelyCause(records []*record) string {
+func (r *Roll) likelyCause(next *snapshot.Snapshot) string {
 	all, lost := phrase.Tally{}, phrase.Tally{}
-	for _, r := range records {
-		if r.Reason != snapshot.ReasonOK {
-			all[string(r.Reason)]++
-			if r.known() && r.before.Reason == snapshot.ReasonOK {
-				lost[string(r.Reason)]++
+	for i := range next.Servers {
+		if s := &next.Servers[i]; s.Reason != snapshot.ReasonOK {
+			all[string(s.Reason)]++
+			if c := r.find(s.Address); c.known() && c.before.Reason == snapshot.ReasonOK {
+				lost[string(s.Reason)]++
 			}
 		}
 	}

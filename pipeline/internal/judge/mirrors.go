@@ -1,4 +1,4 @@
-package pipeline
+package judge
 
 import (
 	"cmp"
@@ -15,20 +15,20 @@ const maxSeatSharers = 16
 
 // A copying is one server found to relay another's roster.
 type copying struct {
-	mirror, original *record
+	mirror, original *dossier
 	overlap          overlap
 }
 
 // judgeMirrors drops the servers that relay a senior's roster, or a likelier equal's.
-func judgeMirrors(candidates []*record, hosts hostGroups, t *Thresholds, now time.Time) {
+func judgeMirrors(candidates []*dossier, hosts hostGroups, t *Thresholds, now time.Time) {
 	// A server that is fake already must not cost another its place.
-	contenders := slices.DeleteFunc(slices.Clone(candidates), func(r *record) bool { return r.Fake != nil || !r.recognisable() })
-	var lagging map[*record]bool
-	precedence := func(a, b *record) int {
-		if order := bySeniority(a, b, now); order != 0 {
-			return order
+	contenders := slices.DeleteFunc(slices.Clone(candidates), func(r *dossier) bool { return r.Fake != nil || !r.recognisable() })
+	var lagging map[*dossier]bool
+	precedence := func(a, b *dossier) int {
+		if c := bySeniority(a, b, now); c != 0 {
+			return c
 		}
-		return cmp.Or(byLikelihood(a, b, hosts, lagging), cmp.Compare(a.roundTrip, b.roundTrip), a.Address.Compare(b.Address))
+		return cmp.Or(byLikelihood(a, b, hosts, lagging), cmp.Compare(a.Seen.RoundTrip, b.Seen.RoundTrip), a.Address.Compare(b.Address))
 	}
 
 	// Which of a group lag behind can be told only once the group is known, so those in groups are gone through again.
@@ -41,8 +41,8 @@ func judgeMirrors(candidates []*record, hosts hostGroups, t *Thresholds, now tim
 		if last := c.mirror.standingVerdict(now); last != nil && last.Reason != snapshot.ReasonMirror && c.mirror.SeniorSince.Before(c.original.SeniorSince) {
 			continue
 		}
-		size := c.original.roster().size
-		f := found(weightProof, codeMirror, c.overlap.players, size,
+		size := c.original.roster().Size
+		f := found(weightProof, snapshot.SignalMirror, c.overlap.players, size,
 			"shows %d of the %d players of %s, with the same connection times", c.overlap.players, size, c.original.Address)
 		c.mirror.note(f)
 		if c.mirror.convict(snapshot.ReasonMirror, now, f) {
@@ -54,9 +54,9 @@ func judgeMirrors(candidates []*record, hosts hostGroups, t *Thresholds, now tim
 
 // findCopies compares each server only with the originals before it, never with other copies. That keeps the work linear
 // when thousands share a roster, and keeps one server that blends two rosters from linking their owners.
-func findCopies(ordered []*record, t *Thresholds) (copies []copying) {
+func findCopies(ordered []*dossier, t *Thresholds) (copies []copying) {
 	type seatKey struct {
-		name   uint64
+		name   uint32
 		period int64
 	}
 	var (
@@ -67,13 +67,13 @@ func findCopies(ordered []*record, t *Thresholds) (copies []copying) {
 	)
 	for i, r := range ordered {
 		roster := r.roster()
-		keys := make([]seatKey, len(roster.seats))
+		keys := make([]seatKey, len(roster.Seats))
 		hits = hits[:0]
-		for j, s := range roster.seats {
-			joined := roster.joined(s).UnixMilli()
-			keys[j] = seatKey{s.name, joined / period}
+		for j, s := range roster.Seats {
+			joined := joined(roster, s).UnixMilli()
+			keys[j] = seatKey{s.Name, joined / period}
 			for near := (joined - reach) / period; near <= (joined+reach)/period; near++ {
-				hits = append(hits, sharers[seatKey{s.name, near}]...)
+				hits = append(hits, sharers[seatKey{s.Name, near}]...)
 			}
 		}
 		if c, ok := firstOriginal(r, ordered, hits, t); ok {
@@ -90,7 +90,7 @@ func findCopies(ordered []*record, t *Thresholds) (copies []copying) {
 }
 
 // firstOriginal compares r with the servers that share a fair part of their seats with it. Each hit is an index into ordered.
-func firstOriginal(r *record, ordered []*record, hits []int, t *Thresholds) (copying, bool) {
+func firstOriginal(r *dossier, ordered []*dossier, hits []int, t *Thresholds) (copying, bool) {
 	slices.Sort(hits)
 	for start, end := 0, 0; start < len(hits); start = end {
 		for end < len(hits) && hits[end] == hits[start] {
@@ -98,7 +98,7 @@ func firstOriginal(r *record, ordered []*record, hits []int, t *Thresholds) (cop
 		}
 		// A copy has over half of the seats, but those of bots and common names may be missing from a full index.
 		shared, original := end-start, ordered[hits[start]]
-		if shared < 2 || 4*(shared+original.bots()) <= len(original.roster().seats) {
+		if shared < 2 || 4*(shared+original.bots()) <= len(original.roster().Seats) {
 			continue
 		}
 		if o, ok := relays(r, original, t.MirrorLag); ok && isEnoughOf(r, original, o) {
@@ -110,17 +110,17 @@ func firstOriginal(r *record, ordered []*record, hits []int, t *Thresholds) (cop
 
 // isEnoughOf reports whether the overlap is much of r's own roster too. Otherwise taking two of a server's players would
 // make it the copy. Padding is forgiven a junior less than an equal.
-func isEnoughOf(r, original *record, o overlap) bool {
+func isEnoughOf(r, original *dossier, o overlap) bool {
 	return 2*o.players > r.people() || 3*o.players > r.people() && original.SeniorSince.Before(r.SeniorSince)
 }
 
 // lagsBehind has an entry for each server of each group: whether its roster is clearly older than the group's freshest.
-func lagsBehind(copies []copying) map[*record]bool {
-	freshest := map[*record]time.Duration{}
+func lagsBehind(copies []copying) map[*dossier]bool {
+	freshest := map[*dossier]time.Duration{}
 	for _, c := range copies {
 		freshest[c.original] = min(freshest[c.original], c.overlap.lag)
 	}
-	lagging := map[*record]bool{}
+	lagging := map[*dossier]bool{}
 	for _, c := range copies {
 		lagging[c.original] = -freshest[c.original] > sameLag
 		lagging[c.mirror] = c.overlap.lag-freshest[c.original] > sameLag
@@ -130,21 +130,21 @@ func lagsBehind(copies []copying) map[*record]bool {
 
 // refuteMirrors clears a remembered mirror when it and its original both show players, and those differ.
 // An empty server shows nothing, and a copy that has only grown stale is still one. The records are in order of address.
-func refuteMirrors(records []*record, t *Thresholds, now time.Time) {
+func refuteMirrors(records []*dossier, t *Thresholds, now time.Time) {
 	for _, r := range records {
 		last := r.lastVerdict(now)
 		if last == nil || r.Fake != nil {
 			continue
 		}
-		i, known := slices.BinarySearchFunc(records, last.Original, func(r *record, a netip.AddrPort) int { return r.Address.Compare(a) })
+		i, known := slices.BinarySearchFunc(records, last.Original, func(r *dossier, a netip.AddrPort) int { return r.Address.Compare(a) })
 		// By blocking the supposed original, the operator says which of the two is real.
-		if known && (records[i].blockedLocally || playersDiffer(r, records[i], t)) {
-			r.note(refuted(codeMirror))
+		if known && (records[i].Blocked || playersDiffer(r, records[i], t)) {
+			r.note(refuted(snapshot.SignalMirror))
 		}
 	}
 }
 
-func playersDiffer(r, original *record, t *Thresholds) bool {
+func playersDiffer(r, original *dossier, t *Thresholds) bool {
 	if r.roster() == nil || original.roster() == nil || r.people() <= 0 || original.people() <= 0 {
 		return false
 	}

@@ -1,27 +1,28 @@
-package pipeline
+package judge
 
 import (
 	"slices"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // groupByName returns the groups of many servers with one name.
-func groupByName(candidates []*record, t *Thresholds) [][]*record {
-	groups := groupBy(candidates, func(r *record) string { return r.foldedName })
-	return slices.DeleteFunc(groups, func(group []*record) bool { return len(group) < t.Namesakes })
+func groupByName(candidates []*dossier, t *Thresholds) [][]*dossier {
+	groups := order.GroupBy(candidates, func(r *dossier) string { return r.foldedName })
+	return slices.DeleteFunc(groups, func(group []*dossier) bool { return len(group) < t.Namesakes })
 }
 
 // judgeNamesakes drops the marked servers among many of one name.
 // Only servers at least as senior count against one, so that nobody can get it dropped by taking its name.
-func judgeNamesakes(candidates []*record, hosts hostGroups, t *Thresholds, now time.Time) {
+func judgeNamesakes(candidates []*dossier, hosts hostGroups, t *Thresholds, now time.Time) {
 	for _, group := range groupByName(candidates, t) {
-		shared := found(weightCircumstance, codeSharedName, len(group), 0, "is one of %d servers with this name, many of which look fake", len(group))
+		shared := found(weightCircumstance, snapshot.SignalSharedName, len(group), 0, "is one of %d servers with this name, many of which look fake", len(group))
 		for _, r := range group {
 			r.note(shared)
 		}
-		slices.SortStableFunc(group, func(a, b *record) int { return bySeniority(a, b, now) })
+		slices.SortStableFunc(group, func(a, b *dossier) int { return bySeniority(a, b, now) })
 
 		var tally nameTally
 		for start, end := 0, 0; start < len(group); start = end {
@@ -33,12 +34,12 @@ func judgeNamesakes(candidates []*record, hosts hostGroups, t *Thresholds, now t
 				continue
 			}
 			equals := group[start:end]
-			var spared *record
+			var spared *dossier
 			if start == 0 {
 				spared = standsOut(equals, hosts, now)
 			}
 			for _, r := range equals {
-				if marks := r.marks(); r != spared && len(marks) > 0 && r.convict(snapshot.ReasonFake, now, slices.Insert(marks, 0, shared)...) {
+				if signs := r.signs(); r != spared && len(signs) > 0 && r.convict(snapshot.ReasonFake, now, slices.Insert(signs, 0, shared)...) {
 					r.loseSeniorityTo(group[0], now)
 				}
 			}
@@ -48,15 +49,15 @@ func judgeNamesakes(candidates []*record, hosts hostGroups, t *Thresholds, now t
 
 type nameTally struct{ populated, marked, hollow int }
 
-func (n *nameTally) add(r *record) {
-	isMarked := len(r.marks()) > 0
+func (n *nameTally) add(r *dossier) {
+	isMarked := len(r.signs()) > 0
 	if isMarked {
 		n.marked++
 	}
 	if isMarked || r.claimedHumans() > 0 {
 		n.populated++
 	}
-	if r.findings.get(codeUnlistedPlayers).present {
+	if r.findings.get(snapshot.SignalUnlistedPlayers).present {
 		n.hollow++
 	}
 }
@@ -79,10 +80,10 @@ func defaultName(name string) bool {
 }
 
 // standsOut returns the one of equally senior servers that is likelier than all the others to be the original, or nil.
-func standsOut(equals []*record, hosts hostGroups, now time.Time) *record {
-	likelier := func(a, b *record) int { return byLikelihood(a, b, hosts, nil) }
+func standsOut(equals []*dossier, hosts hostGroups, now time.Time) *dossier {
+	likelier := func(a, b *dossier) int { return byLikelihood(a, b, hosts, nil) }
 	best := slices.MinFunc(equals, likelier)
-	if best.standingVerdict(now) != nil || slices.ContainsFunc(equals, func(r *record) bool { return r != best && likelier(r, best) == 0 }) {
+	if best.standingVerdict(now) != nil || slices.ContainsFunc(equals, func(r *dossier) bool { return r != best && likelier(r, best) == 0 }) {
 		return nil
 	}
 	return best

@@ -1,10 +1,10 @@
-package pipeline
+package listing
 
 import (
 	"fmt"
 	"strings"
 
-	"github.com/rollcall-list/rollcall/a2s"
+	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -18,7 +18,7 @@ const (
 )
 
 // unfit says why a protocol 48 Counter-Strike client cannot play on a server. The reason is empty if it can.
-func unfit(info *a2s.Info) (reason snapshot.Reason, evidence string) {
+func unfit(info *observation.Info) (reason snapshot.Reason, evidence string) {
 	wrongGame := func(format string, args ...any) (snapshot.Reason, string) {
 		return snapshot.ReasonWrongGame, fmt.Sprintf(format, args...)
 	}
@@ -39,4 +39,4 @@ func unfit(info *a2s.Info) (reason snapshot.Reason, evidence string) {
 }
 
 // flooded reports whether info is the short answer, without folder and description, that ReUnion gives under a flood.
-func flooded(info *a2s.Info) bool { return info.Folder == "" && info.AppID == gameAppID }
+func flooded(info *observation.Info) bool { return info.Folder == "" && info.AppID == gameAppID }

@@ -1,9 +1,11 @@
-package pipeline
+package judge
 
 import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 )
 
 // Rosters are compared by when each player joined, which does not depend on when each server was asked.
@@ -29,23 +31,23 @@ type overlap struct {
 
 // A sighting is a seat whose name is also on the other roster, with a join time that is lag earlier.
 type sighting struct {
-	seat
+	observation.Seat
 	lag time.Duration
 }
 
 // sightings returns them in the order of r's seats.
-func sightings(r, original *roster, maxLag time.Duration) (seen []sighting) {
-	for _, s := range r.seats {
+func sightings(r, original *observation.Roster, maxLag time.Duration) (seen []sighting) {
+	for _, s := range r.Seats {
 		best := sighting{lag: max(maxLag, promptLag) + 1}
-		for _, other := range original.seats {
-			if other.name != s.name {
+		for _, other := range original.Seats {
+			if other.Name != s.Name {
 				continue
 			}
-			if lag := r.joined(s).Sub(original.joined(other)); lag.Abs() < best.lag.Abs() {
+			if lag := joined(r, s).Sub(joined(original, other)); lag.Abs() < best.lag.Abs() {
 				best = sighting{s, lag}
 			}
 		}
-		if best.seat == s {
+		if best.Seat == s {
 			seen = append(seen, best)
 		}
 	}
@@ -53,18 +55,18 @@ func sightings(r, original *roster, maxLag time.Duration) (seen []sighting) {
 }
 
 // sharePlayers reports whether anybody, of a name that is not common, seems to be on both servers.
-func sharePlayers(r, original *roster, maxLag time.Duration) bool {
-	return slices.ContainsFunc(sightings(r, original, maxLag), func(s sighting) bool { return !s.common })
+func sharePlayers(r, original *observation.Roster, maxLag time.Duration) bool {
+	return slices.ContainsFunc(sightings(r, original, maxLag), func(s sighting) bool { return !s.Common })
 }
 
 // relays reports whether r shows most of original's roster, beyond what bots and chance explain.
-func relays(r, original *record, maxLag time.Duration) (overlap, bool) {
+func relays(r, original *dossier, maxLag time.Duration) (overlap, bool) {
 	seen := sightings(r.roster(), original.roster(), maxLag)
 	convincing := func(from, to time.Duration, least int) (overlap, bool) {
-		var seats []seat
+		var seats []observation.Seat
 		for _, s := range seen {
 			if from <= s.lag && s.lag <= to {
-				seats = append(seats, s.seat)
+				seats = append(seats, s.Seat)
 			}
 		}
 		ok := 2*len(seats) > original.people() && len(seats)-min(r.bots(), original.bots()) >= 2 && points(seats) >= least
@@ -103,11 +105,11 @@ func commonestLag(seen []sighting) (lag time.Duration) {
 }
 
 // points weighs seats, which are in the order of joining.
-func points(seats []seat) (sum int) {
+func points(seats []observation.Seat) (sum int) {
 	for start, end := 0, 0; start < len(seats); start = end {
 		worth := 1
-		for ; end < len(seats) && seats[start].connected-seats[end].connected < sameMoment; end++ {
-			if !seats[end].common {
+		for ; end < len(seats) && seats[start].Connected-seats[end].Connected < sameMoment; end++ {
+			if !seats[end].Common {
 				worth = 2
 			}
 		}
@@ -117,10 +119,10 @@ func points(seats []seat) (sum int) {
 }
 
 // people counts the seats that are not bots'.
-func (r *record) people() int { return len(r.roster().seats) - r.bots() }
+func (r *dossier) people() int { return len(r.roster().Seats) - r.bots() }
 
 // recognisable reports whether a copy of the server's roster could be known for one.
-func (r *record) recognisable() bool {
+func (r *dossier) recognisable() bool {
 	roster := r.roster()
-	return roster != nil && points(roster.seats) >= leastPoints
+	return roster != nil && points(roster.Seats) >= leastPoints
 }

@@ -1,4 +1,4 @@
-package pipeline
+package listing
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rollcall-list/rollcall/pipeline/internal/judge"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -31,19 +32,21 @@ const (
 )
 
 type standing struct {
-	*record
+	*snapshot.Server
+	// index is its place among the entries.
+	index   int
 	tier    tier
 	earned  int
 	hints   int
 	upHours int64
 }
 
-// rank returns the listed records in list order, followed by the others in the order that they came.
-func rank(records []*record, now time.Time) []*record {
+// rank returns the indexes of the listed servers, in list order.
+func rank(servers []snapshot.Server, entries []entry, rulings []*judge.Ruling, now time.Time) []int {
 	var standings []standing
-	for _, r := range records {
-		if r.Listed {
-			standings = append(standings, standingOf(r, now))
+	for i := range servers {
+		if servers[i].Listed {
+			standings = append(standings, standingOf(i, &servers[i], &entries[i], rulings[i], now))
 		}
 	}
 	slices.SortFunc(standings, func(a, b standing) int {
@@ -58,27 +61,18 @@ func rank(records []*record, now time.Time) []*record {
 			a.Address.Compare(b.Address),
 		)
 	})
-	ordered := shareTop(standings)
-	for _, r := range records {
-		if !r.Listed {
-			ordered = append(ordered, r)
-		}
-	}
-	return ordered
+	return shareTop(standings)
 }
 
-func standingOf(r *record, now time.Time) standing {
-	s := standing{record: r, tier: tierEmpty, upHours: r.Uptime.UpSeconds / 3600}
-	if !r.exempt() {
-		s.hints = len(r.findings.atLeast(weightHint))
-	}
+func standingOf(index int, r *snapshot.Server, e *entry, ruling *judge.Ruling, now time.Time) standing {
+	s := standing{Server: r, index: index, tier: tierEmpty, hints: ruling.Faults, upHours: r.Uptime.UpSeconds / 3600}
 	switch {
 	case r.Reason == snapshot.ReasonGrace:
 		s.tier = tierGrace
 	case r.Reason == snapshot.ReasonPinned:
 		s.tier = tierPinned
 	case r.Humans == 0:
-	case r.roster() == nil || !r.exempt() && (r.findings.get(codeSameTimes).present || r.findings.get(codeFrozenTimes).present):
+	case !judge.HasRoster(e.seen) || ruling.DoubtfulRoster:
 		s.tier = tierClaimed
 	default:
 		s.tier = tierPopulated
@@ -91,23 +85,45 @@ func standingOf(r *record, now time.Time) standing {
 }
 
 // shareTop keeps one host from filling the first screen, as long as other answering servers can.
-func shareTop(standings []standing) []*record {
+func shareTop(standings []standing) []int {
 	var (
-		top, deferred []*record
+		top, deferred []int
 		places        = map[netip.Addr]int{}
 	)
 	for len(top) < topPlaces && len(standings) > 0 && standings[0].tier < tierPinned {
-		r := standings[0].record
+		r := standings[0]
 		standings = standings[1:]
 		if places[r.Address.Addr()]++; places[r.Address.Addr()] > topPlacesPerHost {
-			deferred = append(deferred, r)
+			deferred = append(deferred, r.index)
 		} else {
-			top = append(top, r)
+			top = append(top, r.index)
 		}
 	}
 	top = append(top, deferred...)
 	for _, s := range standings {
-		top = append(top, s.record)
+		top = append(top, s.index)
 	}
 	return top
+}
+
+// arrange reorders servers in place: those at the listed indexes come first, and the rest keep their order.
+// A copy would double the memory of the largest thing that a crawl holds.
+func arrange(servers []snapshot.Server, listed []int) []snapshot.Server {
+	destination := slices.Repeat([]int{-1}, len(servers))
+	for place, i := range listed {
+		destination[i] = place
+	}
+	next := len(listed)
+	for i := range destination {
+		if destination[i] < 0 {
+			destination[i], next = next, next+1
+		}
+	}
+	for i := range servers {
+		for to := destination[i]; to != i; to = destination[i] {
+			servers[i], servers[to] = servers[to], servers[i]
+			destination[i], destination[to] = destination[to], to
+		}
+	}
+	return servers
 }

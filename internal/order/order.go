@@ -1,0 +1,29 @@
+// Package order sorts and groups without depending on a map's order, so that equal input gives equal output.
+package order
+
+// TrueFirst compares two booleans for a sort that puts true before false.
+func TrueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+// GroupBy gathers the items that have one key. It keeps their order, between groups and within them.
+func GroupBy[T any, K comparable](items []T, key func(T) K) [][]T {
+	index := make(map[K]int, len(items))
+	groups := make([][]T, 0, len(items))
+	for at, item := range items {
+		k := key(item)
+		if i, ok := index[k]; ok {
+			groups[i] = append(groups[i], item)
+		} else {
+			// Most groups stay this small, and need no slice of their own.
+			index[k], groups = len(groups), append(groups, items[at:at+1:at+1])
+		}
+	}
+	return groups
+}

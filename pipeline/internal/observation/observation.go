@@ -1,0 +1,157 @@
+// Package observation is what one crawl saw, as plain data, and the recording that holds it.
+//
+// An observation has no nickname and no challenge in it. Where deciding must compare those, each distinct one has a
+// serial number, which means nothing outside its observation.
+package observation
+
+import (
+	"encoding/binary"
+	"errors"
+	"net/netip"
+	"time"
+
+	"github.com/rollcall-list/rollcall/snapshot"
+)
+
+// An Observation is all that deciding needs besides the settings.
+type Observation struct {
+	// Started is when the sources had answered, and Ended when the last server had.
+	Started time.Time `json:"started"`
+	Ended   time.Time `json:"ended"`
+
+	// Previous is the snapshot that the crawl began from, or nil.
+	Previous *snapshot.Snapshot `json:"-"`
+	Sources  []Source           `json:"-"`
+	// Servers are the addresses that were asked, in order.
+	Servers []*Server `json:"-"`
+}
+
+// MemorySource is the name under which the last snapshot stands among the sources.
+const MemorySource = "last snapshot"
+
+// A Source is what one source gave.
+type Source struct {
+	Name   string `json:"name"`
+	Origin Origin `json:"origin"`
+	Error  string `json:"error,omitempty"`
+	// Addresses are in the source's own order.
+	Addresses []Address `json:"addresses"`
+}
+
+// An Origin says how far a source is trusted. The values are those of pipeline.Origin.
+type Origin int
+
+// The origins, the least trusted first.
+const (
+	OriginPublic Origin = iota
+	OriginPrivate
+	OriginOperator
+)
+
+// An Address is an IPv4 address and a port in a fifth of a netip.AddrPort's size, because sources name millions.
+type Address [6]byte
+
+// Pack returns false for an address that is not IPv4.
+func Pack(a netip.AddrPort) (packed Address, ok bool) {
+	ip := a.Addr().Unmap()
+	if !ip.Is4() {
+		return packed, false
+	}
+	*(*[4]byte)(packed[:]) = ip.As4()
+	binary.BigEndian.PutUint16(packed[4:], a.Port())
+	return packed, true
+}
+
+// AddrPort undoes [Pack].
+func (a Address) AddrPort() netip.AddrPort {
+	return netip.AddrPortFrom(netip.AddrFrom4([4]byte(a[:4])), binary.BigEndian.Uint16(a[4:]))
+}
+
+// MarshalText writes IP:PORT.
+func (a Address) MarshalText() ([]byte, error) { return a.AddrPort().MarshalText() }
+
+// UnmarshalText reads IP:PORT.
+func (a *Address) UnmarshalText(text []byte) error {
+	parsed, _ := netip.ParseAddrPort(string(text))
+	packed, ok := Pack(parsed)
+	if !ok {
+		return errors.New("it is no IPv4 address with a port")
+	}
+	*a = packed
+	return nil
+}
+
+// A Server is all that one address answered.
+type Server struct {
+	Address netip.AddrPort `json:"address"`
+	// Looks holds its answers, the first one first. There are none if it was silent.
+	Looks     []Look        `json:"looks,omitempty"`
+	RoundTrip time.Duration `json:"round_trip,omitzero"`
+	// Banned is set if all that it said was that the crawler is banned. Fault describes any other unusual silence.
+	Banned bool   `json:"banned,omitzero"`
+	Fault  string `json:"fault,omitempty"`
+
+	// Rules is nil unless the rules query was answered.
+	Rules *Rules `json:"rules,omitzero"`
+}
+
+// Answered reports whether s was asked and answered A2S_INFO. It may be called on nil.
+func (s *Server) Answered() bool { return s != nil && len(s.Looks) > 0 }
+
+// Info returns the first answer of a server that answered.
+func (s *Server) Info() *Info { return &s.Looks[0].Info }
+
+// A Look is one answer to A2S_INFO, and the roster that was asked for with it. The roster is nil if it is unknown.
+type Look struct {
+	At     time.Time `json:"at"`
+	Info   Info      `json:"info"`
+	Roster *Roster   `json:"roster,omitzero"`
+}
+
+// Info is a reply to A2S_INFO.
+type Info struct {
+	snapshot.Answer
+	// Raw is set if some text was not UTF-8. Mode rules match the bytes as they were sent.
+	Raw *RawText `json:"raw,omitzero"`
+
+	Legacy   bool   `json:"legacy,omitzero"`
+	Proxy    bool   `json:"proxy,omitzero"`
+	Version  string `json:"version,omitempty"`
+	GamePort uint16 `json:"game_port,omitzero"`
+}
+
+// RawText is a server's name, map and description as it sent them.
+type RawText struct {
+	Name        []byte `json:"name"`
+	Map         []byte `json:"map"`
+	Description []byte `json:"description"`
+}
+
+// MaxSeats is how many players the engine holds, and so how many of a roster are kept.
+const MaxSeats = 32
+
+// A Roster is a reply to A2S_PLAYER.
+type Roster struct {
+	// At is when it arrived, which the connection times count back from.
+	At time.Time `json:"at"`
+	// Size counts all its players, and FlaggedBots those that ReUnion flags as bots.
+	Size        int `json:"size"`
+	FlaggedBots int `json:"flagged_bots,omitzero"`
+	// Seats holds the players that have a usable time, the longest connected first.
+	Seats []Seat `json:"seats,omitempty"`
+}
+
+// A Seat is one player of a roster.
+type Seat struct {
+	Connected time.Duration `json:"t"`
+	// Name is the nickname's serial number.
+	Name uint32 `json:"n"`
+	// Common marks a default nickname such as "Player", and StockBot one that the game gives its bots.
+	Common   bool `json:"common,omitzero"`
+	StockBot bool `json:"stock_bot,omitzero"`
+}
+
+// Rules is what was kept of a reply to A2S_RULES.
+type Rules struct {
+	Cvars []snapshot.Cvar `json:"cvars,omitempty"`
+}

@@ -145,7 +145,7 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 
 ## Publishing: docs/publishing.md
 
-# Directories, s3://BUCKET[/PREFIX] and pages:REMOTE[#BRANCH]. All are written, as mirrors.
+# Directories, s3://BUCKET[/PREFIX] and pages:REMOTE[#BRANCH]. Each gets the same files.
 targets:
   - public
 
@@ -161,7 +161,7 @@ targets:
 #     cache_control: public, max-age=60    # this is the default
 #     conditional_writes: true             # false for a store without them, such as B2
 #     profile: rollcall                    # of the AWS configuration files
-#     access_key_env: R2_KEY_ID            # the names of variables, for mirrors with different keys
+#     access_key_env: R2_KEY_ID            # the names of variables, for targets with different keys
 #     secret_key_env: R2_SECRET
 
 # Print the plan and change nothing.
@@ -169,3 +169,6 @@ targets:
 
 # publish verify fails for a list older than this. 0 is no limit.
 # max_age: 0s
+
+# publish verify fails for a list with fewer servers than this.
+# min_servers: 0

@@ -19,7 +19,7 @@ Examples:
 	publish --target /var/www/servers
 	publish --target s3://my-bucket/cs --target pages:origin --dry-run
 	publish pull && crawl && publish
-	publish verify https://example.org/servers.txt --max-age 6h
+	publish verify https://example.org/servers.txt --max-age 6h --min-servers 100
 
 Exit status: 0 done, 1 failed, 2 wrong flags or configuration, 3 refused by a guard.`
 
@@ -36,9 +36,10 @@ type flags struct {
 	Send   struct{} `cmd:"" default:"1" hidden:""`
 	Pull   struct{} `cmd:"" help:"Fetch the published snapshot, for a machine that keeps nothing."`
 	Verify struct {
-		URL    string           `arg:"" help:"A list's URL, as it stands in MasterServer.vdf."`
-		MaxAge *config.Duration `placeholder:"D" help:"Fail if the list is older than this, such as 6h."`
-		Wait   config.Duration  `placeholder:"D" help:"Wait up to this long for the URL to serve the list that is in --out, and fail if it does not."`
+		URL        string           `arg:"" help:"A list's URL, as it stands in MasterServer.vdf."`
+		MaxAge     *config.Duration `placeholder:"D" help:"Fail if the list is older than this, such as 6h."`
+		MinServers *int             `placeholder:"N" help:"Fail if the list has fewer servers than this."`
+		Wait       config.Duration  `placeholder:"D" help:"Wait up to this long for the URL to serve the list that is in --out, and fail if it does not."`
 	} `cmd:"" help:"Fetch a list exactly as the client does, and say what a player would get."`
 }
 
@@ -58,6 +59,7 @@ func run(ctx context.Context, console cli.Console) error {
 	cli.Override(&cfg.DryRun, f.DryRun)
 	cli.Override(&cfg.Force, f.Force)
 	cli.Override(&cfg.MaxAge, f.Verify.MaxAge)
+	cli.Override(&cfg.MinServers, f.Verify.MinServers)
 	if len(f.Target) > 0 {
 		cfg.Targets = publish.Choose(f.Target, cfg.Targets)
 	}

@@ -163,6 +163,7 @@ func (c *Config) checkOutput(check *checker) {
 	check.url("site.public_url", c.Site.PublicURL)
 	between(check, "site.stale_after", c.Site.StaleAfter.Duration, time.Minute, 365*day)
 	between(check, "max_age", c.MaxAge.Duration, 0, 3650*day)
+	between(check, "min_servers", c.MinServers, 0, 1_000_000)
 	for i := range c.Targets {
 		c.Targets[i].check(check, fmt.Sprintf("targets[%d]", i))
 	}

@@ -43,9 +43,10 @@ type Config struct {
 	Lists   map[string]List `yaml:"lists"`
 	Site    Site            `yaml:"site"`
 
-	Targets OneOrMore[Target] `yaml:"targets"`
-	DryRun  bool              `yaml:"dry_run"`
-	MaxAge  Duration          `yaml:"max_age"`
+	Targets    OneOrMore[Target] `yaml:"targets"`
+	DryRun     bool              `yaml:"dry_run"`
+	MaxAge     Duration          `yaml:"max_age"`
+	MinServers int               `yaml:"min_servers"`
 
 	// Path is the file that was read, or empty.
 	Path string `yaml:"-"`

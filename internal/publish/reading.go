@@ -139,6 +139,15 @@ func (r *reading) tooOld(maxAge time.Duration) error {
 	return nil
 }
 
+// tooShort returns an error if the list has fewer than minServers servers.
+func (r *reading) tooShort(minServers int) error {
+	if len(r.newer.entries) >= minServers {
+		return nil
+	}
+	return fmt.Errorf("the list has %s, which is fewer than %d; see in the crawl's summary which sources failed and why servers were dropped",
+		phrase.Count(len(r.newer.entries), "server"), minServers)
+}
+
 // report says what a player would get.
 func (r *reading) report(console cli.Console) {
 	shown := redact.URL(r.url.String())

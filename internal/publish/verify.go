@@ -46,7 +46,7 @@ func Verify(ctx context.Context, cfg *config.Config, console cli.Console, listUR
 		return cmp.Or(ctx.Err(), err)
 	}
 	r.report(console)
-	if err := cmp.Or(err, r.emptied(), r.tooOld(cfg.MaxAge.Duration)); err != nil {
+	if err := cmp.Or(err, r.emptied(), r.tooOld(cfg.MaxAge.Duration), r.tooShort(cfg.MinServers)); err != nil {
 		return fmt.Errorf("%s: %w", redact.URL(listURL), err)
 	}
 	return nil

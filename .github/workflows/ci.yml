@@ -23,8 +23,9 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v7
         with:
-          go-version-file: go.mod # the pinned linter cannot read a newer Go
-      - uses: mamba-org/setup-micromamba@v2
+          go-version-file: .github/.go-version
+          check-latest: true
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       # Ubuntu keeps programs from the namespaces that Chromium's sandbox needs.
@@ -43,7 +44,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v7
         with:
-          go-version: stable
+          go-version-file: .github/.go-version
+          check-latest: true
       - run: go vet ./...
         env:
           GOOS: ${{ matrix.goos }}
@@ -57,5 +59,6 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v7
         with:
-          go-version: stable
+          go-version-file: .github/.go-version
+          check-latest: true
       - run: go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 ./...

@@ -74,7 +74,8 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-go@v7 # caches modules and builds
         with:
-          go-version: stable
+          go-version-file: .github/.go-version
+          check-latest: true
       - name: Build
         run: bash .github/scripts/publish.sh build
       - name: Find the addresses

@@ -1,18 +1,15 @@
 package main
 
 import (
-	"os/exec"
 	"regexp"
 	"testing"
 
 	"github.com/rollcall-list/rollcall/internal/fleet"
+	"github.com/rollcall-list/rollcall/internal/testkit"
 )
 
 func TestDemo(t *testing.T) {
-	output, err := exec.Command("go", "run", ".", "--exit").CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	output := testkit.Go(t, "run", "./cmd/demo", "--exit")
 	wanted := []string{
 		"servers here are simulated", `verified http://127\.0\.0\.1:\d+/servers\.txt`, `"address" +"http://127\.0\.0\.1:\d+/servers\.txt"`,
 		`40 ports +ok 40\n`, `mirrors +mirror 24\n`, `The top of the list:\n +127\.`,
@@ -21,7 +18,7 @@ func TestDemo(t *testing.T) {
 		wanted = append(wanted, `72 ports +farm 72\n`)
 	}
 	for _, want := range wanted {
-		if !regexp.MustCompile(want).Match(output) {
+		if !regexp.MustCompile(want).MatchString(output) {
 			t.Errorf("no %s in:\n%s", want, output)
 		}
 	}

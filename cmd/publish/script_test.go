@@ -25,9 +25,10 @@ func TestScripts(t *testing.T) {
 
 // TestHistory runs one script on every kind of target. Its command "target" makes one and sets $TARGET.
 func TestHistory(t *testing.T) {
+	programs := testkit.Programs(t)
 	targettest.Each(t, func(t *testing.T, newSite func() targettest.Site) {
 		site := newSite()
-		testkit.Scripts(t, "testdata/history", testkit.Commands{
+		testkit.ScriptsWith(t, programs, "testdata/history", testkit.Commands{
 			"target":    func(ts *testscript.TestScript, _ bool, _ []string) { export(ts, site) },
 			"firstseen": firstSeen,
 		})

@@ -19,11 +19,7 @@ import (
 func Programs(t testing.TB) string {
 	t.Helper()
 	dir := t.TempDir()
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", dir+string(filepath.Separator), "./cmd/crawl", "./cmd/publish")
-	build.Dir = Root(t)
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, output)
-	}
+	Go(t, "build", "-ldflags=-s -w", "-o", dir+string(filepath.Separator), "./cmd/crawl", "./cmd/publish")
 	return dir
 }
 
@@ -50,8 +46,10 @@ type Commands = map[string]func(ts *testscript.TestScript, negate bool, args []s
 //	down FROM TO          silence those servers, counting from 1
 //	up FROM TO            let them answer again
 //	status N PROGRAM ...  run a program, which must exit with status N
-func Scripts(t *testing.T, dir string, extra Commands) {
-	programs := Programs(t)
+func Scripts(t *testing.T, dir string, extra Commands) { ScriptsWith(t, Programs(t), dir, extra) }
+
+// ScriptsWith is [Scripts] with the result of [Programs], for a test that runs scripts several times.
+func ScriptsWith(t *testing.T, programs, dir string, extra Commands) {
 	commands := Commands{"fleet": fleetCommand, "down": setDown(true), "up": setDown(false), "status": statusCommand}
 	maps.Copy(commands, extra)
 	testscript.Run(t, testscript.Params{

@@ -1,0 +1,90 @@
+package redact
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestURL(t *testing.T) {
+	for written, want := range map[string]string{
+		// A source's name must not change between releases, because the snapshot remembers by it.
+		"https://example.org/list.txt":                        "https://example.org/list.txt",
+		"HTTPS://u:SECRET@Example.org:8443/a b?key=SECRET#x":  "https://Example.org:8443/a%20b",
+		"https://example.org/список":                          "https://example.org/%D1%81%D0%BF%D0%B8%D1%81%D0%BE%D0%BA",
+		"https://example.org?key=SECRET":                      "https://example.org",
+		"https://example.org/repo@main/list.txt":              "https://example.org/repo@main/list.txt",
+		"https://example.org/@a.example/list.txt":             "https://example.org/@a.example/list.txt",
+		"http://127.0.0.1:8080/repo@v1.2/list.txt":            "http://127.0.0.1:8080/repo@v1.2/list.txt",
+		"http://lists:8080/a?mail=a@example.org&key=SECRET":   "http://lists:8080/a",
+		"http://[::1]:8080/a#SECRET":                          "http://[::1]:8080/a",
+		"pages:https://x:SECRET@example.org/r.git?key=SECRET": "pages:https://example.org/r.git",
+		"file:///srv/list.git":                                "file:///srv/list.git",
+
+		"http://u:12/SECRET@example.org/a":          "http://example.org/a",
+		"http://j.doe:12/SECRET@example.org/a":      "http://example.org/a",
+		"http://SECRET/SECRET@example.org/a":        "http://example.org/a",
+		"http://u:SECRET@SECRET/SECRET@example.org": "http://example.org",
+		"http://u:SECRET?SECRET@example.org/a":      "http://example.org/a",
+		"http://u:SECRET#SECRET@example.org/a?k=v":  "http://example.org/a",
+		"http://u:SECRET SECRET%@example.org/a":     "http://example.org/a",
+		"http://u:12?SECRET@example.org/a":          "http://…",
+		"http://example.org/%zz?key=SECRET@SECRET":  "http://…",
+		"http://u:SECRET":                           "http://u:…",
+		"http://example.org/%zz?key=SECRET":         "http://example.org/%zz",
+		"example.org/list?key=SECRET":               "example.org/list",
+		"example.org/list#SECRET":                   "example.org/list",
+		"example.org/?key=SECRET&next=http://a.b":   "example.org/",
+		"example.org/list?key=SECRET@SECRET":        "…",
+		"u:SECRET@example.org/list":                 "example.org/list",
+		"/etc/rollcall/ftp:/u:SECRET@example.org/a": "example.org/a",
+		"SECRET@example.org:owner/r.git?key=SECRET": "example.org:owner/r.git",
+		`C:\lists\seeds.txt`:                        `C:\lists\seeds.txt`,
+		"203.0.113.5:port":                          "203.0.113.5:port",
+	} {
+		if got := URL(written); got != want {
+			t.Errorf("%s gave %s, want %s", written, got, want)
+		}
+	}
+}
+
+func TestText(t *testing.T) {
+	for message, want := range map[string]string{
+		"unable to access 'https://x:SECRET@example.org/r.git/?t=SECRET': 403":  "unable to access 'https://example.org/r.git/': 403",
+		`Get "http://u:SECRET SECRET@example.org/?k=\"SECRET": refused`:         `Get "http://example.org/": refused`,
+		"'http://example.org/?k=a'SECRET' failed":                               "'http://example.org/' failed",
+		"see (https://example.org/?k=SECRET), or <https://example.org/#SECRET>": "see (https://example.org/), or <https://example.org/>",
+		"unexpected argument example.org/list?key=SECRET":                       "unexpected argument example.org/list",
+		"unknown flag --seed=u:SECRET@example.org/list":                         "unknown flag --seed=example.org/list",
+		"pages:SECRET@example.org:owner/r.git":                                  "pages:example.org:owner/r.git",
+		"pages:git@example.org:owner/r.git":                                     "pages:git@example.org:owner/r.git",
+		"s3://bucket/prefix":                                                    "s3://bucket/prefix",
+		`did you mean "--seeds"? Write to a@example.org: now`:                   `did you mean "--seeds"? Write to a@example.org: now`,
+	} {
+		if got := Text(message); got != want {
+			t.Errorf("%s gave %s, want %s", message, got, want)
+		}
+	}
+}
+
+// Whatever is in a password or a key, none of it is shown.
+func FuzzURL(f *testing.F) {
+	for _, noise := range []string{"", "/", "?", "#", "@", "%", "://", "?a=", "@a/", " ", "'"} {
+		f.Add(noise)
+	}
+	f.Fuzz(func(t *testing.T, noise string) {
+		secret := "SECRET" + noise + "SECRET"
+		forms := []string{"https://example.org/a?key=" + secret, "example.org/a?key=" + secret, "u:" + secret + "@example.org/a"}
+		// A password that holds an @, a host and a query is a well-formed URL of that host.
+		if !strings.Contains(noise, "@") || !strings.Contains(noise, "=") {
+			forms = append(forms, "https://u:"+secret+"@example.org/a")
+		}
+		for _, written := range forms {
+			if got := URL(written); strings.Contains(got, "SECRET") {
+				t.Errorf("%q gave %q", written, got)
+			}
+			if got := Text("at " + written); !strings.ContainsAny(noise, " \t\r\n\f") && strings.Contains(got, "SECRET") {
+				t.Errorf("%q in a message gave %q", written, got)
+			}
+		}
+	})
+}

@@ -56,8 +56,10 @@ func Parse(written string) (Address, error) {
 	return a, nil
 }
 
-// Quote shows a mistyped address, but no query or password that a URL in its place might carry.
-func Quote(written string) string { return fmt.Sprintf("%.60q", redact.URL(written)) }
+// Quote shows a mistyped address, but not the server's password, nor the key of a URL in its place.
+func Quote(written string) string {
+	return fmt.Sprintf("%.60q", redact.URL(withoutConnect(strings.TrimSpace(written))))
+}
 
 // withoutConnect removes the console command or link around a pasted address, and the link's password.
 func withoutConnect(s string) string {
@@ -127,16 +129,31 @@ type Range struct {
 	Address
 }
 
-// ParseRange reads a CIDR prefix or anything that [Parse] reads.
+// ParseRange reads a network, with a length or a netmask after its slash, or anything that [Parse] reads.
+// Port 0 means every port, as it does in Steam's block list.
 func ParseRange(written string) (Range, error) {
-	first, bits, _ := strings.Cut(strings.TrimSpace(written), "/")
-	if ip, ok := parseIPv4(first); ok && first != strings.TrimSpace(written) {
-		length, err := strconv.ParseUint(bits, 10, 8)
-		if err != nil || length > 32 {
-			return Range{}, fmt.Errorf("%s needs a length from 0 to 32 after its slash", Quote(written))
+	written = strings.TrimSpace(written)
+	first, size, hasSlash := strings.Cut(written, "/")
+	if ip, ok := parseIPv4(first); ok && hasSlash {
+		length, ok := prefixLength(size)
+		if !ok {
+			return Range{}, fmt.Errorf("%s needs a length from 0 to 32, or a netmask, after its slash", Quote(written))
 		}
-		return Range{Prefix: netip.PrefixFrom(ip, int(length)).Masked()}, nil
+		return Range{Prefix: netip.PrefixFrom(ip, length).Masked()}, nil
+	}
+	if host, ok := strings.CutSuffix(written, ":0"); ok && !strings.Contains(host, ":") {
+		written = host
 	}
 	a, err := Parse(written)
 	return Range{Address: a}, err
+}
+
+func prefixLength(size string) (int, bool) {
+	if mask, ok := parseIPv4(size); ok {
+		// A mask of zeros is more likely a router's wildcard for one address than a wish to block the Internet.
+		length, _ := net.IPMask(mask.AsSlice()).Size()
+		return length, length > 0
+	}
+	length, err := strconv.ParseUint(size, 10, 8)
+	return int(length), err == nil && length <= 32
 }

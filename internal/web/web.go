@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"compress/zlib"
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -29,10 +30,11 @@ type Request struct {
 	// Body, like Header, is sent again after every redirect, as the game client does. Send secrets with MaxRedirects 0.
 	Body []byte
 
-	MaxBytes       int // of the body after content decoding
-	MaxRedirects   int
-	Retries        int           // further tries after a connection error, 429 or 5xx, with backoff
-	ConnectTimeout time.Duration // 10 s if zero
+	MaxBytes        int // of the body after content decoding
+	MaxRedirects    int
+	Retries         int           // further tries after a connection error, 429 or 5xx, with backoff
+	ReturnThrottled bool          // leaves a 429 to the caller, and does not retry it
+	ConnectTimeout  time.Duration // 10 s if zero
 	// AllowPrivate lets a host that is not public redirect to another such address. A public host never can.
 	AllowPrivate bool
 }
@@ -60,21 +62,36 @@ func StatusError(status int) error {
 }
 
 // Fetch carries out a request. If the body ends early, is late or is too large, it returns both the response,
-// with what did arrive, and an error. No error holds the URL, so callers add redact.URL of it.
+// with what did arrive, and an error. No error holds any part of the URL, so callers add redact.URL of it.
 func Fetch(ctx context.Context, r Request) (*Response, error) {
-	return fetch(ctx, r, newRoute(r))
+	response, body, err := Open(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	response.Body, err = io.ReadAll(io.LimitReader(body, int64(r.MaxBytes)+1))
+	if len(response.Body) > r.MaxBytes {
+		response.Body = response.Body[:r.MaxBytes]
+		err = fmt.Errorf("%w: the limit is %g MiB", ErrTooLarge, float64(r.MaxBytes)/(1<<20))
+	}
+	return response, err
 }
 
-func fetch(ctx context.Context, r Request, route *route) (*Response, error) {
+// Open is [Fetch] for a caller that reads the body as it arrives. The caller closes it, and limits it: MaxBytes is not applied.
+func Open(ctx context.Context, r Request) (*Response, io.ReadCloser, error) {
+	return open(ctx, r, newRoute(r))
+}
+
+func open(ctx context.Context, r Request, route *route) (*Response, io.ReadCloser, error) {
 	location, err := url.Parse(r.URL)
 	if err != nil {
-		return nil, ErrInvalidURL
+		return nil, nil, ErrInvalidURL
 	}
 	client := newClient(r, route)
 	for redirects := 0; ; redirects++ {
 		request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, location.String(), r.Body)
 		if err != nil {
-			return nil, withoutAddresses(err)
+			return nil, nil, publishable(err)
 		}
 		request.Header.Set("User-Agent", "Rollcall")
 		request.Header.Set("Accept-Encoding", "deflate, gzip")
@@ -83,17 +100,16 @@ func fetch(ctx context.Context, r Request, route *route) (*Response, error) {
 		}
 		answer, err := client.Do(request)
 		if err != nil {
-			return nil, withoutQuery(withoutAddresses(err), location)
+			return nil, nil, publishable(err)
 		}
 		next, err := answer.Location()
 		if answer.StatusCode/100 != 3 || err != nil {
-			body, err := readBody(answer, r.MaxBytes)
-			answer.Body.Close()
-			return &Response{answer.StatusCode, answer.Header, body, location, redirects, route.wasPublic()}, err
+			response := &Response{Status: answer.StatusCode, Header: answer.Header, URL: location, Redirects: redirects, Public: route.wasPublic()}
+			return response, newBody(answer), nil
 		}
 		answer.Body.Close()
 		if redirects == r.MaxRedirects {
-			return nil, fmt.Errorf("it redirects more than %d times", r.MaxRedirects)
+			return nil, nil, fmt.Errorf("it redirects more than %d times", r.MaxRedirects)
 		}
 		location = next
 	}
@@ -116,7 +132,7 @@ func newClient(r Request, route *route) *retryablehttp.Client {
 		Backoff:      retryablehttp.DefaultBackoff,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 		CheckRetry: func(ctx context.Context, answer *http.Response, err error) (bool, error) {
-			if errors.Is(err, errInward) {
+			if errors.Is(err, errInward) || err == nil && r.ReturnThrottled && answer.StatusCode == http.StatusTooManyRequests {
 				return false, nil
 			}
 			return retryablehttp.DefaultRetryPolicy(ctx, answer, err)
@@ -137,53 +153,67 @@ func (t withoutLocationErrors) RoundTrip(request *http.Request) (*http.Response,
 	return answer, err
 }
 
-func readBody(answer *http.Response, limit int) ([]byte, error) {
-	var (
-		body io.Reader = answer.Body
-		err  error
-	)
-	switch encoding := strings.ToLower(answer.Header.Get("Content-Encoding")); encoding {
-	case "", "identity":
-	case "gzip", "x-gzip":
-		body, err = gzip.NewReader(body)
-	case "deflate":
-		body, err = zlib.NewReader(body)
-	default:
-		err = fmt.Errorf("its content encoding %.40q was not asked for", encoding)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot decode the body: %w", withoutAddresses(err))
-	}
-	data, err := io.ReadAll(io.LimitReader(body, int64(limit)+1))
-	if len(data) > limit {
-		return data[:limit], fmt.Errorf("%w: the limit is %g MiB", ErrTooLarge, float64(limit)/(1<<20))
-	}
-	if err != nil {
-		return data, fmt.Errorf("the body ended early: %w", withoutAddresses(err))
-	}
-	return data, nil
+// A body is a response's content, with its content encoding undone.
+type body struct {
+	io.Closer
+	content io.Reader
+	// undecodable is why there is no content.
+	undecodable error
 }
 
-// withoutAddresses also drops our own address and our name server's, because a source's error is published.
-func withoutAddresses(err error) error {
-	if dnsErr, ok := errors.AsType[*net.DNSError](err); ok {
-		return fmt.Errorf("the host name %s could not be looked up", dnsErr.Name)
+func newBody(answer *http.Response) *body {
+	b := &body{Closer: answer.Body, content: answer.Body}
+	switch strings.ToLower(answer.Header.Get("Content-Encoding")) {
+	case "", "identity":
+	case "gzip", "x-gzip":
+		b.content, b.undecodable = gzip.NewReader(answer.Body)
+	case "deflate":
+		b.content, b.undecodable = zlib.NewReader(answer.Body)
+	default:
+		b.undecodable = errors.New("its content encoding is neither gzip nor deflate")
+	}
+	return b
+}
+
+func (b *body) Read(p []byte) (int, error) {
+	if b.undecodable != nil {
+		return 0, fmt.Errorf("cannot decode the body: %w", publishable(b.undecodable))
+	}
+	n, err := b.content.Read(p)
+	if err != nil && err != io.EOF {
+		err = fmt.Errorf("the body ended early: %w", publishable(err))
+	}
+	return n, err
+}
+
+// publishable returns an error's cause without our own address, our name server's, or any part of the URL.
+// Even the host and the port are left out: in a malformed URL they are the user and the start of the password.
+func publishable(err error) error {
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return errors.New("its host name could not be looked up")
+	}
+	if _, ok := errors.AsType[*net.AddrError](err); ok {
+		return ErrInvalidURL
+	}
+	if _, ok := errors.AsType[x509.HostnameError](err); ok {
+		return errors.New("its certificate is for another host name")
 	}
 	if opErr, ok := errors.AsType[*net.OpError](err); ok {
 		return opErr.Err
 	}
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
-		return urlErr.Err
+		err = urlErr.Err
+	}
+	// net/http quotes what it cannot parse, and a service that is no web server may have sent the request back.
+	if before, _, quotes := strings.Cut(err.Error(), `"`); quotes {
+		return errors.New(strings.TrimRight(before, ": "))
 	}
 	return err
 }
 
-// withoutQuery is for a service that is no web server and sends the request back, which net/http then quotes.
-func withoutQuery(err error, location *url.URL) error {
-	if before, _, quoted := strings.Cut(err.Error(), "?"); quoted && location.RawQuery != "" {
-		return errors.New(before)
-	}
-	return err
+// RetryAfter returns how long to wait after a 429: what the response asks for, and at least the given pause.
+func (r *Response) RetryAfter(least time.Duration) time.Duration {
+	return max(least, retryablehttp.DefaultBackoff(0, 0, 0, &http.Response{StatusCode: r.Status, Header: r.Header}))
 }
 
 // IsURL reports whether a setting that takes a file or a URL names a URL.

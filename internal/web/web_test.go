@@ -3,6 +3,7 @@ package web
 import (
 	"compress/zlib"
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
@@ -57,7 +59,10 @@ func TestRedirectsCannotLeadInward(t *testing.T) {
 			conn, err := net.Dial("tcp", server.Listener.Addr().String())
 			return posingConn{conn, net.TCPAddrFromAddrPort(netip.MustParseAddrPort(address))}, err
 		}
-		response, err := fetch(t.Context(), request, route)
+		response, body, err := open(t.Context(), request, route)
+		if err == nil {
+			body.Close()
+		}
 		hops := strings.Count(c.path, "/")
 		if c.allowed && (err != nil || response.Public != c.public || dialled != hops+1) || !c.allowed && (!errors.Is(err, errInward) || dialled != hops) {
 			t.Errorf("%+v: %d connections, %+v, %v", c, dialled, response, err)
@@ -75,7 +80,7 @@ func TestFetch(t *testing.T) {
 		fmt.Fprint(packer, string(body), r.Referer())
 		_ = packer.Close()
 	})
-	mux.HandleFunc("/parrot", func(w http.ResponseWriter, r *http.Request) {
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		conn, _, _ := http.NewResponseController(w).Hijack()
 		fmt.Fprintf(conn, "%s\r\n\r\n", r.RequestURI)
 		conn.Close()
@@ -104,9 +109,41 @@ func TestFetch(t *testing.T) {
 	if response, err := get("/nowhere", 5); err != nil || response.Status != http.StatusFound {
 		t.Errorf("a redirect to no URL: %+v, %v", response, err)
 	}
-	for _, path := range []string{"/parrot", "/%zz", "/reset"} {
+	for _, path := range []string{"/parrot", "/parrot/hidden@example.org", "/%zz", "/reset"} {
 		if _, err := get(path, 5); err == nil || strings.Contains(err.Error(), "hidden") || strings.Contains(err.Error(), "127.0.0.1") {
 			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
+
+// A password with a slash in it makes the user a host name, and its own start a port.
+func TestErrorsHoldNoHostOrPort(t *testing.T) {
+	for _, cause := range []error{
+		&net.OpError{Op: "dial", Err: &net.DNSError{Name: "hidden", IsNotFound: true}},
+		&net.OpError{Op: "dial", Err: &net.AddrError{Err: "invalid port", Addr: "hidden"}},
+		x509.HostnameError{Certificate: &x509.Certificate{}, Host: "hidden"},
+	} {
+		request := Request{URL: "http://hidden:12/hidden@example.org"}
+		route := newRoute(request)
+		route.connect = func(context.Context, string, string) (net.Conn, error) { return nil, cause }
+		if _, _, err := open(t.Context(), request, route); err == nil || strings.Contains(err.Error(), "hidden") {
+			t.Errorf("%v gave %v", cause, err)
+		}
+	}
+}
+
+func TestThrottlingIsRetriedUnlessTheCallerWaits(t *testing.T) {
+	var calls atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		calls.Add(1)
+		w.Header().Set("Retry-After", "0")
+		w.WriteHeader(http.StatusTooManyRequests)
+	}))
+	defer server.Close()
+	for callerWaits, want := range map[bool]int32{false: 3, true: 1} {
+		response, err := Fetch(t.Context(), Request{URL: server.URL, Retries: 2, ReturnThrottled: callerWaits})
+		if got := calls.Swap(0); err != nil || response.Status != http.StatusTooManyRequests || got != want {
+			t.Errorf("ReturnThrottled %t: %d calls, %+v, %v", callerWaits, got, response, err)
 		}
 	}
 }

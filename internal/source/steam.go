@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,20 +25,26 @@ const (
 	steamKeyPage = "https://steamcommunity.com/dev/apikey"
 	steamPath    = "/IGameServersService/GetServerList/v1/"
 
+	incomplete = "so the list is incomplete"
+
 	maxSteamBytes = 16 << 20
-	// steamRows is the most that one call returns. A reply that is cut off can be a few rows short of it.
+	// steamRows is the most that one call returns. A reply that is cut off can fall short of it, and a needless split
+	// costs only a few calls, so one of steamCappedRows counts as cut off.
 	steamRows       = 10_000
-	steamCappedRows = 9980
+	steamCappedRows = 9000
 	// maxSteamCalls allows a crawl every ten minutes within Steam's quota of 100,000 a day.
 	maxSteamCalls = 600
 	// maxIdleCalls full replies in a row with nothing new mean that the filters are being ignored.
 	maxIdleCalls = 16
+	// The pause after a 429 doubles with each one in a row.
+	firstSteamPause, longestSteamPause = time.Second, time.Minute
 )
 
 type steam struct {
 	env          Env
 	baseURL, key string
 	budget       int
+	fetch        func(context.Context, web.Request) (*web.Response, error)
 }
 
 // Steam is the server list of Steam's Web API, or of a stand-in at baseURL unless that is empty.
@@ -45,7 +52,7 @@ func (e Env) Steam(baseURL, key string) (pipeline.Source, error) {
 	if key = strings.TrimSpace(key); key == "" {
 		return nil, errors.New("--steam needs a key in the environment variable STEAM_API_KEY; get one at " + steamKeyPage)
 	}
-	return steam{e, cmp.Or(baseURL, steamURL), key, maxSteamCalls}, nil
+	return steam{e, cmp.Or(baseURL, steamURL), key, maxSteamCalls, web.Fetch}, nil
 }
 
 func (steam) Name() string { return "steam" }
@@ -60,6 +67,7 @@ type steamSession struct {
 	steam
 	found  *addressSet
 	public bool
+	calls  int
 }
 
 // A steamRow holds what a filter can select on. Any member may be absent.
@@ -76,19 +84,15 @@ type steamRow struct {
 // run gets past the cap on rows, for which there is no paging, by splitting each filter that reaches it.
 func (s *steamSession) run(ctx context.Context) error {
 	var (
-		pending    = []steamFilter{{text: `\appid\10`}}
-		idle       int
-		unsplit    bool
-		incomplete = "so the list is incomplete"
+		pending = []steamFilter{{text: `\appid\10`}}
+		idle    int
+		unsplit bool
 	)
-	for calls := 0; len(pending) > 0; calls++ {
-		if calls == s.budget {
-			return fmt.Errorf("the budget of %d calls is spent, %s", s.budget, incomplete)
-		}
+	for len(pending) > 0 {
 		filter := pending[0]
 		pending = pending[1:]
 		before := len(s.found.list)
-		rows, err := s.call(ctx, filter.text, calls == 0)
+		rows, err := s.rows(ctx, filter.text)
 		if err != nil {
 			return err
 		}
@@ -113,33 +117,64 @@ func (s *steamSession) run(ctx context.Context) error {
 		pending = append(pending, parts...)
 	}
 	if unsplit {
-		return fmt.Errorf("more than %d servers look alike to every filter, %s", steamRows, incomplete)
+		return fmt.Errorf("%d or more servers look alike to every filter, %s", steamCappedRows, incomplete)
 	}
 	return nil
 }
 
-func (s *steamSession) call(ctx context.Context, filter string, first bool) ([]steamRow, error) {
+// rows returns what one filter selects. It waits out a 429 unless the deadline would come first.
+func (s *steamSession) rows(ctx context.Context, filter string) ([]steamRow, error) {
+	for pause := firstSteamPause; ; pause = min(2*pause, longestSteamPause) {
+		response, err := s.call(ctx, filter)
+		if err != nil {
+			return nil, err
+		}
+		switch refused := response.Status == http.StatusUnauthorized || response.Status == http.StatusForbidden; {
+		case response.Status == http.StatusOK:
+			return parseSteamRows(response.Body)
+		case response.Status == http.StatusTooManyRequests && sleep(ctx, response.RetryAfter(pause)):
+		case refused && s.calls == 1:
+			return nil, fmt.Errorf("%w: the key in STEAM_API_KEY was refused; get one at %s", web.StatusError(response.Status), steamKeyPage)
+		case refused || response.Status == http.StatusTooManyRequests:
+			return nil, fmt.Errorf("%w: the key is being throttled; crawl less often", web.StatusError(response.Status))
+		default:
+			return nil, web.StatusError(response.Status)
+		}
+	}
+}
+
+func (s *steamSession) call(ctx context.Context, filter string) (*web.Response, error) {
+	if s.calls == s.budget {
+		return nil, fmt.Errorf("the budget of %d calls is spent, %s", s.budget, incomplete)
+	}
+	s.calls++
 	query := url.Values{"filter": {filter}, "limit": {strconv.Itoa(steamRows)}}
 	// In a header, and with no redirects, the key reaches neither an error message nor another host.
-	response, err := web.Fetch(ctx, web.Request{
-		URL:      strings.TrimRight(s.baseURL, "/") + steamPath + "?" + query.Encode(),
-		Header:   http.Header{"X-Webapi-Key": {s.key}},
-		MaxBytes: maxSteamBytes,
-		Retries:  retries,
+	response, err := s.fetch(ctx, web.Request{
+		URL:             strings.TrimRight(s.baseURL, "/") + steamPath + "?" + query.Encode(),
+		Header:          http.Header{"X-Webapi-Key": {s.key}},
+		MaxBytes:        maxSteamBytes,
+		Retries:         retries,
+		ReturnThrottled: true,
 	})
 	if err != nil {
 		return nil, errors.New(strings.ReplaceAll(err.Error(), s.key, "[key]"))
 	}
 	s.public = s.public || response.Public
-	switch refused := response.Status == http.StatusUnauthorized || response.Status == http.StatusForbidden; {
-	case refused && first:
-		return nil, fmt.Errorf("%w: the key in STEAM_API_KEY was refused; get one at %s", web.StatusError(response.Status), steamKeyPage)
-	case refused || response.Status == http.StatusTooManyRequests:
-		return nil, fmt.Errorf("%w: the key is being throttled; crawl less often", web.StatusError(response.Status))
-	case response.Status != http.StatusOK:
-		return nil, web.StatusError(response.Status)
+	return response, nil
+}
+
+// sleep reports whether the whole pause passed. It does not begin one that would outlast the deadline.
+func sleep(ctx context.Context, pause time.Duration) bool {
+	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) <= pause {
+		return false
 	}
-	return parseSteamRows(response.Body)
+	select {
+	case <-time.After(pause):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
 func parseSteamRows(body []byte) ([]steamRow, error) {

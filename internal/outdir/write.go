@@ -1,14 +1,14 @@
 package outdir
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"runtime"
 	"strings"
+	"syscall"
 
 	"github.com/natefinch/atomic"
 
@@ -16,61 +16,6 @@ import (
 )
 
 const stagedPrefix = ".rollcall-staged-"
-
-// Replace puts files into dir in their order, and deletes the stale names just before the last file. The caller holds the lock.
-//
-// All content is on disk before the first file is replaced, so a full disk, a read-only directory or a cancelled
-// context leaves dir as it was. A kill leaves every file whole, old or new; the next call sweeps up what was staged.
-func Replace(ctx context.Context, dir string, files []File, stale []string) error {
-	sweep(dir)
-	defer sweep(dir)
-
-	staged := make([]string, len(files))
-	for i, file := range files {
-		path := filepath.Join(dir, filepath.FromSlash(file.Name))
-		err := makeDir(filepath.Dir(path))
-		if existing, statErr := os.Stat(path); statErr == nil && existing.IsDir() {
-			err = errors.New("it is a directory")
-		}
-		if err == nil {
-			staged[i], err = stage(dir, file.Data)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot write %s: %w; nothing was changed: free some space or make the directory writable", path, input.WithoutPath(err))
-		}
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-
-	for i, file := range files {
-		if i == len(files)-1 {
-			for _, name := range stale {
-				if err := remove(dir, name); err != nil {
-					return err
-				}
-			}
-		}
-		if err := atomic.ReplaceFile(staged[i], filepath.Join(dir, filepath.FromSlash(file.Name))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// remove deletes a file, if there is one of exactly that name. Where names have no case, "eu.txt" would otherwise take
-// with it the "EU.txt" that has just replaced it.
-func remove(dir, name string) error {
-	path := filepath.Join(dir, filepath.FromSlash(name))
-	entries, err := os.ReadDir(filepath.Dir(path))
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == filepath.Base(path) }) {
-		err = os.Remove(path)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
-}
 
 // WriteFile replaces one file atomically, creating its directory if need be. A web server's user can read both.
 func WriteFile(path string, data []byte) error {
@@ -82,7 +27,26 @@ func WriteFile(path string, data []byte) error {
 		return fmt.Errorf("cannot write %s: %w", path, input.WithoutPath(err))
 	}
 	defer os.Remove(staged)
-	return atomic.ReplaceFile(staged, path)
+	if err := atomic.ReplaceFile(staged, path); err != nil {
+		return err
+	}
+	return syncDir(filepath.Dir(path))
+}
+
+// syncDir makes the renames in a directory outlast a power cut. Windows and some file systems have no way to do that.
+func syncDir(dir string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if err := f.Sync(); !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
+		return err
+	}
+	return nil
 }
 
 // sweep deletes what a killed write left directly in dir. The caller makes sure that no write is under way there.

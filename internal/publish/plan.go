@@ -34,15 +34,13 @@ func readPublished(ctx context.Context, store target.Store) (*held, error) {
 }
 
 func makePlan(ctx context.Context, store target.Store, files []outdir.File, published *held) (*plan, error) {
+	states, err := store.Compare(ctx, files)
+	if err != nil {
+		return nil, err
+	}
 	p := &plan{}
-	states := map[string]target.State{}
 	for _, file := range files {
-		state, err := store.Compare(ctx, file)
-		if err != nil {
-			return nil, err
-		}
-		states[file.Name] = state
-		if state == target.Same {
+		if states[file.Name] == target.Same {
 			p.unchanged = append(p.unchanged, file.Name)
 		} else {
 			p.write = append(p.write, file)

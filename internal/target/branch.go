@@ -121,14 +121,19 @@ func (b *branch) Snapshot(ctx context.Context) ([]byte, error) {
 	return b.repo.git(ctx, nil, "cat-file", "blob", blob)
 }
 
-func (b *branch) Compare(_ context.Context, file outdir.File) (State, error) {
-	switch blob, ok := b.blobs[file.Name]; {
-	case !ok:
-		return Missing, nil
-	case blob == blobID(file.Data), file.Name == noJekyll:
-		return Same, nil
+func (b *branch) Compare(_ context.Context, files []outdir.File) (map[string]State, error) {
+	states := map[string]State{}
+	for _, file := range files {
+		switch blob, ok := b.blobs[file.Name]; {
+		case !ok:
+			states[file.Name] = Missing
+		case blob == blobID(file.Data), file.Name == noJekyll:
+			states[file.Name] = Same
+		default:
+			states[file.Name] = Different
+		}
 	}
-	return Different, nil
+	return states, nil
 }
 
 func blobID(data []byte) string {

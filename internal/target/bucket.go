@@ -5,25 +5,29 @@ import (
 	"cmp"
 	"context"
 	"crypto/md5"
-	"encoding/base64"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
-	"mime"
 	"net/http"
 	"net/url"
-	"path"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 )
 
-const defaultCacheControl = "public, max-age=60"
+const (
+	defaultCacheControl = "public, max-age=60"
+	// A publish has up to some hundreds of small files, so its time is that of the round trips.
+	// The SDK keeps 10 connections to a host open.
+	requestsAtOnce = 8
+)
 
 // A bucket is a target in an S3 store.
 //
@@ -33,8 +37,10 @@ type bucket struct {
 	client       *s3.Client
 	name, prefix string
 	cacheControl string
-	conditional  bool
 	warn         func(error)
+
+	// conditional and bareETags say how the store takes conditions. A write can find out that they are wrong.
+	conditional, bareETags atomic.Bool
 
 	seen map[string]string // each name's ETag when it was first looked at; "" if it was missing
 }
@@ -50,15 +56,16 @@ func openBucket(ctx context.Context, t config.Target, place config.Place, warn f
 			return nil, fmt.Errorf("the endpoint ends in the bucket's name; take /%s off it", place.Bucket)
 		}
 	}
-	return &bucket{
+	b := &bucket{
 		client:       client,
 		name:         place.Bucket,
 		prefix:       place.Prefix,
 		cacheControl: cmp.Or(t.CacheControl, defaultCacheControl),
-		conditional:  t.ConditionalWrites == nil || *t.ConditionalWrites,
 		warn:         warn,
 		seen:         map[string]string{},
-	}, nil
+	}
+	b.conditional.Store(t.ConditionalWrites == nil || *t.ConditionalWrites)
+	return b, nil
 }
 
 func (b *bucket) Snapshot(ctx context.Context) ([]byte, error) {
@@ -77,14 +84,43 @@ func (b *bucket) Snapshot(ctx context.Context) ([]byte, error) {
 	return data, b.explain("read", outdir.SnapshotName, err)
 }
 
-func (b *bucket) Compare(ctx context.Context, file outdir.File) (State, error) {
-	head, err := b.head(ctx, file.Name)
-	if err != nil {
-		return 0, err
+func (b *bucket) Compare(ctx context.Context, files []outdir.File) (map[string]State, error) {
+	var mu sync.Mutex
+	states := map[string]State{}
+	err := inParallel(files, func(file outdir.File) error {
+		head, err := b.head(ctx, file.Name)
+		if err != nil {
+			return err
+		}
+		state, err := b.compare(ctx, head, file)
+		mu.Lock()
+		defer mu.Unlock()
+		states[file.Name] = state
+		if _, ok := b.seen[file.Name]; !ok {
+			b.seen[file.Name] = etagOf(head)
+		}
+		return err
+	})
+	return states, err
+}
+
+// inParallel calls do for each item. After a failure it starts no more calls, but lets the running ones end: a write
+// that was cancelled could still land after the visit.
+func inParallel[T any](items []T, do func(T) error) error {
+	group, failed := errgroup.WithContext(context.Background())
+	group.SetLimit(requestsAtOnce)
+	for _, item := range items {
+		group.Go(func() error {
+			if err := failed.Err(); err != nil {
+				return err
+			}
+			return do(item)
+		})
 	}
-	if _, ok := b.seen[file.Name]; !ok {
-		b.seen[file.Name] = etagOf(head)
-	}
+	return group.Wait()
+}
+
+func (b *bucket) compare(ctx context.Context, head *s3.HeadObjectOutput, file outdir.File) (State, error) {
 	if head == nil {
 		return Missing, nil
 	}
@@ -118,17 +154,31 @@ func (b *bucket) Apply(ctx context.Context, files []outdir.File, stale []string)
 	if err := b.checkSnapshot(ctx); err != nil {
 		return err
 	}
-	for i, file := range files {
-		if i == len(files)-1 {
+	all := batches(files)
+	for i, batch := range all {
+		if i == len(all)-1 {
 			if err := b.finish(ctx, stale); err != nil {
 				return err
 			}
 		}
-		if err := b.put(ctx, file); err != nil {
+		if err := inParallel(batch, func(file outdir.File) error { return b.put(ctx, file) }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// batches cuts files into runs that may be written at the same time. Three files go alone: the first, at which a
+// slower publisher must stop; the page, which needs the files before it; and the last, which vouches for all.
+func batches(files []outdir.File) (all [][]outdir.File) {
+	alone := func(i int) bool { return i == 0 || i == len(files)-1 || files[i].Name == outdir.PageName }
+	for i, file := range files {
+		if alone(i) || alone(i-1) {
+			all = append(all, nil)
+		}
+		all[len(all)-1] = append(all[len(all)-1], file)
+	}
+	return all
 }
 
 // finish is what comes before the last write. Neither a delete nor a write in some stores can carry a condition,
@@ -137,13 +187,13 @@ func (b *bucket) finish(ctx context.Context, stale []string) error {
 	if err := b.checkSnapshot(ctx); err != nil {
 		return err
 	}
-	for _, name := range stale {
+	return inParallel(stale, func(name string) error {
 		_, err := b.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.name, Key: b.key(name)})
-		if err != nil && errorCode(err) != "NoSuchKey" {
-			return b.explain("remove", name, err)
+		if errorCode(err) == "NoSuchKey" {
+			return nil
 		}
-	}
-	return nil
+		return b.explain("remove", name, err)
+	})
 }
 
 func (b *bucket) checkSnapshot(ctx context.Context) error {
@@ -152,47 +202,6 @@ func (b *bucket) checkSnapshot(ctx context.Context) error {
 		return ErrConflict
 	}
 	return err
-}
-
-func (b *bucket) put(ctx context.Context, file outdir.File) error {
-	// Over HTTPS the payload is not signed, so this is its only check from end to end.
-	sum := md5.Sum(file.Data)
-	input := &s3.PutObjectInput{
-		Bucket:       &b.name,
-		Key:          b.key(file.Name),
-		Body:         bytes.NewReader(file.Data),
-		ContentType:  new(contentType(file.Name)),
-		CacheControl: &b.cacheControl,
-		ContentMD5:   new(base64.StdEncoding.EncodeToString(sum[:])),
-	}
-	if etag := b.seen[file.Name]; b.conditional && etag != "" {
-		input.IfMatch = &etag
-	} else if b.conditional {
-		input.IfNoneMatch = new("*")
-	}
-	_, err := b.client.PutObject(ctx, input)
-	switch status, code := httpStatus(err), errorCode(err); {
-	case !b.conditional:
-	case status == http.StatusNotImplemented, code == "NotImplemented":
-		b.conditional = false
-		b.warn(errors.New("the store has no conditional writes, so let only one machine publish to it; conditional_writes: false stops this warning"))
-		return b.put(ctx, file)
-	case status == http.StatusPreconditionFailed, code == "ConditionalRequestConflict", code == "NoSuchKey":
-		return b.conflictUnlessStored(ctx, file)
-	}
-	return b.explain("write", file.Name, err)
-}
-
-// conflictUnlessStored forgives a failed condition if the object is what we wanted: a retry trips over its own first try.
-func (b *bucket) conflictUnlessStored(ctx context.Context, file outdir.File) error {
-	head, err := b.head(ctx, file.Name)
-	if err != nil {
-		return err
-	}
-	if same, err := b.holds(ctx, head, file); !same {
-		return cmp.Or(err, ErrConflict)
-	}
-	return nil
 }
 
 func (b *bucket) get(ctx context.Context, name string) (*s3.GetObjectOutput, error) {
@@ -217,16 +226,4 @@ func etagOf(head *s3.HeadObjectOutput) string {
 		return ""
 	}
 	return aws.ToString(head.ETag)
-}
-
-// contentType fixes the types that matter, because package mime takes the word of whichever machine it runs on.
-func contentType(name string) string {
-	extension := path.Ext(name)
-	return cmp.Or(map[string]string{
-		".txt":  "text/plain; charset=utf-8",
-		".json": "application/json",
-		".html": "text/html; charset=utf-8",
-		".css":  "text/css; charset=utf-8",
-		".js":   "text/javascript; charset=utf-8",
-	}[extension], mime.TypeByExtension(extension), "application/octet-stream")
 }

@@ -58,6 +58,7 @@ func TestUploadsOverTLSArePlain(t *testing.T) {
 		"snapshot.json": "application/json",
 		"index.html":    "text/html; charset=utf-8",
 		"page.js":       "text/javascript; charset=utf-8",
+		"cstrike":       "text/plain; charset=utf-8",
 		"a b+é.css":     "text/css; charset=utf-8",
 	} {
 		if got, _ := uploads.Load(name); got != want+"|public, max-age=60" {
@@ -199,6 +200,7 @@ func TestBucketErrorsNameTheRemedy(t *testing.T) {
 		{"GET", 404, "", "check the endpoint"}, // some web server, and so no first run
 		{"PUT", 403, "AccessDenied", "s3:PutObject"},
 		{"PUT", 400, "InvalidArgument", "conditional_writes"},
+		{"PUT", 412, "PreconditionFailed", "conditional_writes"}, // although nobody has written
 		{"DELETE", 403, "AccessDenied", "s3:DeleteObject"},
 	} {
 		site.Intercept(func(w http.ResponseWriter, r *http.Request, store http.Handler) {
@@ -225,12 +227,12 @@ func TestCredentials(t *testing.T) {
 	_, err := tryVisit(t, to, nil)
 	wantError(t, err, "no credentials: set AWS_ACCESS_KEY_ID")
 
-	to.AccessKeyEnv, to.SecretKeyEnv, to.Region = "MIRROR_KEY", "MIRROR_SECRET", "auto"
+	to.AccessKeyEnv, to.SecretKeyEnv, to.Region = "SECOND_KEY", "SECOND_SECRET", "auto"
 	_, err = tryVisit(t, to, nil)
 	wantError(t, err, "no credentials", "access_key_env")
 
-	t.Setenv("MIRROR_KEY", "mirrorkey")
-	t.Setenv("MIRROR_SECRET", "mirrorsecret")
+	t.Setenv("SECOND_KEY", "secondkey")
+	t.Setenv("SECOND_SECRET", "secondsecret")
 	var signature atomic.Value
 	site.Intercept(func(w http.ResponseWriter, r *http.Request, store http.Handler) {
 		signature.Store(r.Header.Get("Authorization"))
@@ -238,8 +240,8 @@ func TestCredentials(t *testing.T) {
 	})
 	mustVisit(t, to, nil)
 	parts := strings.FieldsFunc(signature.Load().(string), func(r rune) bool { return r == '/' || r == '=' })
-	if !slices.Contains(parts, "mirrorkey") || !slices.Contains(parts, "auto") {
-		t.Errorf("signed as %v, want the mirror's key and region", parts)
+	if !slices.Contains(parts, "secondkey") || !slices.Contains(parts, "auto") {
+		t.Errorf("signed as %v, want the target's own key and region", parts)
 	}
 }
 

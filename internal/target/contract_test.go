@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,7 @@ import (
 // version returns a set of files whose content names the version.
 func version(name string) []outdir.File {
 	var files []outdir.File
-	for _, file := range []string{"servers.txt", "assets/a b+é.css", "lists/eu.json", outdir.SnapshotName} {
+	for _, file := range []string{"servers.txt", "assets/a b+é.css", "lists/eu.json", outdir.XashName, outdir.SnapshotName} {
 		files = append(files, outdir.File{Name: file, Data: []byte(name + " of " + file + "\r\n\x00")})
 	}
 	return files
@@ -41,7 +42,7 @@ type visit struct {
 }
 
 func tryVisit(t *testing.T, to config.Target, files []outdir.File) (*visit, error) {
-	v := &visit{states: map[string]target.State{}}
+	v := &visit{}
 	var err error
 	if v.Store, err = target.Open(t.Context(), to, func(err error) { v.warnings = append(v.warnings, err) }); err != nil {
 		return nil, err
@@ -52,12 +53,8 @@ func tryVisit(t *testing.T, to config.Target, files []outdir.File) (*visit, erro
 		return nil, err
 	}
 	v.snapshot = string(raw)
-	for _, file := range files {
-		if v.states[file.Name], err = v.Compare(t.Context(), file); err != nil {
-			return nil, err
-		}
-	}
-	return v, nil
+	v.states, err = v.Compare(t.Context(), files)
+	return v, err
 }
 
 func mustVisit(t *testing.T, to config.Target, files []outdir.File) *visit {
@@ -99,6 +96,7 @@ func TestContract(t *testing.T) {
 	rules := map[string]func(*testing.T, targettest.Site){
 		"an empty site is absent and stays empty": emptySite,
 		"what is applied reads back":              readsBack,
+		"an empty file is a file":                 emptyFile,
 		"the stored file itself is compared":      comparesContent,
 		"only stale names are removed":            removesOnlyStale,
 		"the slower publisher changes nothing":    slowerLoses,
@@ -138,6 +136,19 @@ func readsBack(t *testing.T, site targettest.Site) {
 				t.Errorf("%s has state %v, want Same", name, state)
 			}
 		}
+	}
+}
+
+func emptyFile(t *testing.T, site targettest.Site) {
+	files := version("one")
+	apply(t, site.Target(), files)
+	files[slices.IndexFunc(files, func(f outdir.File) bool { return f.Name == outdir.XashName })].Data = nil
+	if state := apply(t, site.Target(), files).states[outdir.XashName]; state != target.Different {
+		t.Errorf("before it is emptied, it has state %v", state)
+	}
+	wantFiles(t, site, contents(files))
+	if state := mustVisit(t, site.Target(), files).states[outdir.XashName]; state != target.Same {
+		t.Errorf("afterwards, it has state %v", state)
 	}
 }
 

@@ -35,7 +35,19 @@ func (d *directory) snapshot() ([]byte, error) {
 	return readSnapshot(f)
 }
 
-func (d *directory) Compare(_ context.Context, file outdir.File) (State, error) {
+func (d *directory) Compare(_ context.Context, files []outdir.File) (map[string]State, error) {
+	states := map[string]State{}
+	for _, file := range files {
+		state, err := d.compare(file)
+		if err != nil {
+			return nil, err
+		}
+		states[file.Name] = state
+	}
+	return states, nil
+}
+
+func (d *directory) compare(file outdir.File) (State, error) {
 	path := filepath.Join(d.path, filepath.FromSlash(file.Name))
 	info, err := os.Stat(path)
 	switch {

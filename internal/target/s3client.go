@@ -135,7 +135,7 @@ func (b *bucket) remedy(verb string, err error) string {
 			"write":  "s3:PutObject",
 			"remove": "s3:DeleteObject",
 		}[verb] + "; docs/setup-s3.md has the policy"
-	case status == http.StatusBadRequest && verb == "write" && b.conditional:
+	case (status == http.StatusBadRequest || status == http.StatusPreconditionFailed) && verb == "write" && b.conditional.Load():
 		return "if the store has no conditional writes, set the target's conditional_writes to false"
 	case status >= 500, status == http.StatusTooManyRequests:
 		return "try again later"

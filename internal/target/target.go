@@ -18,10 +18,11 @@ type Store interface {
 	// The error is ErrAbsent only if the store itself says that there is no such file.
 	Snapshot(ctx context.Context) ([]byte, error)
 
-	// Compare judges the stored file itself, never a record of it.
-	Compare(ctx context.Context, file outdir.File) (State, error)
+	// Compare returns the state of each file, by its name. It judges the stored file itself, never a record of it.
+	Compare(ctx context.Context, files []outdir.File) (map[string]State, error)
 
-	// Apply writes files that were compared, in their order, and removes the stale names just before the last.
+	// Apply writes files that were compared, and removes the stale names just before the last. The first file, the
+	// page and the last file keep their places in the order; those between them may be written at the same time.
 	// Stopped at any point, it leaves every file whole, old or new. It touches no other name, and a stale name that
 	// is gone already is no error. It returns ErrConflict if the snapshot is no longer the one that was read.
 	Apply(ctx context.Context, files []outdir.File, stale []string) error

@@ -39,7 +39,7 @@ type Target struct {
 	ConditionalWrites *bool  `yaml:"conditional_writes"`
 	CacheControl      string `yaml:"cache_control"`
 	Profile           string `yaml:"profile"`
-	// AccessKeyEnv and SecretKeyEnv name environment variables, for mirrors with different keys.
+	// AccessKeyEnv and SecretKeyEnv name environment variables, for targets with different keys.
 	AccessKeyEnv string `yaml:"access_key_env"`
 	SecretKeyEnv string `yaml:"secret_key_env"`
 }

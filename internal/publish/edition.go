@@ -21,7 +21,7 @@ import (
 // An edition is what one crawl wrote, validated and in memory, so that what is sent is what was checked.
 type edition struct {
 	snapshot *snapshot.Snapshot
-	// files are in upload order: servers.txt first, as the mark of a place that is ours, and snapshot.json last.
+	// files are in upload order: servers.txt first, by which an interrupted first publish is recognised, and snapshot.json last.
 	files []outdir.File
 }
 

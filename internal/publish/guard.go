@@ -14,16 +14,16 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// A held is a snapshot.json as some place holds it. It has either a snapshot or the reason why it is unreadable.
-type held struct {
+// A storedSnapshot is the snapshot.json found at a target or in out/. It has either a snapshot or the reason why it is unreadable.
+type storedSnapshot struct {
 	raw        []byte
 	snapshot   *snapshot.Snapshot
 	unreadable error
 }
 
-func parseHeld(raw []byte) *held {
+func parseStored(raw []byte) *storedSnapshot {
 	s, err := snapshot.Read(bytes.NewReader(raw))
-	return &held{raw, s, err}
+	return &storedSnapshot{raw, s, err}
 }
 
 func sameLineage(a, b *snapshot.Snapshot) bool {
@@ -50,7 +50,7 @@ func (o *objection) refusal() error {
 }
 
 // stepBack returns why an edition must not replace what is published, or nil.
-func stepBack(cfg *config.Config, e *edition, published *held) *objection {
+func stepBack(cfg *config.Config, e *edition, published *storedSnapshot) *objection {
 	if published == nil || bytes.Equal(published.raw, e.file(outdir.SnapshotName)) {
 		return nil
 	}

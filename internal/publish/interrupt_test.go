@@ -36,10 +36,10 @@ func (d *doomed) publish(t *testing.T, cfg *config.Config) error {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := &mirror{Target: d.site.Target()}
-	return m.visit(t.Context(), func(ctx context.Context, m *mirror, store target.Store) error {
+	v := &visit{Target: d.site.Target()}
+	return v.run(t.Context(), func(ctx context.Context, v *visit, store target.Store) error {
 		d.Store = store
-		return send(ctx, cfg, e, m, d)
+		return send(ctx, cfg, e, v, d)
 	})
 }
 

@@ -22,7 +22,7 @@ type plan struct {
 }
 
 // readPublished returns nil, nil only if the store says that nothing is published.
-func readPublished(ctx context.Context, store target.Store) (*held, error) {
+func readPublished(ctx context.Context, store target.Store) (*storedSnapshot, error) {
 	raw, err := store.Snapshot(ctx)
 	if errors.Is(err, target.ErrAbsent) {
 		return nil, nil
@@ -30,10 +30,10 @@ func readPublished(ctx context.Context, store target.Store) (*held, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseHeld(raw), nil
+	return parseStored(raw), nil
 }
 
-func makePlan(ctx context.Context, store target.Store, files []outdir.File, published *held) (*plan, error) {
+func makePlan(ctx context.Context, store target.Store, files []outdir.File, published *storedSnapshot) (*plan, error) {
 	states, err := store.Compare(ctx, files)
 	if err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ import (
 
 // Run publishes cfg.Out to every target, and verifies those that have a public URL.
 func Run(ctx context.Context, cfg *config.Config, console cli.Console) error {
-	mirrors, err := mirrorsOf(cfg)
+	visits, err := visitsFor(cfg)
 	if err != nil {
 		return err
 	}
@@ -28,23 +28,23 @@ func Run(ctx context.Context, cfg *config.Config, console cli.Console) error {
 	if err != nil {
 		return err
 	}
-	visit(ctx, mirrors, console, func(ctx context.Context, m *mirror, store target.Store) error {
-		return send(ctx, cfg, e, m, store)
+	visitAll(ctx, visits, console, func(ctx context.Context, v *visit, store target.Store) error {
+		return send(ctx, cfg, e, v, store)
 	})
 	// Waiting out a cache must not keep the next crawl away.
 	unlock()
 
-	for _, m := range mirrors {
-		if m.err == nil {
-			report(console, e, m, cfg.DryRun)
+	for _, v := range visits {
+		if v.err == nil {
+			report(console, e, v, cfg.DryRun)
 		}
 	}
-	for _, m := range mirrors {
-		if m.err == nil && m.PublicURL != "" && !cfg.DryRun {
-			m.err = verifyMirror(ctx, console, e, m.Target)
+	for _, v := range visits {
+		if v.err == nil && v.PublicURL != "" && !cfg.DryRun {
+			v.err = verifyTarget(ctx, console, e, v.Target)
 		}
 	}
-	return failure(mirrors)
+	return failure(visits)
 }
 
 func lockEdition(dir string) (e *edition, unlock func(), err error) {
@@ -62,36 +62,36 @@ func lockEdition(dir string) (e *edition, unlock func(), err error) {
 	return e, unlock, nil
 }
 
-func send(ctx context.Context, cfg *config.Config, e *edition, m *mirror, store target.Store) (err error) {
-	if m.plan, err = makePlan(ctx, store, slices.Concat(target.HostFiles(m.Target), e.files), m.published); err != nil {
+func send(ctx context.Context, cfg *config.Config, e *edition, v *visit, store target.Store) (err error) {
+	if v.plan, err = makePlan(ctx, store, slices.Concat(target.HostFiles(v.Target), e.files), v.published); err != nil {
 		return err
 	}
-	for _, objection := range []*objection{stepBack(cfg, e, m.published), m.plan.trespass()} {
+	for _, objection := range []*objection{stepBack(cfg, e, v.published), v.plan.trespass()} {
 		switch {
 		case objection == nil:
 		case cfg.Force:
-			m.warn(fmt.Errorf("forced, although %s", objection.reason))
+			v.warn(fmt.Errorf("forced, although %s", objection.reason))
 		default:
 			return objection.refusal()
 		}
 	}
-	if m.published != nil && m.published.snapshot != nil && !sameLineage(e.snapshot, m.published.snapshot) && len(m.plan.write) > 0 && !cfg.Force {
-		m.warn(errors.New("this list starts another history than the published one; on a machine that keeps nothing, run publish pull before crawl"))
+	if v.published != nil && v.published.snapshot != nil && !sameLineage(e.snapshot, v.published.snapshot) && len(v.plan.write) > 0 && !cfg.Force {
+		v.warn(errors.New("this list starts another history than the published one; on a machine that keeps nothing, run publish pull before crawl"))
 	}
-	if cfg.DryRun || len(m.plan.write) == 0 {
+	if cfg.DryRun || len(v.plan.write) == 0 {
 		return nil
 	}
-	return store.Apply(ctx, m.plan.write, m.plan.remove)
+	return store.Apply(ctx, v.plan.write, v.plan.remove)
 }
 
-func report(console cli.Console, e *edition, m *mirror, dryRun bool) {
-	p := m.plan
+func report(console cli.Console, e *edition, v *visit, dryRun bool) {
+	p := v.plan
 	what := fmt.Sprintf("%s (%s)", phrase.Count(len(e.snapshot.Listed()), "server"), describe(e.snapshot))
 	switch {
 	case len(p.write) == 0:
-		console.Printf("%s: up to date with %s", m, what)
+		console.Printf("%s: up to date with %s", v, what)
 	case dryRun:
-		console.Printf("%s: would publish %s", m, what)
+		console.Printf("%s: would publish %s", v, what)
 		for _, step := range p.steps() {
 			console.Printf("  %s", step)
 		}
@@ -99,6 +99,6 @@ func report(console cli.Console, e *edition, m *mirror, dryRun bool) {
 			console.Printf("  skip    %s (unchanged)", name)
 		}
 	default:
-		console.Printf("%s: published %s: %s written, %d unchanged, %d removed", m, what, phrase.Count(len(p.write), "file"), len(p.unchanged), len(p.remove))
+		console.Printf("%s: published %s: %s written, %d unchanged, %d removed", v, what, phrase.Count(len(p.write), "file"), len(p.unchanged), len(p.remove))
 	}
 }

@@ -177,14 +177,14 @@ func TestSnapshotWithoutFilesStandsForTheTwoLists(t *testing.T) {
 	wantFiles(t, site, files)
 }
 
-func TestMirrorsAreIndependent(t *testing.T) {
+func TestTargetsAreIndependent(t *testing.T) {
 	out, good, ahead, bad := holding(t, second.files()), holding(t, nil), holding(t, third.files()), broken(t)
 	expect(t, Run, setUp(out, ahead, bad, good), 1, "2 of 3 targets failed", ahead.Path+": refused", bad.Target().URL+": ")
 	wantFiles(t, good, second.files())
 	expect(t, Run, setUp(out, good, ahead), 3, "1 of 2 targets failed")
 }
 
-func TestHangingMirrorHasADeadline(t *testing.T) {
+func TestHangingTargetHasADeadline(t *testing.T) {
 	targettest.Isolate(t)
 	hanging, good := targettest.NewBucket(t, targettest.StandIn(t)), holding(t, nil)
 	hanging.Intercept(func(_ http.ResponseWriter, r *http.Request, _ http.Handler) { <-r.Context().Done() })

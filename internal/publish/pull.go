@@ -20,58 +20,58 @@ import (
 
 // Pull fetches the newest published snapshot into cfg.Out, unless the one there is newer.
 func Pull(ctx context.Context, cfg *config.Config, console cli.Console) error {
-	mirrors, err := mirrorsOf(cfg)
+	visits, err := visitsFor(cfg)
 	if err != nil {
 		return err
 	}
-	visit(ctx, mirrors, console, func(_ context.Context, m *mirror, _ target.Store) error {
+	visitAll(ctx, visits, console, func(_ context.Context, v *visit, _ target.Store) error {
 		switch {
-		case m.published == nil, m.published.unreadable == nil:
+		case v.published == nil, v.published.unreadable == nil:
 			return nil
-		case errors.Is(m.published.unreadable, snapshot.ErrNewerVersion):
-			return fmt.Errorf("cannot read the published snapshot: %w; upgrade Rollcall here", m.published.unreadable)
+		case errors.Is(v.published.unreadable, snapshot.ErrNewerVersion):
+			return fmt.Errorf("cannot read the published snapshot: %w; upgrade Rollcall here", v.published.unreadable)
 		}
-		return fmt.Errorf("cannot read the published snapshot: %w; %s", m.published.unreadable, cli.HowToStartOver("the target's "+outdir.SnapshotName))
+		return fmt.Errorf("cannot read the published snapshot: %w; %s", v.published.unreadable, cli.HowToStartOver("the target's "+outdir.SnapshotName))
 	})
 
-	source := newest(mirrors)
+	source := newest(visits)
 	if source == nil {
-		if err := failure(mirrors); err != nil {
+		if err := failure(visits); err != nil {
 			return fmt.Errorf("%w\nNothing was pulled, and this is not known to be a first run", err)
 		}
 		console.Printf("nothing is published yet: this is a first run")
 		return nil
 	}
-	for _, m := range mirrors {
+	for _, v := range visits {
 		switch {
-		case m.err != nil:
-			console.Warn(fmt.Errorf("%s: %w", m, m.err))
-		case m.published == nil:
-			console.Notef("%s has nothing yet", m)
-		case !bytes.Equal(m.published.raw, source.published.raw):
-			console.Warn(fmt.Errorf("%s is behind, with %s", m, describe(m.published.snapshot)))
+		case v.err != nil:
+			console.Warn(fmt.Errorf("%s: %w", v, v.err))
+		case v.published == nil:
+			console.Notef("%s has nothing yet", v)
+		case !bytes.Equal(v.published.raw, source.published.raw):
+			console.Warn(fmt.Errorf("%s is behind, with %s", v, describe(v.published.snapshot)))
 		}
 	}
 	return keep(ctx, cfg, console, source)
 }
 
-// newest returns the mirror with the latest snapshot, or nil. Each lineage is judged by its own latest,
+// newest returns the visit that found the latest snapshot, or nil. Each lineage is judged by its own latest,
 // or else a clock that jumped would make the answer depend on the order of the targets.
-func newest(mirrors []*mirror) (best *mirror) {
-	answered := slices.DeleteFunc(slices.Clone(mirrors), func(m *mirror) bool { return m.err != nil || m.published == nil })
-	for _, m := range answered {
-		s := m.published.snapshot
-		overtaken := slices.ContainsFunc(answered, func(other *mirror) bool {
+func newest(visits []*visit) (best *visit) {
+	answered := slices.DeleteFunc(slices.Clone(visits), func(v *visit) bool { return v.err != nil || v.published == nil })
+	for _, v := range answered {
+		s := v.published.snapshot
+		overtaken := slices.ContainsFunc(answered, func(other *visit) bool {
 			return sameLineage(other.published.snapshot, s) && newer(other.published.snapshot, s)
 		})
 		if !overtaken && (best == nil || newer(s, best.published.snapshot)) {
-			best = m
+			best = v
 		}
 	}
 	return best
 }
 
-func keep(ctx context.Context, cfg *config.Config, console cli.Console, source *mirror) error {
+func keep(ctx context.Context, cfg *config.Config, console cli.Console, source *visit) error {
 	if !cfg.DryRun {
 		unlock, err := outdir.Lock(cfg.Out)
 		if err != nil {
@@ -85,7 +85,7 @@ func keep(ctx context.Context, cfg *config.Config, console cli.Console, source *
 	if err != nil && !absent {
 		return fmt.Errorf("cannot read %s: %w; move it away and pull again", path, err)
 	}
-	local := parseHeld(raw)
+	local := parseStored(raw)
 	damaged := !absent && local.unreadable != nil
 	switch {
 	case errors.Is(local.unreadable, snapshot.ErrNewerVersion):

@@ -18,7 +18,7 @@ func TestPull(t *testing.T) {
 	)
 	for name, c := range map[string]struct {
 		local   string
-		mirrors []string
+		targets []string
 		status  int
 		want    string
 		says    string
@@ -47,7 +47,7 @@ func TestPull(t *testing.T) {
 				return holding(t, map[string]string{outdir.SnapshotName: snapshot})
 			}
 			var sites []targettest.Site
-			for _, snapshot := range c.mirrors {
+			for _, snapshot := range c.targets {
 				if snapshot == down {
 					sites = append(sites, broken(t))
 				} else {

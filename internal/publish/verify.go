@@ -64,8 +64,8 @@ func awaitOut(ctx context.Context, console cli.Console, out string, location *ur
 	return await(ctx, console, e, location, func(*reading) time.Duration { return wait })
 }
 
-// verifyMirror reads both layouts back from a target's public URL.
-func verifyMirror(ctx context.Context, console cli.Console, e *edition, t config.Target) error {
+// verifyTarget reads both layouts back from a target's public URL.
+func verifyTarget(ctx context.Context, console cli.Console, e *edition, t config.Target) error {
 	base, err := url.Parse(outdir.DirectoryURL(t.PublicURL))
 	if err != nil {
 		return err

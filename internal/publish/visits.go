@@ -22,19 +22,19 @@ const (
 	defaultTimeout = 10 * time.Minute
 )
 
-// A mirror is one target, and what came of the visit to it.
-type mirror struct {
+// A visit is the work on one target, and its outcome.
+type visit struct {
 	config.Target
-	published *held // nil if there is nothing
+	published *storedSnapshot // nil if there is nothing
 	plan      *plan
 	warnings  []error
 	err       error
 }
 
-func (m *mirror) warn(err error) { m.warnings = append(m.warnings, err) }
+func (v *visit) warn(err error) { v.warnings = append(v.warnings, err) }
 
-// mirrorsOf checks the configured targets, and drops repeats, which would only race each other.
-func mirrorsOf(cfg *config.Config) ([]*mirror, error) {
+// visitsFor checks the configured targets, and drops repeats, which would only race each other.
+func visitsFor(cfg *config.Config) ([]*visit, error) {
 	if len(cfg.Targets) == 0 {
 		return nil, cli.Usagef("there is no target. Give --target %s, or add one to %s:\n\n  targets:\n    - public",
 			config.TargetForms, cmp.Or(cfg.Path, config.DefaultPath))
@@ -42,7 +42,7 @@ func mirrorsOf(cfg *config.Config) ([]*mirror, error) {
 	if len(cfg.Targets) > maxTargets {
 		return nil, cli.Usagef("there are %d targets, and the limit is %d", len(cfg.Targets), maxTargets)
 	}
-	var mirrors []*mirror
+	var visits []*visit
 	for _, t := range cfg.Targets {
 		place, err := t.Place()
 		if err != nil {
@@ -51,13 +51,13 @@ func mirrorsOf(cfg *config.Config) ([]*mirror, error) {
 		if sameDir(place.Dir, cfg.Out) {
 			return nil, cli.Usagef("the target %s is the directory that crawl writes; publish to another one, or let the web server serve this one and run only crawl", t)
 		}
-		if !slices.ContainsFunc(mirrors, func(m *mirror) bool {
-			return samePlace(m.Target, t) && m.Endpoint == t.Endpoint && m.Profile == t.Profile
+		if !slices.ContainsFunc(visits, func(v *visit) bool {
+			return samePlace(v.Target, t) && v.Endpoint == t.Endpoint && v.Profile == t.Profile
 		}) {
-			mirrors = append(mirrors, &mirror{Target: t})
+			visits = append(visits, &visit{Target: t})
 		}
 	}
-	return mirrors, nil
+	return visits, nil
 }
 
 // Choose returns the targets for URLs from the command line. One that is also configured keeps its settings.
@@ -94,57 +94,57 @@ func sameDir(a, b string) bool {
 	return errA == nil && errB == nil && a == b
 }
 
-// visit reads what each mirror has published and then does work there, if any, on all of them at once, so that one
-// which hangs holds up no other. It leaves each outcome in its mirror, and prints the warnings.
-func visit(ctx context.Context, mirrors []*mirror, console cli.Console, work func(context.Context, *mirror, target.Store) error) {
+// visitAll reads what each target has published and then does work there. It serves all at once, so that one which
+// hangs holds up no other. It leaves each outcome in its visit, and prints the warnings.
+func visitAll(ctx context.Context, visits []*visit, console cli.Console, work func(context.Context, *visit, target.Store) error) {
 	var group sync.WaitGroup
-	for _, m := range mirrors {
+	for _, v := range visits {
 		group.Go(func() {
-			timeout := cmp.Or(m.Timeout.Duration, defaultTimeout)
+			timeout := cmp.Or(v.Timeout.Duration, defaultTimeout)
 			ctx, cancel := context.WithTimeout(ctx, timeout)
 			defer cancel()
-			m.err = m.visit(ctx, work)
-			if m.err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-				m.err = fmt.Errorf("gave up after %v; check the network, or raise the target's timeout", timeout)
+			v.err = v.run(ctx, work)
+			if v.err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				v.err = fmt.Errorf("gave up after %v; check the network, or raise the target's timeout", timeout)
 			}
 		})
 	}
 	group.Wait()
-	for _, m := range mirrors {
-		for _, warning := range m.warnings {
-			console.Warn(fmt.Errorf("%s: %w", m, warning))
+	for _, v := range visits {
+		for _, warning := range v.warnings {
+			console.Warn(fmt.Errorf("%s: %w", v, warning))
 		}
 	}
 }
 
-func (m *mirror) visit(ctx context.Context, work func(context.Context, *mirror, target.Store) error) error {
-	store, err := target.Open(ctx, m.Target, m.warn)
+func (v *visit) run(ctx context.Context, work func(context.Context, *visit, target.Store) error) error {
+	store, err := target.Open(ctx, v.Target, v.warn)
 	if err != nil {
 		return err
 	}
 	defer store.Close()
-	if m.published, err = readPublished(ctx, store); err != nil {
+	if v.published, err = readPublished(ctx, store); err != nil {
 		return err
 	}
-	return work(ctx, m, store)
+	return work(ctx, v, store)
 }
 
-// failure reports every mirror's error. It is a refusal only if all of them are: a script that tolerates exit status 3
-// must not miss a mirror that is broken.
-func failure(mirrors []*mirror) error {
+// failure reports every target's error. It is a refusal only if all of them are: a script that tolerates exit status 3
+// must not miss a target that is broken.
+func failure(visits []*visit) error {
 	var lines []string
 	refused := true
-	for _, m := range mirrors {
-		if m.err != nil {
-			lines = append(lines, fmt.Sprintf("%s: %v", m, m.err))
-			refused = refused && cli.Status(m.err) == cli.StatusRefused
+	for _, v := range visits {
+		if v.err != nil {
+			lines = append(lines, fmt.Sprintf("%s: %v", v, v.err))
+			refused = refused && cli.Status(v.err) == cli.StatusRefused
 		}
 	}
 	if len(lines) == 0 {
 		return nil
 	}
-	if len(mirrors) > 1 {
-		lines = slices.Insert(lines, 0, fmt.Sprintf("%d of %d targets failed:", len(lines), len(mirrors)))
+	if len(visits) > 1 {
+		lines = slices.Insert(lines, 0, fmt.Sprintf("%d of %d targets failed:", len(lines), len(visits)))
 	}
 	message := strings.Join(lines, "\n  ")
 	if refused {

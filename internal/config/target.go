@@ -71,11 +71,14 @@ func (t *Target) UnmarshalYAML(unmarshal func(any) error) error {
 
 // String returns the URL without the token that a git remote's may hold.
 func (t Target) String() string {
-	remote, branch, hasBranch := strings.Cut(t.URL, "#")
-	if hasBranch {
-		return redact.Text(remote) + "#" + branch
+	place, err := t.Place()
+	switch {
+	case place.Remote != "":
+		return pagesScheme + redact.URL(place.Remote) + strings.TrimPrefix(t.URL, pagesScheme+place.Remote)
+	case err == nil:
+		return redact.Text(t.URL)
 	}
-	return redact.Text(remote)
+	return redact.URL(t.URL)
 }
 
 // Place takes the URL apart. A mistyped scheme is an error, so that it never becomes a directory's name.
@@ -90,9 +93,9 @@ func (t Target) Place() (Place, error) {
 	case t.URL == "":
 		return Place{}, errors.New("it needs a url: " + TargetForms)
 	case otherScheme.MatchString(t.URL):
-		return Place{}, fmt.Errorf("%q is not %s", t, TargetForms)
+		return Place{}, fmt.Errorf("%q is not %s", redact.URL(t.URL), TargetForms)
 	case strings.HasPrefix(t.URL, "~"):
-		return Place{}, fmt.Errorf("only a shell knows what the ~ in %q means; write the whole path", t)
+		return Place{}, fmt.Errorf("only a shell knows what the ~ in %q means; write the whole path", redact.URL(t.URL))
 	}
 	return Place{Dir: t.URL}, nil
 }

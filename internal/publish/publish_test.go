@@ -214,6 +214,34 @@ func TestWrongTargets(t *testing.T) {
 	}
 }
 
+func TestRemotesTokenNeverShows(t *testing.T) {
+	targettest.Isolate(t)
+	echo := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "no entry for "+r.URL.Query().Get("token"), http.StatusForbidden)
+	})
+	targettest.Git(t, "", "init", "--quiet", "--template=")
+	targettest.Git(t, "", "remote", "add", "named", echo+"/r.git?token=SECRET")
+	for url, status := range map[string]int{
+		"pages:" + echo + "/r.git?token=SECRET":            1,
+		"pages:" + echo + "/r.git?v=S&token=%53ECRET#list": 1,
+		"pages:named":                                               1,
+		"pages:r.git?token=SECRET":                                  1,
+		"pages:./r.git?SECRET":                                      1,
+		"pages:file:///no/such/r.git?token=SECRET":                  1,
+		"pages:" + echo + "/r.git#gh-pages?token=SECRET":            2,
+		"pages:" + strings.Replace(echo, "//", "//me:a#SECRET@", 1): 2,
+		"page:r.git?token=SECRET":                                   2,
+	} {
+		for _, run := range []command{Run, Pull} {
+			cfg := setUp(holding(t, first.files()))
+			cfg.Targets = []config.Target{{URL: url}}
+			if said := expect(t, run, cfg, status); strings.Contains(said, "ECRET") {
+				t.Errorf("%s shows its token: %s", url, said)
+			}
+		}
+	}
+}
+
 func TestOutInUse(t *testing.T) {
 	out := holding(t, first.files())
 	unlock, err := outdir.Lock(out.Path)

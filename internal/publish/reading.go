@@ -151,7 +151,9 @@ func (r *reading) tooShort(minServers int) error {
 // report says what a player would get.
 func (r *reading) report(console cli.Console) {
 	shown := redact.URL(r.url.String())
-	warn := func(format string, args ...any) { console.Warn(fmt.Errorf(shown+": "+format, args...)) }
+	warn := func(format string, args ...any) {
+		console.Warn(fmt.Errorf("%s: %s", shown, fmt.Sprintf(format, args...)))
+	}
 
 	console.Printf("%s", shown)
 	if r.newer.Redirects > 0 {

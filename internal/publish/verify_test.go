@@ -73,6 +73,11 @@ func TestVerifyBodies(t *testing.T) {
 	}
 }
 
+func TestVerifyWarnsWithTheURLAsItIs(t *testing.T) {
+	url := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "192.0.2.1:27015\n") }) + "/my%20list/servers.txt"
+	expect(t, verifying(url, 0), config.Default(), 0, "warning: "+url+": releases up to 2.5.3 take 1 line for a dead server")
+}
+
 func TestVerifyHosts(t *testing.T) {
 	files, cfg := filesOf(holding(t, first.files())), config.Default()
 	expect(t, verifying(serve(t, likeCloudFront(files))+"/servers.txt", 0), cfg, 1, "403", "refuses a GET with a body", "CloudFront", "Cloudflare")

@@ -93,12 +93,9 @@ func (s *scratch) borrow(ctx context.Context, remote string) error {
 			s.workDir = strings.TrimSpace(string(top))
 		}
 	} else if _, err := os.Stat(remote); err != nil && !strings.ContainsAny(remote, `:/\`) {
-		return fmt.Errorf("there is no git remote or directory called %s here; run publish in the clone that has it, or give the remote's URL", remote)
+		return fmt.Errorf("there is no git remote or directory called %s here; run publish in the clone that has it, or give the remote's URL", redact.URL(remote))
 	}
-	if u, err := url.Parse(s.url); err == nil && u.User != nil && u.Scheme != "ssh" {
-		password, _ := u.User.Password()
-		s.secrets = append(s.secrets, base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)), cmp.Or(password, u.User.Username()))
-	}
+	s.hideURL()
 
 	// The environment keeps the settings off the disk and out of the list of processes.
 	s.env = append(slices.DeleteFunc(s.env, unwantedVariable.MatchString), "GIT_TERMINAL_PROMPT=0")
@@ -109,6 +106,21 @@ func (s *scratch) borrow(ctx context.Context, remote string) error {
 	}
 	s.env = append(s.env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", count))
 	return nil
+}
+
+// hideURL notes the credentials in the remote's address. Git repeats the address in forms that are no URL, such as a
+// bare path, and a remote may echo a token by itself.
+func (s *scratch) hideURL() {
+	if u, err := url.Parse(s.url); err == nil && u.User != nil && u.Scheme != "ssh" {
+		password, _ := u.User.Password()
+		s.secrets = append(s.secrets, base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)), cmp.Or(password, u.User.Username()))
+	}
+	_, query, _ := strings.Cut(s.url, "?")
+	for parameter := range strings.SplitSeq(query, "&") {
+		value := parameter[strings.IndexByte(parameter, '=')+1:]
+		decoded, _ := url.QueryUnescape(value)
+		s.secrets = append(s.secrets, value, decoded)
+	}
 }
 
 // hideHeader notes the credential in a header such as "AUTHORIZATION: basic dXNlcjp0b2tlbg==", in case a remote echoes it.
@@ -142,7 +154,8 @@ func (s *scratch) run(ctx context.Context, stdin io.Reader, args ...string) ([]b
 // scrub makes one safe line of git's complaint, part of which is the remote's.
 func (s *scratch) scrub(message string) string {
 	message = redact.Text(message)
-	for _, secret := range s.secrets {
+	// The longest goes first, because replacing a short secret inside a long one would leave the rest of that in view.
+	for _, secret := range slices.SortedFunc(slices.Values(s.secrets), func(a, b string) int { return len(b) - len(a) }) {
 		if secret != "" {
 			message = strings.ReplaceAll(message, secret, "***")
 		}

@@ -28,7 +28,7 @@ type flags struct {
 	Out     *string          `placeholder:"DIR" help:"The directory that crawl writes. Default: out."`
 	Target  []string         `placeholder:"T" sep:"none" help:"s3://BUCKET[/PREFIX], pages:REMOTE[#BRANCH] or a directory. Repeatable."`
 	DryRun  *bool            `help:"Print the plan and change nothing."`
-	Force   *bool            `help:"Publish even if that is a step backwards."`
+	Force   *bool            `help:"Publish even if that is a step backwards. With pull: replace the local snapshot even if it is newer."`
 	Version kong.VersionFlag `help:"Print the version."`
 
 	NoVerify bool `help:"Do not read the list back from the targets' public URLs."`
@@ -74,6 +74,8 @@ func run(ctx context.Context, console cli.Console) error {
 
 	switch command {
 	case "pull":
+		// A force that stands in the file is meant for the guards. Here it would discard unpublished crawls on every run.
+		cfg.Force = f.Force != nil && *f.Force
 		return publish.Pull(ctx, cfg, console)
 	case "verify <url>":
 		return publish.Verify(ctx, cfg, console, f.Verify.URL, f.Verify.Wait.Duration)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
@@ -26,16 +25,12 @@ func parseStored(raw []byte) *storedSnapshot {
 	return &storedSnapshot{raw, s, err}
 }
 
-func sameLineage(a, b *snapshot.Snapshot) bool {
-	return !a.Lineage.IsZero() && a.Lineage.Equal(b.Lineage)
-}
-
-// newer reports whether a came after b. Within a lineage the sequence decides, so a clock may jump.
-func newer(a, b *snapshot.Snapshot) bool {
-	if sameLineage(a, b) && a.Sequence != b.Sequence {
-		return a.Sequence > b.Sequence
+// otherThan returns the stored snapshot, or nil if there is none, or it is unreadable, or it is the edition's own.
+func (s *storedSnapshot) otherThan(e *edition) *snapshot.Snapshot {
+	if s == nil || bytes.Equal(s.raw, e.file(outdir.SnapshotName)) {
+		return nil
 	}
-	return a.GeneratedAt.After(b.GeneratedAt)
+	return s.snapshot
 }
 
 func describe(s *snapshot.Snapshot) string {
@@ -51,25 +46,33 @@ func (o *objection) refusal() error {
 
 // stepBack returns why an edition must not replace what is published, or nil.
 func stepBack(cfg *config.Config, e *edition, published *storedSnapshot) *objection {
-	if published == nil || bytes.Equal(published.raw, e.file(outdir.SnapshotName)) {
-		return nil
-	}
-	ours, theirs := e.snapshot, published.snapshot
-	rejoin := fmt.Sprintf("to continue the published history, delete %s, then run publish pull and crawl", filepath.Join(cfg.Out, outdir.SnapshotName))
+	const rejoin = "to continue the published history, run publish pull --force and crawl"
+	ours, theirs := e.snapshot, published.otherThan(e)
 	switch {
+	case published == nil:
 	case errors.Is(published.unreadable, snapshot.ErrNewerVersion):
 		return &objection{"the published snapshot cannot be compared, because " + published.unreadable.Error(), "upgrade Rollcall here"}
 	case published.unreadable != nil:
 		return &objection{"the published snapshot cannot be compared, because " + published.unreadable.Error(), "check that the target is the right one"}
-	case sameLineage(ours, theirs):
-		if ours.Sequence <= theirs.Sequence {
-			return &objection{fmt.Sprintf("%s is published, and ours, %s, is no later in sequence", describe(theirs), describe(ours)), "run publish pull and crawl first"}
-		}
-	case ours.GeneratedAt.Before(theirs.GeneratedAt):
-		return &objection{fmt.Sprintf("%s is published, and ours, %s, is older and of another history", describe(theirs), describe(ours)), "check the clock, and " + rejoin}
+	case theirs == nil:
+		// Ours is published already.
+	case sameLineage(ours, theirs) && ours.Sequence <= theirs.Sequence:
+		return &objection{fmt.Sprintf("%s is published, and ours, %s, is no later in sequence", describe(theirs), describe(ours)), "run publish pull and crawl first"}
+	case descentOf(ours, theirs) == proven, leftBehind(theirs, ours):
+		// The guard of crawl has judged every step from theirs to ours.
+	case !continues(ours, theirs) && ours.GeneratedAt.Before(theirs.GeneratedAt):
+		return &objection{fmt.Sprintf("%s is published, and ours, %s, is older and %s", describe(theirs), describe(ours), howItStands(ours, theirs)),
+			"check the clock, and " + rejoin}
 	case review.Collapsed(theirs.AnsweringHosts(), ours.AnsweringHosts(), cfg.GuardRatio):
-		return &objection{fmt.Sprintf("the list would collapse from %d answering hosts to %d, and it is of another history than the published one",
-			theirs.AnsweringHosts(), ours.AnsweringHosts()), rejoin}
+		return &objection{fmt.Sprintf("the list would collapse from %d answering hosts to %d, and it %s",
+			theirs.AnsweringHosts(), ours.AnsweringHosts(), howItStands(ours, theirs)), rejoin}
 	}
 	return nil
+}
+
+// leftBehind reports whether a target has been out of reach for longer than our snapshot's ancestors go back. The list
+// may have shrunk honestly since. Many crawls alone do not show that, because a laptop can make them in minutes.
+func leftBehind(theirs, ours *snapshot.Snapshot) bool {
+	const crawls, span = 100, 24 * time.Hour
+	return descentOf(ours, theirs) == unproven && ours.Sequence-theirs.Sequence > crawls && ours.GeneratedAt.Sub(theirs.GeneratedAt) > span
 }

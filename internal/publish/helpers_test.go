@@ -22,10 +22,17 @@ import (
 
 var noon = time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)
 
+// nextYear is a crawl's hour that lies in the future.
+var nextYear = int(time.Since(noon).Hours()) + 365*24
+
 // A crawl describes what one crawl wrote. Its lineage and its time are hours after noon.
 type crawl struct {
 	lineage, sequence, hour, hosts int
 	list                           string // the name of a filtered list, if any
+	// Ancestor n was made n-1 hours after noon. Those after forkedAfter, if that is set, were made on another machine.
+	forkedAfter int
+	// noAncestors makes a snapshot as the first release wrote it.
+	noAncestors bool
 }
 
 func (c crawl) snapshot() *snapshot.Snapshot {
@@ -34,6 +41,13 @@ func (c crawl) snapshot() *snapshot.Snapshot {
 		Lineage:     noon.Add(time.Duration(c.lineage) * time.Hour),
 		GeneratedAt: noon.Add(time.Duration(c.hour) * time.Hour),
 		Sequence:    c.sequence,
+	}
+	for n := max(c.sequence-100, 1); n < c.sequence && !c.noAncestors; n++ {
+		at := noon.Add(time.Duration(n-1) * time.Hour)
+		if c.forkedAfter > 0 && n > c.forkedAfter {
+			at = at.Add(time.Minute)
+		}
+		s.Ancestors = append(s.Ancestors, at)
 	}
 	for i := range c.hosts {
 		address := netip.AddrPortFrom(netip.AddrFrom4([4]byte{192, 0, 2, byte(i + 1)}), 27015)

@@ -75,8 +75,8 @@ func send(ctx context.Context, cfg *config.Config, e *edition, v *visit, store t
 			return objection.refusal()
 		}
 	}
-	if v.published != nil && v.published.snapshot != nil && !sameLineage(e.snapshot, v.published.snapshot) && len(v.plan.write) > 0 && !cfg.Force {
-		v.warn(errors.New("this list starts another history than the published one; on a machine that keeps nothing, run publish pull before crawl"))
+	if theirs := v.published.otherThan(e); theirs != nil && !cfg.Force && descentOf(e.snapshot, theirs) == unrelated {
+		v.warn(fmt.Errorf("this list %s, and replaces it; run publish pull before each crawl, and let one machine publish", howItStands(e.snapshot, theirs)))
 	}
 	if cfg.DryRun || len(v.plan.write) == 0 {
 		return nil

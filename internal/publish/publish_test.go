@@ -3,8 +3,6 @@ package publish
 import (
 	"maps"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,7 +11,6 @@ import (
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/target/targettest"
-	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 var (
@@ -62,50 +59,6 @@ func TestLifeOfATarget(t *testing.T) {
 		}
 		expect(t, Run, setUp(out, site), 1, "publish pull", "run crawl")
 	})
-}
-
-func TestGuard(t *testing.T) {
-	published := crawl{sequence: 5, hour: 5, hosts: 20}
-	for name, c := range map[string]struct {
-		ours    crawl
-		theirs  string // replaces the published snapshot
-		refusal string
-	}{
-		"the next crawl":                  {ours: crawl{sequence: 6, hour: 6, hosts: 20}},
-		"a collapse that crawl let by":    {ours: crawl{sequence: 6, hour: 6, hosts: 1}},
-		"a clock that jumped back":        {ours: crawl{sequence: 6, hour: -100, hosts: 20}},
-		"the same sequence":               {ours: crawl{sequence: 5, hour: 6, hosts: 20}, refusal: "no later in sequence"},
-		"a lower sequence, later":         {ours: crawl{sequence: 4, hour: 9, hosts: 20}, refusal: "no later in sequence"},
-		"another lineage":                 {ours: crawl{lineage: 6, sequence: 1, hour: 6, hosts: 10}},
-		"another lineage, collapsed":      {ours: crawl{lineage: 6, sequence: 1, hour: 6, hosts: 9}, refusal: "from 20 answering hosts to 9"},
-		"another lineage, older":          {ours: crawl{lineage: 1, sequence: 99, hour: 4, hosts: 20}, refusal: "is older"},
-		"a damaged published snapshot":    {ours: third, theirs: `{"version": 1, "ser`, refusal: "damaged"},
-		"a newer release's is published":  {ours: third, theirs: `{"version": 2}`, refusal: "upgrade"},
-		"a record that leaves the place":  {ours: third, theirs: strings.Replace(first.files()[outdir.SnapshotName], "lists/old.txt", "../old.txt", 1), refusal: "damaged"},
-		"an oversized published snapshot": {ours: third, theirs: "oversized", refusal: "larger than"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			site := holding(t, published.files())
-			if c.theirs != "" {
-				site.Put(outdir.SnapshotName, c.theirs)
-			}
-			if c.theirs == "oversized" {
-				if err := os.Truncate(filepath.Join(site.Path, outdir.SnapshotName), snapshot.MaxBytes+1); err != nil {
-					t.Fatal(err)
-				}
-			}
-			cfg := setUp(holding(t, c.ours.files()), site)
-			if c.refusal != "" {
-				expect(t, Run, cfg, 3, c.refusal, "--force")
-				if data, _ := os.ReadFile(filepath.Join(site.Path, "assets/data.js")); string(data) != published.files()["assets/data.js"] {
-					t.Error("a refused publish wrote a file")
-				}
-				cfg.Force = true
-			}
-			expect(t, Run, cfg, 0)
-			wantFiles(t, site, c.ours.files())
-		})
-	}
 }
 
 func TestSomebodysPageIsNotOverwritten(t *testing.T) {

@@ -18,7 +18,8 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// Pull fetches the newest published snapshot into cfg.Out, unless the one there is newer.
+// Pull fetches the newest published snapshot into cfg.Out, unless the one there is newer and
+// cfg.Force is not set.
 func Pull(ctx context.Context, cfg *config.Config, console cli.Console) error {
 	visits, err := visitsFor(cfg)
 	if err != nil {
@@ -55,20 +56,26 @@ func Pull(ctx context.Context, cfg *config.Config, console cli.Console) error {
 	return keep(ctx, cfg, console, source)
 }
 
-// newest returns the visit that found the latest snapshot, or nil. Each lineage is judged by its own latest,
-// or else a clock that jumped would make the answer depend on the order of the targets.
+// newest returns the visit that found the latest snapshot, or nil. A snapshot that another continues is left out
+// first, or else a clock that jumped would make the answer depend on the order of the targets.
 func newest(visits []*visit) (best *visit) {
 	answered := slices.DeleteFunc(slices.Clone(visits), func(v *visit) bool { return v.err != nil || v.published == nil })
 	for _, v := range answered {
 		s := v.published.snapshot
-		overtaken := slices.ContainsFunc(answered, func(other *visit) bool {
-			return sameLineage(other.published.snapshot, s) && newer(other.published.snapshot, s)
-		})
-		if !overtaken && (best == nil || newer(s, best.published.snapshot)) {
+		overtaken := slices.ContainsFunc(answered, func(other *visit) bool { return continues(other.published.snapshot, s) })
+		if !overtaken && (best == nil || s.GeneratedAt.After(best.published.snapshot.GeneratedAt)) {
 			best = v
 		}
 	}
 	return best
+}
+
+// worthKeeping reports whether a local snapshot is newer than the published one, and a crawl from it could be published.
+func worthKeeping(local, published *snapshot.Snapshot) bool {
+	if sameLineage(local, published) && local.Sequence < published.Sequence {
+		return false
+	}
+	return continues(local, published) || local.GeneratedAt.After(published.GeneratedAt)
 }
 
 func keep(ctx context.Context, cfg *config.Config, console cli.Console, source *visit) error {
@@ -86,17 +93,17 @@ func keep(ctx context.Context, cfg *config.Config, console cli.Console, source *
 		return fmt.Errorf("cannot read %s: %w; move it away and pull again", path, err)
 	}
 	local := parseStored(raw)
-	damaged := !absent && local.unreadable != nil
+	damaged := !absent && local.unreadable != nil && !errors.Is(local.unreadable, snapshot.ErrNewerVersion)
 	switch {
-	case errors.Is(local.unreadable, snapshot.ErrNewerVersion):
-		return fmt.Errorf("%s is left as it is, because %w; upgrade Rollcall here", path, local.unreadable)
 	case bytes.Equal(raw, pulled.raw):
 		console.Printf("%s is up to date with %s", path, describe(pulled.snapshot))
 		return nil
-	case local.snapshot != nil && newer(local.snapshot, pulled.snapshot):
+	case errors.Is(local.unreadable, snapshot.ErrNewerVersion) && !cfg.Force:
+		return fmt.Errorf("%s is left as it is, because %w; upgrade Rollcall here", path, local.unreadable)
+	case local.snapshot != nil && worthKeeping(local.snapshot, pulled.snapshot) && !cfg.Force:
 		console.Printf("kept %s: its %s is newer than the published %s", path, describe(local.snapshot), describe(pulled.snapshot))
-		if !sameLineage(local.snapshot, pulled.snapshot) {
-			console.Warn(fmt.Errorf("it is of another history; to continue the published one, delete %s and pull again", path))
+		if descentOf(local.snapshot, pulled.snapshot) != proven {
+			console.Warn(fmt.Errorf("it %s; to replace it, run publish pull --force", howItStands(local.snapshot, pulled.snapshot)))
 		}
 		return nil
 	case cfg.DryRun:
@@ -107,6 +114,8 @@ func keep(ctx context.Context, cfg *config.Config, console cli.Console, source *
 			return err
 		}
 		console.Warn(fmt.Errorf("moved %s to %[1]s.damaged, because %w", path, local.unreadable))
+	case local.snapshot != nil && descentOf(pulled.snapshot, local.snapshot) == unrelated:
+		console.Warn(fmt.Errorf("giving up the local %s, which the published snapshot does not continue", describe(local.snapshot)))
 	}
 	if err := outdir.Replace(ctx, cfg.Out, []outdir.File{{Name: outdir.SnapshotName, Data: pulled.raw}}, nil); err != nil {
 		return err

@@ -3,6 +3,7 @@ package publish
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/target/targettest"
@@ -13,9 +14,15 @@ func TestPull(t *testing.T) {
 	const none, down, damaged, future = "", "down", "{", `{"version": 2}`
 	var (
 		jumpedBack = of(crawl{sequence: 9, hour: -9, hosts: 5})
-		jumpedOn   = of(crawl{sequence: 1, hour: 99, hosts: 5})
+		jumpedOn   = of(crawl{sequence: 1, hour: nextYear, hosts: 5})
+		olderFork  = of(crawl{sequence: 6, forkedAfter: 2, hour: 1, hosts: 1})
+		laterFork  = of(crawl{sequence: 6, forkedAfter: 2, hour: 9, hosts: 1})
+		olderBare  = of(crawl{sequence: 6, hour: 1, hosts: 1, noAncestors: true})
+		laterBare  = of(crawl{sequence: 6, hour: 9, hosts: 1, noAncestors: true})
 		stranger   = of(crawl{lineage: 7, sequence: 1, hour: 7, hosts: 5})
 	)
+	afterJump := third.snapshot()
+	afterJump.Ancestors[0] = noon.Add(time.Duration(nextYear) * time.Hour)
 	for name, c := range map[string]struct {
 		local   string
 		targets []string
@@ -32,12 +39,20 @@ func TestPull(t *testing.T) {
 		"one damaged":               {none, []string{damaged, of(first)}, 0, of(first), "damaged"},
 		"the newest":                {of(first), []string{of(second), of(third), none}, 0, of(third), "is behind"},
 		"the clock jumped back":     {of(third), []string{jumpedBack, of(second)}, 0, jumpedBack, "pulled crawl 9"},
-		"across lineages":           {none, []string{jumpedOn, stranger, of(third)}, 0, stranger, "pulled"},
+		"across lineages":           {none, []string{jumpedOn, stranger, encode(afterJump)}, 0, stranger, "pulled"},
 		"the same":                  {of(first), []string{of(first)}, 0, of(first), "up to date"},
 		"local is newer":            {of(third), []string{of(second)}, 0, of(third), "kept"},
 		"local is a newer stranger": {stranger, []string{of(third)}, 0, stranger, "another history"},
 		"local is a newer release":  {future, []string{of(third)}, 1, future, "upgrade"},
 		"local is damaged":          {damaged, []string{of(third)}, 0, of(third), "snapshot.json.damaged"},
+
+		"local's clock jumped back":     {jumpedBack, []string{of(third)}, 0, jumpedBack, "kept"},
+		"local is an older fork":        {olderFork, []string{of(third)}, 0, of(third), "giving up the local crawl 6"},
+		"local is a later fork":         {laterFork, []string{of(third)}, 0, laterFork, "does not descend from the published one; to replace it, run publish pull --force"},
+		"an older fork is published":    {of(third), []string{olderFork}, 0, olderFork, "giving up the local crawl 3"},
+		"one target has an older fork":  {none, []string{olderFork, of(third)}, 0, of(third), "pulled crawl 3"},
+		"local has no ancestors, older": {olderBare, []string{of(third)}, 0, of(third), "giving up"},
+		"local has no ancestors, later": {laterBare, []string{of(third)}, 0, laterBare, "not known to descend"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			with := func(snapshot string) *targettest.Directory {
@@ -57,7 +72,7 @@ func TestPull(t *testing.T) {
 			for range 2 {
 				out := with(c.local)
 				cfg := setUp(out, sites...)
-				cfg.Force, cfg.DryRun = true, true
+				cfg.DryRun = true
 				expect(t, Pull, cfg, c.status)
 				wantFiles(t, out, with(c.local).Files())
 
@@ -71,5 +86,20 @@ func TestPull(t *testing.T) {
 				slices.Reverse(sites)
 			}
 		})
+	}
+}
+
+func TestForcedPullReplacesAnyLocalSnapshot(t *testing.T) {
+	published := map[string]string{outdir.SnapshotName: second.files()[outdir.SnapshotName]}
+	for _, local := range []string{encode(third.snapshot()), encode(crawl{lineage: 7, sequence: 1, hour: 7}.snapshot()), `{"version": 2}`} {
+		before := map[string]string{outdir.SnapshotName: local}
+		out := holding(t, before)
+		cfg := setUp(out, holding(t, published))
+		cfg.Force, cfg.DryRun = true, true
+		expect(t, Pull, cfg, 0, "would pull crawl 2")
+		wantFiles(t, out, before)
+		cfg.DryRun = false
+		expect(t, Pull, cfg, 0, "pulled crawl 2")
+		wantFiles(t, out, published)
 	}
 }

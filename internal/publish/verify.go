@@ -118,13 +118,13 @@ func await(ctx context.Context, console cli.Console, e *edition, location *url.U
 	}
 }
 
-// behind returns why the reading is not of the edition, or of a later crawl of its lineage.
+// behind returns why the reading is not of the edition, or of a crawl that continues it.
 func (r *reading) behind(e *edition) error {
 	if err := r.breach(); err != nil {
 		return err
 	}
 	served, want := r.snapshot, e.file(nameAt(r.url, e.snapshot))
-	if served != nil && sameLineage(served, e.snapshot) && served.Sequence > e.snapshot.Sequence {
+	if served != nil && continues(served, e.snapshot) {
 		if _, differs := r.made(); !differs {
 			return nil
 		}

@@ -176,12 +176,13 @@ func TestWaitInsistsOnOurList(t *testing.T) {
 		status int
 		says   string
 	}{
-		"ours":                   {second.files(), 0, "11 servers"},
-		"ours, with no snapshot": {withoutSnapshot(second), 0, "11 servers"},
-		"a later one":            {third.files(), 0, "12 servers"},
-		"an earlier, equal list": {sameList.files(), 1, "still serves crawl 1"},
-		"another list":           {withoutSnapshot(first), 1, "still serves another list"},
-		"nothing":                {nil, 1, "404"},
+		"ours":                      {second.files(), 0, "11 servers"},
+		"ours, with no snapshot":    {withoutSnapshot(second), 0, "11 servers"},
+		"a later one":               {third.files(), 0, "12 servers"},
+		"a fork that ours replaced": {crawl{sequence: 5, forkedAfter: 1, hour: 9, hosts: 1}.files(), 1, "still serves crawl 5"},
+		"an earlier, equal list":    {sameList.files(), 1, "still serves crawl 1"},
+		"another list":              {withoutSnapshot(first), 1, "still serves another list"},
+		"nothing":                   {nil, 1, "404"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			expect(t, verifying(serve(t, filesOf(holding(t, c.served)))+"/servers.txt", time.Millisecond), cfg, c.status, c.says)

@@ -31,12 +31,13 @@ type flags struct {
 	Force   *bool            `help:"Publish even if that is a step backwards. With pull: replace the local snapshot even if it is newer."`
 	Version kong.VersionFlag `help:"Print the version."`
 
-	NoVerify bool `help:"Do not read the list back from the targets' public URLs."`
+	PublicURL []string `placeholder:"URL" sep:"none" help:"Where players reach a --target, to read the list back from. One for each, in the same order."`
+	NoVerify  bool     `help:"Do not read the list back from the targets' public URLs."`
 
 	Send   struct{} `cmd:"" default:"1" hidden:""`
 	Pull   struct{} `cmd:"" help:"Fetch the published snapshot, for a machine that keeps nothing."`
 	Verify struct {
-		URL        string           `arg:"" help:"A list's URL, as it stands in MasterServer.vdf."`
+		URL        string           `arg:"" optional:"" help:"A list's URL, as it stands in MasterServer.vdf. Without it, each target's public URL must serve what is in --out."`
 		MaxAge     *config.Duration `placeholder:"D" help:"Fail if the list is older than this, such as 6h."`
 		MinServers *int             `placeholder:"N" help:"Fail if the list has fewer servers than this."`
 		Wait       config.Duration  `placeholder:"D" help:"Wait up to this long for the URL to serve the list that is in --out, and fail if it does not."`
@@ -60,8 +61,10 @@ func run(ctx context.Context, console cli.Console) error {
 	cli.Override(&cfg.Force, f.Force)
 	cli.Override(&cfg.MaxAge, f.Verify.MaxAge)
 	cli.Override(&cfg.MinServers, f.Verify.MinServers)
-	if len(f.Target) > 0 {
-		cfg.Targets = publish.Choose(f.Target, cfg.Targets)
+	if len(f.Target)+len(f.PublicURL) > 0 {
+		if cfg.Targets, err = publish.Choose(f.Target, f.PublicURL, cfg.Targets); err != nil {
+			return err
+		}
 	}
 	if f.NoVerify {
 		for i := range cfg.Targets {
@@ -77,6 +80,8 @@ func run(ctx context.Context, console cli.Console) error {
 		// A force that stands in the file is meant for the guards. Here it would discard unpublished crawls on every run.
 		cfg.Force = f.Force != nil && *f.Force
 		return publish.Pull(ctx, cfg, console)
+	case "verify":
+		return publish.VerifyTargets(ctx, cfg, console, f.Verify.Wait.Duration)
 	case "verify <url>":
 		return publish.Verify(ctx, cfg, console, f.Verify.URL, f.Verify.Wait.Duration)
 	}

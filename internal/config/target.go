@@ -126,6 +126,16 @@ func branchPlace(written string) (Place, error) {
 	return Place{Remote: remote, Branch: branch}, nil
 }
 
+// SetPublicURL takes a flag's value, which must pass the same check as the key's.
+func (t *Target) SetPublicURL(url string) error {
+	var c checker
+	if c.url("", url); c.first != nil {
+		return errors.New(c.first.complaint)
+	}
+	t.PublicURL = url
+	return nil
+}
+
 func (t *Target) check(c *checker, key string) {
 	_, err := t.Place()
 	c.parsed(key, err)

@@ -5,16 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/netip"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/serverlist"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -103,62 +98,3 @@ func readEdition(dir string) (*edition, error) {
 }
 
 var errNotOfSnapshot = errors.New("it does not match " + outdir.SnapshotName + ", as after an edit, an interrupted crawl or a publish pull")
-
-// A listChecker holds what a client must read from the lists of one snapshot.
-type listChecker struct {
-	listed    []serverlist.Entry
-	byAddress map[netip.AddrPort]serverlist.Entry
-}
-
-func newListChecker(s *snapshot.Snapshot) listChecker {
-	c := listChecker{byAddress: map[netip.AddrPort]serverlist.Entry{}}
-	for _, server := range s.Listed() {
-		entry := serverlist.Entry{Address: server.Address}
-		if serverlist.ValidCountry(server.Country) {
-			entry.Country = strings.ToUpper(server.Country)
-		}
-		if serverlist.ValidMode(server.GameMode) {
-			entry.GameMode = server.GameMode
-		}
-		c.listed = append(c.listed, entry)
-		c.byAddress[entry.Address] = entry
-	}
-	return c
-}
-
-// check reads a list as both clients do. It passes a file that is no list.
-func (c listChecker) check(name string, data []byte) error {
-	whole := name == outdir.TextName || name == outdir.JSONName
-	if !whole && path.Dir(name) != outdir.ListsDir {
-		return nil
-	}
-	entries, err := serverlist.Parse(data)
-	if err != nil {
-		return fmt.Errorf("the client would reject it: %w", err)
-	}
-	extended := path.Ext(name) == ".json"
-	if serverlist.IsJSON(data) != extended {
-		return errors.New("it is not in the layout that its name promises")
-	}
-	if !extended {
-		if servers, dead := serverlist.ParseReleased(data); len(servers) != len(entries) || dead > 0 {
-			return errors.New("it has a line that releases up to 2.5.3 would misread")
-		}
-	}
-	if whole && len(entries) != len(c.listed) {
-		return fmt.Errorf("%w (it has %s, not %d)", errNotOfSnapshot, phrase.Count(len(entries), "server"), len(c.listed))
-	}
-	for i, entry := range entries {
-		want := c.byAddress[entry.Address]
-		if whole {
-			want = c.listed[i]
-		}
-		if !extended {
-			want = serverlist.Entry{Address: want.Address}
-		}
-		if entry != want {
-			return fmt.Errorf("%w (see %s)", errNotOfSnapshot, entry.Address)
-		}
-	}
-	return nil
-}

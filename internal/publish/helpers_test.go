@@ -63,6 +63,7 @@ func (c crawl) files(edits ...func(map[string]string)) map[string]string {
 	entries := newListChecker(s).listed
 	files := map[string]string{
 		"assets/data.js": fmt.Sprint("data of ", c),
+		outdir.XashName:  "# The best servers\n\ngs 192.0.2.1:27015\n",
 		"index.html":     "the page",
 		outdir.TextName:  string(serverlist.Text(entries)),
 		outdir.JSONName:  string(serverlist.JSON(entries)),
@@ -73,7 +74,7 @@ func (c crawl) files(edits ...func(map[string]string)) map[string]string {
 	for _, edit := range edits {
 		edit(files)
 	}
-	for _, name := range []string{"assets/data.js", "index.html", "lists/" + c.list + ".txt", outdir.JSONName, outdir.TextName} {
+	for _, name := range []string{"assets/data.js", "index.html", "lists/" + c.list + ".txt", outdir.XashName, outdir.JSONName, outdir.TextName} {
 		if content, ok := files[name]; ok {
 			s.Files = append(s.Files, snapshot.File{Name: name, SHA256: outdir.Digest([]byte(content))})
 		}

@@ -10,12 +10,14 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/target"
+	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // Run publishes cfg.Out to every target, and verifies those that have a public URL.
@@ -28,6 +30,7 @@ func Run(ctx context.Context, cfg *config.Config, console cli.Console) error {
 	if err != nil {
 		return err
 	}
+	warnOfDeadSources(console, e.snapshot)
 	visitAll(ctx, visits, console, func(ctx context.Context, v *visit, store target.Store) error {
 		return send(ctx, cfg, e, v, store)
 	})
@@ -41,7 +44,7 @@ func Run(ctx context.Context, cfg *config.Config, console cli.Console) error {
 	}
 	for _, v := range visits {
 		if v.err == nil && v.PublicURL != "" && !cfg.DryRun {
-			v.err = verifyTarget(ctx, console, e, v.Target)
+			v.err = verifyTarget(ctx, console, e, v.Target, wants{})
 		}
 	}
 	return failure(visits)
@@ -60,6 +63,18 @@ func lockEdition(dir string) (e *edition, unlock func(), err error) {
 		return nil, nil, err
 	}
 	return e, unlock, nil
+}
+
+// warnOfDeadSources names the sources that have failed for a week. A crawl warns of every failure, and among those the
+// lasting ones go unnoticed.
+func warnOfDeadSources(console cli.Console, s *snapshot.Snapshot) {
+	const week = 7 * 24 * time.Hour
+	for _, source := range s.Sources {
+		if !source.FailingSince.IsZero() && s.GeneratedAt.Sub(source.FailingSince) >= week {
+			console.Warn(fmt.Errorf("the source %s has failed since %s: %s; mend it, or take it out of the configuration",
+				phrase.Printable(source.Name), phrase.Time(source.FailingSince), phrase.Printable(source.Error)))
+		}
+	}
 }
 
 func send(ctx context.Context, cfg *config.Config, e *edition, v *visit, store target.Store) (err error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/target/targettest"
+	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 var (
@@ -104,6 +105,11 @@ func TestUnfitOutIsNeverSent(t *testing.T) {
 		"cut JSON":          {before: change("servers.json", "]", ""), want: "malformed JSON"},
 		"wrong layout":      {before: set("servers.txt", first.files()["servers.json"]), want: "layout"},
 		"unlisted server":   {before: set("lists/old.txt", "198.51.100.1:27015"), want: "see 198.51.100.1"},
+		"Xash3D: unlisted":  {before: set(outdir.XashName, "gs 198.51.100.1:27015"), want: "see 198.51.100.1"},
+		"Xash3D: twice":     {before: set(outdir.XashName, "gs 192.0.2.1:27015\ngs 192.0.2.1:27015"), want: "see 192.0.2.1"},
+		"Xash3D: bare":      {before: set(outdir.XashName, "# list\n192.0.2.1:27015"), want: "line 2 is neither"},
+		"Xash3D: no port":   {before: set(outdir.XashName, "gs 192.0.2.1"), want: "line 1 is neither"},
+		"Xash3D: oversized": {before: set(outdir.XashName, strings.Repeat("#", 4<<20+1)), want: "4 MiB"},
 		"oversized list":    {before: set("lists/old.txt", strings.Repeat("\n", 8<<20+1)), want: "8 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -119,6 +125,27 @@ func TestUnfitOutIsNeverSent(t *testing.T) {
 			expect(t, Run, cfg, 1, c.want)
 			wantFiles(t, site, nil)
 		})
+	}
+}
+
+func TestXashListMayBeEmpty(t *testing.T) {
+	files, site := first.files(func(files map[string]string) { files[outdir.XashName] = "" }), holding(t, nil)
+	expect(t, Run, setUp(holding(t, files), site), 0)
+	wantFiles(t, site, files)
+}
+
+func TestSourceThatHasFailedForAWeek(t *testing.T) {
+	const week = 7 * 24 * time.Hour
+	s, files := first.snapshot(), first.files()
+	s.Sources = []snapshot.Source{
+		{Name: "working"},
+		{Name: "recent", Error: "404", FailingSince: s.GeneratedAt.Add(time.Second - week)},
+		{Name: "old%20list", Error: "404\n::error::forged", FailingSince: s.GeneratedAt.Add(-week)},
+	}
+	files[outdir.SnapshotName] = encode(s)
+	said := expect(t, Run, setUp(holding(t, files), holding(t, nil)), 0, "warning: the source old%20list has failed since 2026-05-25 12:00 UTC: 404")
+	if strings.Count(said, "\n") != 2 {
+		t.Errorf("want one line of warning and one of result:\n%s", said)
 	}
 }
 
@@ -209,9 +236,9 @@ func TestOutInUse(t *testing.T) {
 
 func TestChooseKeepsSettings(t *testing.T) {
 	configured := []config.Target{{URL: "s3://bucket/cs/", Region: "auto"}, {URL: "pages:origin", PublicURL: "https://example.org"}, {URL: "www"}}
-	got := Choose([]string{"pages:origin#gh-pages", "s3://bucket/cs", "s3://bucket"}, configured)
+	got, err := Choose([]string{"pages:origin#gh-pages", "s3://bucket/cs", "s3://bucket"}, nil, configured)
 	if want := []config.Target{configured[1], configured[0], {URL: "s3://bucket"}}; !slices.Equal(got, want) {
-		t.Errorf("got %#v", got)
+		t.Errorf("got %#v, %v", got, err)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
@@ -28,12 +29,25 @@ const (
 	maxPause   = 30 * time.Second
 )
 
+// wants are the operator's limits for a served list. The zero value has none.
+type wants struct {
+	maxAge     time.Duration
+	minServers int
+}
+
+func wantsOf(cfg *config.Config) wants { return wants{cfg.MaxAge.Duration, cfg.MinServers} }
+
+func (w wants) check(r *reading) error { return cmp.Or(r.tooOld(w.maxAge), r.tooShort(w.minServers)) }
+
 // Verify fetches a list as the client does, and says what a player would get. Given time to wait, it also insists
 // on the list that is in cfg.Out.
 func Verify(ctx context.Context, cfg *config.Config, console cli.Console, listURL string, wait time.Duration) error {
 	location, err := url.Parse(listURL)
 	if err != nil || !web.IsURL(listURL) || location.Host == "" {
 		return cli.Usagef("verify needs a list's whole URL, as in https://example.org/%s", outdir.TextName)
+	}
+	if strings.HasSuffix(location.Path, "/"+outdir.XashName) {
+		return cli.Usagef("%s is for Xash3D, and verify reads a list as NextClient does; give it the URL of %s", outdir.XashName, outdir.TextName)
 	}
 	var r *reading
 	if wait > 0 {
@@ -46,7 +60,7 @@ func Verify(ctx context.Context, cfg *config.Config, console cli.Console, listUR
 		return cmp.Or(ctx.Err(), err)
 	}
 	r.report(console)
-	if err := cmp.Or(err, r.emptied(), r.tooOld(cfg.MaxAge.Duration), r.tooShort(cfg.MinServers)); err != nil {
+	if err := cmp.Or(err, r.emptied(), wantsOf(cfg).check(r)); err != nil {
 		return fmt.Errorf("%s: %w", redact.URL(listURL), err)
 	}
 	return nil
@@ -64,8 +78,31 @@ func awaitOut(ctx context.Context, console cli.Console, out string, location *ur
 	return await(ctx, console, e, location, func(*reading) time.Duration { return wait })
 }
 
+// VerifyTargets is the last step of [Run] by itself, for a host that must be told to serve what was published.
+// A wait above zero replaces each target's own.
+func VerifyTargets(ctx context.Context, cfg *config.Config, console cli.Console, wait time.Duration) error {
+	var visits []*visit
+	for _, t := range cfg.Targets {
+		if t.VerifyWait.Duration = cmp.Or(max(wait, 0), t.VerifyWait.Duration); t.PublicURL != "" {
+			visits = append(visits, &visit{Target: t})
+		}
+	}
+	if len(visits) == 0 {
+		return cli.Usagef("verify needs a list's whole URL, as in https://example.org/%s, or a target with a public_url", outdir.TextName)
+	}
+	e, unlock, err := lockEdition(cfg.Out)
+	if err != nil {
+		return err
+	}
+	unlock()
+	for _, v := range visits {
+		v.err = verifyTarget(ctx, console, e, v.Target, wantsOf(cfg))
+	}
+	return failure(visits)
+}
+
 // verifyTarget reads both layouts back from a target's public URL.
-func verifyTarget(ctx context.Context, console cli.Console, e *edition, t config.Target) error {
+func verifyTarget(ctx context.Context, console cli.Console, e *edition, t config.Target, w wants) error {
 	base, err := url.Parse(outdir.DirectoryURL(t.PublicURL))
 	if err != nil {
 		return err
@@ -82,7 +119,7 @@ func verifyTarget(ctx context.Context, console cli.Console, e *edition, t config
 	for _, name := range []string{outdir.TextName, outdir.JSONName} {
 		r, err := await(ctx, console, e, base.JoinPath(name), patience)
 		shown := redact.URL(r.url.String())
-		if err != nil {
+		if err := cmp.Or(err, w.check(r)); err != nil {
 			return fmt.Errorf("published, but %s fails its check: %w", shown, err)
 		}
 		console.Printf("%s: verified %s: the client reads %s", t, shown, inBrowser(len(r.newer.entries)))

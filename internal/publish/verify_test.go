@@ -83,6 +83,7 @@ func TestVerifyHosts(t *testing.T) {
 	expect(t, verifying(serve(t, likeCloudFront(files))+"/servers.txt", 0), cfg, 1, "403", "refuses a GET with a body", "CloudFront", "Cloudflare")
 	expect(t, verifying(serve(t, files)+"/missing.txt", 0), cfg, 1, "404", "check the URL")
 	expect(t, verifying("example.org/servers.txt", 0), cfg, 2, "whole URL")
+	expect(t, verifying(serve(t, files)+"/"+outdir.XashName, 0), cfg, 2, "is for Xash3D")
 
 	challenge := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Cf-Mitigated", "challenge")
@@ -200,6 +201,10 @@ func TestClientReadsMinIOAnonymously(t *testing.T) {
 
 	bucket.MakePublic()
 	expect(t, Run, cfg, 0, "the client reads 10 servers")
+	xash, err := clientfetch.Fetch(t.Context(), bucket.URL()+outdir.XashName, clientfetch.NoQuery)
+	if err != nil || string(xash.Body) != first.files()[outdir.XashName] || xash.Header.Get("Content-Type") != "text/plain; charset=utf-8" {
+		t.Errorf("Xash3D gets %+v, %v", xash, err)
+	}
 	response, err := clientfetch.Fetch(t.Context(), bucket.URL()+outdir.TextName, clientfetch.ReleasedQuery)
 	if err != nil {
 		t.Fatal(err)

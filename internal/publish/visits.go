@@ -61,17 +61,28 @@ func visitsFor(cfg *config.Config) ([]*visit, error) {
 }
 
 // Choose returns the targets for URLs from the command line. One that is also configured keeps its settings.
-func Choose(urls []string, configured []config.Target) []config.Target {
+// publicURLs is empty, or has a public URL for each; an empty one changes nothing.
+func Choose(urls, publicURLs []string, configured []config.Target) ([]config.Target, error) {
+	if len(publicURLs) > 0 && len(publicURLs) != len(urls) {
+		return nil, cli.Usagef(`give one --public-url for each --target, in the same order; "" stands for none`)
+	}
 	var chosen []config.Target
-	for _, url := range urls {
+	for i, url := range urls {
 		named := config.Target{URL: url}
 		known := slices.DeleteFunc(slices.Clone(configured), func(t config.Target) bool { return !samePlace(t, named) })
 		if len(known) == 0 {
 			known = append(known, named)
 		}
-		chosen = append(chosen, known...)
+		for _, t := range known {
+			if len(publicURLs) > 0 && publicURLs[i] != "" {
+				if err := t.SetPublicURL(publicURLs[i]); err != nil {
+					return nil, cli.Usagef("--public-url %w", err)
+				}
+			}
+			chosen = append(chosen, t)
+		}
 	}
-	return chosen
+	return chosen, nil
 }
 
 func samePlace(a, b config.Target) bool {

@@ -5,8 +5,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -59,6 +62,19 @@ func TestWorkflows(t *testing.T) {
 			ts.Setenv("BUCKET_URL", bucket.URL())
 		},
 	})
+}
+
+// TestCron has the command "crontab FILE". It writes the shipped crontab's job as a script for the script's directory.
+func TestCron(t *testing.T) {
+	testkit.Tool(t, "bash")
+	testkit.Scripts(t, "testdata/cron", testkit.Commands{"crontab": func(ts *testscript.TestScript, _ bool, args []string) {
+		table := ts.ReadFile(filepath.Join(testkit.Root(t), "deploy", "rollcall.cron"))
+		if !strings.Contains(table, "\nSHELL=/bin/bash\n") || strings.Contains(table, "%") {
+			ts.Fatalf("the job needs bash, and cron takes a %% for a line's end")
+		}
+		script := regexp.MustCompile(`(?m)^PATH=.*|^\d(\S* ){6}`).ReplaceAllString(table, "")
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(script, "/etc/rollcall", ".")), 0o644))
+	}})
 }
 
 func export(ts *testscript.TestScript, site targettest.Site) {

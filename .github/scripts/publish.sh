@@ -3,6 +3,7 @@
 set -euo pipefail
 
 branch=gh-pages
+pages_target=pages:origin#$branch
 log=$RUNNER_TEMP/publish.log
 answer=$RUNNER_TEMP/answer.json
 
@@ -53,7 +54,7 @@ with_targets() {
     # A hosted runner is no EC2 machine, so missing keys should fail at once.
     [[ ${RUNNER_ENVIRONMENT:-} == self-hosted ]] || export AWS_EC2_METADATA_DISABLED=true
   fi
-  ! uses_pages || targets+=(--target "pages:origin#$branch")
+  ! uses_pages || targets+=(--target "$pages_target")
   logged "$@" --out out "${targets[@]}"
 }
 
@@ -63,13 +64,6 @@ look() {
   else
     echo "Nothing to do until a \`config.yaml\` is committed: see \`docs/setup-pages.md\`." >>"$GITHUB_STEP_SUMMARY"
   fi
-}
-
-# GitHub switches a schedule off after 60 idle days. Enabling the workflow again is the known way to restart that count.
-keep_alive() {
-  local file=${GITHUB_WORKFLOW_REF%%@*} status
-  status=$(api PUT "actions/workflows/${file##*/}/enable")
-  [[ $status == 204 ]] || echo "::warning::Could not renew the schedule (status $status). GitHub stops it after 60 days without a commit."
 }
 
 build() {
@@ -86,10 +80,6 @@ locate() {
   fi
   if [[ -n $S3_TARGET && -z $S3_PUBLIC_URL ]]; then
     echo "::warning::Set the variable S3_PUBLIC_URL, or nothing checks that players can read the bucket."
-  elif [[ -n $S3_TARGET ]]; then
-    local url=${S3_PUBLIC_URL%/servers.txt}
-    url=${url%/servers.json}
-    remember BUCKET_URL "${url%/}"
   fi
   if uses_pages; then
     find_pages
@@ -105,8 +95,13 @@ pull() {
   fi
 }
 
+# A flag wins over config.yaml, so the workflow must not pass one where the file has the key. UTF-16 has zero bytes.
+names_repository() { grep -Eq "^([^#]*[{,])?\s*[\"']?repository[\"']?\s*:" <(tr -d '\0' <config.yaml); }
+
 run_crawl() {
   local flags=()
+  # Nobody could follow the page's link to a private repository.
+  [[ $VISIBILITY != public ]] || names_repository || flags+=(--repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY")
   [[ -z $GEO_URL ]] || flags+=(--geo "$GEO_URL")
   [[ $FORCE != true ]] || flags+=(--force)
   logged crawl --out out --cache-dir "$RUNNER_TEMP/cache" "${flags[@]}"
@@ -119,7 +114,21 @@ run_publish() {
   with_targets publish --no-verify "${flags[@]}"
 }
 
-# A push by the built-in token may start no build.
+# build_appears succeeds if Pages begins to build the branch's commit within half a minute.
+build_appears() {
+  local commit pause
+  commit=$(git ls-remote origin "refs/heads/$branch" | cut -f1)
+  for pause in 0 2 4 8 16; do
+    sleep "$pause"
+    if [[ $(api GET pages/builds/latest) == 200 ]] &&
+      jq -e --arg commit "$commit" '.commit == $commit and .status != "errored"' "$answer" >/dev/null; then
+      return 0
+    fi
+  done
+  return 1
+}
+
+# A push usually starts a build, which a second request may cancel. GitHub does not promise one for the built-in token.
 build_pages() {
   uses_pages || return 0
   # Asked again, because the first push of the branch can switch Pages on.
@@ -130,43 +139,25 @@ build_pages() {
     echo "::warning::Pages does not serve $branch yet. The summary of this run has the one remaining step."
     return
   fi
+  ! build_appears || return 0
   local status
   status=$(api POST pages/builds)
-  [[ $status == 201 ]] || echo "::warning::Could not ask for a Pages build (status $status). The next step shows whether the push started one."
+  [[ $status == 201 ]] || echo "::warning::Could not ask for a Pages build (status $status). The next step shows whether one starts all the same."
 }
 
-# read_back URL WAIT
-read_back() {
-  logged publish verify "$1/servers.txt" --out out --wait "${VERIFY_WAIT:-$2}" &&
-    logged publish verify "$1/servers.json" --out out --wait "${VERIFY_WAIT:-$2}"
-}
-
-# Mirrors are independent, so one that fails does not keep the other from being checked.
 verify() {
-  local complete=true status=0
-  if [[ -n ${BUCKET_URL:-} ]]; then read_back "$BUCKET_URL" 3m || status=1; elif [[ -n $S3_TARGET ]]; then complete=false; fi
-  if [[ -n ${PAGES_OFF:-} ]]; then complete=false; elif uses_pages; then read_back "${PAGES_URL:?}" 20m || status=1; fi
-  ((status == 0)) || return 1
-  echo "verified=$complete" >>"$GITHUB_OUTPUT"
+  local targets=()
+  [[ -z $S3_TARGET || -z $S3_PUBLIC_URL ]] || targets+=(--target "$S3_TARGET" --public-url "$S3_PUBLIC_URL")
+  [[ -z ${PAGES_URL:-} || -n ${PAGES_OFF:-} ]] || targets+=(--target "$pages_target" --public-url "$PAGES_URL")
+  ((${#targets[@]} == 0)) || logged publish verify --out out "${targets[@]}"
 }
 
 heartbeat() {
   [[ -n $HEARTBEAT_URL ]] || return 0
+  # The heartbeat says that players can read every target, which is unknown for one that could not be verified.
+  [[ -z ${PAGES_OFF:-} && (-z $S3_TARGET || -n $S3_PUBLIC_URL) ]] || return 0
   curl --silent --fail --max-time 20 --retry 3 --output /dev/null --url "$HEARTBEAT_URL" ||
     echo "::warning::The list is published, but the heartbeat URL did not answer."
-}
-
-warn_of_dead_sources() {
-  local week_ago since source
-  week_ago=$(date -d '7 days ago' +%s)
-  # A source's error is a stranger's text: it stays on one line, and its % is no escape.
-  jq -r '.sources[]? | select(.failing_since)
-    | "\(.failing_since) \(.name): \(.error)" | gsub("[[:cntrl:]]"; " ") | gsub("%"; "%25")' out/snapshot.json |
-    while read -r since source; do
-      if (($(date -d "$since" +%s) <= week_ago)); then
-        echo "::warning title=A source has failed for a week::Since ${since%%T*}, $source. Mend it or remove it from config.yaml."
-      fi
-    done
 }
 
 sum_up() {
@@ -178,7 +169,10 @@ sum_up() {
       echo "then \`$branch\` and \`/ (root)\`, and save. A workflow's own token may not do that."
       echo
     fi
-    for url in ${BUCKET_URL:+"$BUCKET_URL"} ${PAGES_URL:+"$PAGES_URL"}; do
+    for url in ${S3_TARGET:+${S3_PUBLIC_URL:+"$S3_PUBLIC_URL"}} ${PAGES_URL:+"$PAGES_URL"}; do
+      url=${url%/servers.txt}
+      url=${url%/servers.json}
+      url=${url%/}
       echo "## $url/"
       echo "- For every client: $url/servers.txt"
       echo "- For clients after 2.5.3, with countries and modes: $url/servers.json"
@@ -191,7 +185,8 @@ sum_up() {
       tail -n 300 "$log" | tr -d '\r' | cut -b -1000 | sed 's/^/    /'
     fi
   } >>"$GITHUB_STEP_SUMMARY"
-  [[ ! -f out/snapshot.json ]] || warn_of_dead_sources
+  # The warnings of publish are rare and need the operator, so they also head the run's page. There, % is an escape.
+  [[ ! -s $log ]] || sed -n 's/%/%25/g; s/^publish: warning: /::warning::/p' "$log"
 }
 
 "$1"

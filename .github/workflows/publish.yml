@@ -27,33 +27,10 @@ defaults:
     shell: bash
 
 jobs:
-  prepare:
-    if: github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch
-    runs-on: ubuntu-latest
-    timeout-minutes: 5
-    permissions:
-      contents: read
-      actions: write # to keep the schedule on
-    outputs:
-      configured: ${{ steps.look.outputs.configured }}
-    steps:
-      - uses: actions/checkout@v7
-        with:
-          persist-credentials: false
-          sparse-checkout: .github
-      - name: Look for config.yaml
-        id: look
-        run: bash .github/scripts/publish.sh look
-      - name: Keep the schedule on
-        if: steps.look.outputs.configured == 'true' && github.event_name == 'schedule'
-        run: bash .github/scripts/publish.sh keep_alive
-        env:
-          GITHUB_TOKEN: ${{ github.token }}
-
+  # There is one job, because GitHub bills each in whole minutes.
   publish:
-    needs: prepare
-    if: needs.prepare.outputs.configured == 'true'
-    runs-on: ubuntu-latest
+    if: github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch
+    runs-on: ${{ vars.RUNNER_LABEL || 'ubuntu-latest' }}
     timeout-minutes: 50
     concurrency:
       group: publish
@@ -72,60 +49,71 @@ jobs:
       PAGES_MIRROR: ${{ vars.PAGES_MIRROR }}
     steps:
       - uses: actions/checkout@v7
+      - name: Look for config.yaml
+        id: look
+        run: bash .github/scripts/publish.sh look
       - uses: actions/setup-go@v7 # caches modules and builds
+        if: steps.look.outputs.configured == 'true'
         with:
           go-version-file: .github/.go-version
           check-latest: true
       - name: Build
+        if: steps.look.outputs.configured == 'true'
         run: bash .github/scripts/publish.sh build
       - name: Find the addresses
+        if: steps.look.outputs.configured == 'true'
         id: locate
         run: bash .github/scripts/publish.sh locate
         env:
           GITHUB_TOKEN: ${{ github.token }}
       - name: Keep the country database
+        if: steps.look.outputs.configured == 'true'
         uses: actions/cache@v5
         with:
           path: ${{ runner.temp }}/cache
           key: country-${{ steps.locate.outputs.today }}
           restore-keys: country-
       - name: Sign in to AWS
-        if: vars.AWS_ROLE_ARN != ''
+        if: steps.look.outputs.configured == 'true' && vars.AWS_ROLE_ARN != ''
         uses: aws-actions/configure-aws-credentials@v6
         with:
           role-to-assume: ${{ vars.AWS_ROLE_ARN }}
           aws-region: ${{ vars.AWS_REGION }}
       - name: Pull
+        if: steps.look.outputs.configured == 'true'
         run: bash .github/scripts/publish.sh pull
         env:
           # Under their usual names, unset secrets would blank the role's credentials.
           S3_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
           S3_SECRET: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
       - name: Crawl
+        if: steps.look.outputs.configured == 'true'
         run: bash .github/scripts/publish.sh run_crawl
         env:
           STEAM_API_KEY: ${{ secrets.STEAM_API_KEY }}
           GEO_URL: ${{ secrets.GEO_URL }}
+          VISIBILITY: ${{ github.event.repository.visibility }}
       - name: Publish
+        if: steps.look.outputs.configured == 'true'
         id: publish
         run: bash .github/scripts/publish.sh run_publish
         env:
           S3_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
           S3_SECRET: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
-      - name: Ask for a Pages build
-        # Also after a failure, which may have been the other mirror's.
+      - name: See to a Pages build
+        # Also after a failure, which may have been the other target's.
         if: ${{ !cancelled() && steps.publish.outcome != 'skipped' }}
         run: bash .github/scripts/publish.sh build_pages
         env:
           GITHUB_TOKEN: ${{ github.token }}
       - name: Verify
-        id: verify
+        if: steps.look.outputs.configured == 'true'
         run: bash .github/scripts/publish.sh verify
       - name: Call the heartbeat
-        if: steps.verify.outputs.verified == 'true'
+        if: steps.look.outputs.configured == 'true'
         run: bash .github/scripts/publish.sh heartbeat
         env:
           HEARTBEAT_URL: ${{ secrets.HEARTBEAT_URL }}
       - name: Sum up
-        if: ${{ !cancelled() }}
+        if: ${{ !cancelled() && steps.look.outputs.configured == 'true' }}
         run: bash .github/scripts/publish.sh sum_up

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -23,9 +24,11 @@ const (
 
 // A hub stands in for GitHub in one script: a remote that wants the token, the API, and Pages at $PAGES.
 //
-// Pages is off until the script writes its settings to pages.json. It serves only what was there at the last build,
-// and only the API starts one, unless the file no-builds exists.
+// Pages is off until the script writes its settings to pages.json. It serves only what was there at the last build.
+// A request to the API starts one, unless the file no-builds exists. If the file push-builds exists, a push starts one
+// too, which the API reports when it is asked for the second time; that build fails if the file says "errored".
 type hub struct {
+	t      *testing.T
 	work   string // the script's directory
 	clone  string // where the operator commits
 	remote *targettest.Remote
@@ -34,7 +37,13 @@ type hub struct {
 
 	mu       sync.Mutex
 	built    map[string]string
+	latest   build
 	requests string // since the last run, apart from those for Pages
+}
+
+type build struct {
+	Commit string `json:"commit"`
+	Status string `json:"status"`
 }
 
 type hubs struct {
@@ -52,7 +61,7 @@ func (hs *hubs) of(ts *testscript.TestScript) *hub {
 
 // start is the command "github". The repository begins with the project's .github alone.
 func (hs *hubs) start(ts *testscript.TestScript, _ bool, _ []string) {
-	h := &hub{work: ts.Getenv("WORK"), clone: hs.t.TempDir(), remote: targettest.NewRemote(hs.t)}
+	h := &hub{t: hs.t, work: ts.Getenv("WORK"), clone: hs.t.TempDir(), remote: targettest.NewRemote(hs.t)}
 	server := httptest.NewServer(h.handler())
 	ts.Defer(server.Close)
 	h.gitURL, h.apiURL = h.remote.Serve(token), server.URL
@@ -76,6 +85,13 @@ func (hs *hubs) commit(ts *testscript.TestScript, _ bool, names []string) {
 	targettest.Git(hs.t, h.clone, "push", "--quiet", h.remote.Path, "main")
 }
 
+func (h *hub) build(status string) {
+	h.latest = build{targettest.Git(h.t, h.remote.Path, "rev-parse", "gh-pages"), status}
+	if status == "built" {
+		h.built = h.remote.Files()
+	}
+}
+
 func (h *hub) handler() http.Handler {
 	const api = "/repos/" + repository
 	mux := http.NewServeMux()
@@ -92,11 +108,18 @@ func (h *hub) handler() http.Handler {
 			w.WriteHeader(http.StatusForbidden)
 			return
 		}
-		h.built = h.remote.Files()
+		h.build("built")
 		w.WriteHeader(http.StatusCreated)
 	})
-	mux.HandleFunc("PUT "+api+"/actions/workflows/publish.yml/enable", func(w http.ResponseWriter, _ *http.Request) {
-		w.WriteHeader(http.StatusNoContent)
+	mux.HandleFunc("GET "+api+"/pages/builds/latest", func(w http.ResponseWriter, r *http.Request) {
+		if h.latest.Commit == "" {
+			http.NotFound(w, r)
+		} else {
+			_ = json.NewEncoder(w).Encode(h.latest)
+		}
+		if status, err := os.ReadFile(filepath.Join(h.work, "push-builds")); err == nil {
+			h.build(strings.TrimSpace(string(status)))
+		}
 	})
 	mux.HandleFunc("GET /heartbeat", func(http.ResponseWriter, *http.Request) {})
 	mux.HandleFunc("GET /site/{name...}", func(w http.ResponseWriter, r *http.Request) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -20,16 +21,16 @@ import (
 // This file is just enough of a GitHub Actions runner to run our workflows' own conditions and shell steps.
 
 type job struct {
-	If      string
-	Needs   string
-	Env     map[string]string
-	Outputs map[string]string
-	Steps   []step
+	If     string
+	RunsOn string `yaml:"runs-on"`
+	Env    map[string]string
+	Steps  []step
 }
 
 type step struct {
 	ID, Name, If, Uses, Run string
 	Env                     map[string]string
+	With                    map[string]any
 }
 
 // A workflowRun is one start of a workflow.
@@ -41,13 +42,15 @@ type workflowRun struct {
 	failed  bool
 }
 
-// run is the command "workflow FILE EVENT [build] [CONTEXT=VALUE]...". It prints the log, and leaves summary.md,
-// requests.log and the last job's directory as $RUN. Without "build" it skips that step, whose programs are in PATH.
+// run is the command "workflow FILE EVENT [build] [CONTEXT=VALUE]...". It prints the log, which names the runner
+// and each action, and leaves summary.md, requests.log and the job's directory as $RUN.
+// Without "build" it skips that step, whose programs are in PATH.
 func (hs *hubs) run(ts *testscript.TestScript, neg bool, args []string) {
 	h := hs.of(ts)
 	r := &workflowRun{hubs: hs, ts: ts, build: slices.Contains(args, "build"), context: map[string]string{
 		"github.event_name":                      args[1],
 		"github.token":                           token,
+		"github.event.repository.visibility":     "public",
 		"github.ref_name":                        "main",
 		"github.event.repository.default_branch": "main",
 	}}
@@ -59,13 +62,12 @@ func (hs *hubs) run(ts *testscript.TestScript, neg bool, args []string) {
 	ts.Check(yaml.Unmarshal([]byte(ts.ReadFile(filepath.Join(h.clone, ".github", "workflows", args[0]))), &workflow))
 	ts.Check(os.WriteFile(ts.MkAbs("summary.md"), nil, 0o644))
 
-	// A job that needs none goes first.
-	for _, name := range slices.SortedFunc(maps.Keys(workflow.Jobs), func(a, b string) int { return len(workflow.Jobs[a].Needs) - len(workflow.Jobs[b].Needs) }) {
-		if job := workflow.Jobs[name]; r.holds(job.If) {
-			r.runJob(h, args[0], job)
-			for output, value := range job.Outputs {
-				r.context["needs."+name+".outputs."+output] = r.expand(value)
-			}
+	if len(workflow.Jobs) != 1 {
+		ts.Fatalf("%s has %d jobs; each is billed in whole minutes, and this runner knows no order among them", args[0], len(workflow.Jobs))
+	}
+	for _, job := range workflow.Jobs {
+		if r.holds(job.If) {
+			r.runJob(h, job)
 		}
 	}
 	h.mu.Lock()
@@ -77,15 +79,18 @@ func (hs *hubs) run(ts *testscript.TestScript, neg bool, args []string) {
 	}
 }
 
-func (r *workflowRun) runJob(h *hub, file string, job job) {
+func (r *workflowRun) runJob(h *hub, job job) {
+	fmt.Fprintln(r.ts.Stdout(), "runs on", r.expand(job.RunsOn))
 	temp := r.t.TempDir()
+	// The stand-in for GitHub goes by the count of requests, so nothing needs to wait for it.
+	r.ts.Check(os.Symlink(testkit.Tool(r.t, "true"), filepath.Join(temp, "sleep")))
 	env := testkit.AWSEnv()
 	delete(env, "AWS_ACCESS_KEY_ID")
 	delete(env, "AWS_SECRET_ACCESS_KEY")
 	maps.Copy(env, map[string]string{
-		"PATH": r.ts.Getenv("PATH"), "HOME": temp, "RUNNER_TEMP": temp, "VERIFY_WAIT": "10ms", "GIT_CONFIG_NOSYSTEM": "1",
+		"PATH": temp + ":" + r.ts.Getenv("PATH"), "HOME": temp, "RUNNER_TEMP": temp, "GIT_CONFIG_NOSYSTEM": "1",
 		"GITHUB_ACTIONS": "true", "GITHUB_REPOSITORY": repository, "GITHUB_API_URL": h.apiURL, "GITHUB_SERVER_URL": h.apiURL,
-		"GITHUB_WORKFLOW_REF": repository + "/.github/workflows/" + file + "@refs/heads/main", "GITHUB_STEP_SUMMARY": r.ts.MkAbs("summary.md"),
+		"GITHUB_STEP_SUMMARY": r.ts.MkAbs("summary.md"),
 	})
 	for name, value := range job.Env {
 		env[name] = r.expand(value)
@@ -102,6 +107,9 @@ func (r *workflowRun) runJob(h *hub, file string, job job) {
 			env["AWS_SESSION_TOKEN"] = "session"
 		case step.Run != "" && !r.runStep(step, env):
 			outcome, r.failed = "failure", true
+		}
+		if step.Uses != "" && outcome != "skipped" {
+			fmt.Fprintln(r.ts.Stdout(), "uses", step.Uses)
 		}
 		r.context["steps."+step.ID+".outcome"] = outcome
 	}
@@ -165,7 +173,10 @@ func (r *workflowRun) holds(condition string) bool {
 
 func (r *workflowRun) value(s string) string {
 	if a, b, ok := strings.Cut(s, " || "); ok {
-		return strconv.FormatBool(r.value(a) == "true" || r.value(b) == "true")
+		if value := r.value(a); value != "" && value != "false" {
+			return value
+		}
+		return r.value(b)
 	}
 	if a, b, ok := strings.Cut(s, " && "); ok {
 		return strconv.FormatBool(r.value(a) == "true" && r.value(b) == "true")

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+
+	"github.com/rollcall-list/rollcall/internal/testkit"
+)
+
+// A list must be crawled, and a release built, with the Go that CI tests.
+func TestWorkflowsShareOneGo(t *testing.T) {
+	const pin = ".github/.go-version"
+	read := func(name string) string {
+		data, err := os.ReadFile(filepath.Join(testkit.Root(t), name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(data)
+	}
+	if line := strings.TrimSpace(read(pin)); !strings.Contains(read("go.mod"), "\ngo "+line+".") {
+		t.Errorf("%s says %s, which is not the line of Go that go.mod names", pin, line)
+	}
+	for _, name := range []string{"ci.yml", "publish.yml", "release.yml"} {
+		var workflow struct{ Jobs map[string]job }
+		if err := yaml.Unmarshal([]byte(read(".github/workflows/"+name)), &workflow); err != nil {
+			t.Fatal(err)
+		}
+		for id, job := range workflow.Jobs {
+			pinned := func(s step) bool {
+				return strings.HasPrefix(s.Uses, "actions/setup-go@") && s.With["go-version-file"] == pin && s.With["go-version"] == nil
+			}
+			if !slices.ContainsFunc(job.Steps, pinned) {
+				t.Errorf("%s: the job %s does not set up Go from %s", name, id, pin)
+			}
+		}
+	}
+}

@@ -12,20 +12,43 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// ErrTooLarge is wrapped when an input passes its limit.
+var ErrTooLarge = errors.New("it is larger than the limit")
+
+func toUTF8() transform.Transformer { return unicode.BOMOverride(unicode.UTF8.NewDecoder()) }
+
 // Decode returns UTF-8 for text that is UTF-8, or UTF-16 with a byte order mark.
 func Decode(data []byte) []byte {
 	// These decoders replace what they cannot read; they do not fail.
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	decoded, _, _ := transform.Bytes(toUTF8(), data)
 	return decoded
+}
+
+// Decoder is [Decode] for a stream.
+func Decoder(r io.Reader) io.Reader { return transform.NewReader(r, toUTF8()) }
+
+// A LimitedReader fails after Limit bytes, where io's would end as if that were all.
+type LimitedReader struct {
+	Reader io.Reader
+	Limit  int
+	count  int
+}
+
+func (l *LimitedReader) Read(p []byte) (int, error) {
+	n, err := l.Reader.Read(p)
+	if l.count += n; l.count > l.Limit {
+		return max(0, n-(l.count-l.Limit)), fmt.Errorf("%w of %d MiB", ErrTooLarge, l.Limit>>20)
+	}
+	return n, err
 }
 
 // ReadAll reads r to its end, and refuses more than limit bytes.
 func ReadAll(r io.Reader, limit int) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
-	if len(data) > limit {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
+	data, err := io.ReadAll(&LimitedReader{Reader: r, Limit: limit})
+	if err != nil {
+		return nil, err
 	}
-	return data, err
+	return data, nil
 }
 
 // ReadFile is [ReadAll] for a named file.

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/netip"
-	"strings"
+	"os"
+	"slices"
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/defaults"
-	"github.com/rollcall-list/rollcall/internal/input"
-	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/redact"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
@@ -26,13 +26,14 @@ const (
 // ReadBlocks reads the operator's own block list. A line's own words are its reason, or else the one given.
 // Host names are returned apart, for the caller to look up.
 func (e Env) ReadBlocks(path, reason string) ([]pipeline.Block, []HostBlock, error) {
-	data, err := input.ReadFile(path, maxListBytes)
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, nil, err
 	}
+	defer f.Close()
 	list := blockList{model: pipeline.Block{Reason: reason}, bad: complaints{input: path}}
-	err = list.read(string(input.Decode(data)))
-	list.bad.report(e.Warn)
+	err = list.read(f)
+	list.bad.warnOfAll(e.Warn)
 	return list.blocks, list.hosts, err
 }
 
@@ -41,11 +42,11 @@ func (e Env) FetchBlocks(ctx context.Context, url, reason string) ([]pipeline.Bl
 	name := redact.URL(url)
 	list := blockList{model: pipeline.Block{Reason: reason, List: name, Remote: true}, bad: complaints{input: name, discreet: true}}
 	err := e.within(ctx, defaults.ListTimeout, func(ctx context.Context) error {
-		content, _, err := e.download(ctx, web.Request{URL: url})
-		return cmp.Or(list.read(content), err)
+		_, err := e.download(ctx, web.Request{URL: url}, list.read)
+		return err
 	})
 	if err == nil {
-		list.bad.report(e.Warn)
+		list.bad.warnOfAll(e.Warn)
 	}
 	return list.blocks, err
 }
@@ -81,56 +82,43 @@ type blockList struct {
 	bad      complaints
 }
 
-func (l *blockList) read(content string) error {
-	for number, line := range lines(content) {
-		if err := l.readLine(phrase.Cut(line, maxLineBytes)); err != nil {
-			if err := l.bad.add(number, err); err != nil {
-				return err
-			}
-		}
-		if len(l.blocks) > maxBlocks || l.patterns > maxPatterns || len(l.hosts) > maxHostNames {
-			return fmt.Errorf("%w of %d blocks, %d name patterns or %d host names", errTooMany, maxBlocks, maxPatterns, maxHostNames)
-		}
+func (l *blockList) read(content io.Reader) error {
+	r := reader{text: newText(content, maxListBytes), parse: l.parse, take: l.add, bad: &l.bad}
+	if err := r.read(); err != nil {
+		return err
 	}
 	// An error page is not an empty list.
-	if len(l.blocks)+len(l.hosts) == 0 && l.bad.count > 0 {
+	if r.given == 0 && l.bad.count > 0 {
 		return errors.New("none of its lines is an address, a CIDR range or a name: pattern")
 	}
 	return nil
 }
 
-func (l *blockList) readLine(line string) error {
-	block := l.model
-	if pattern, ok := strings.CutPrefix(line, "name:"); ok {
-		pattern, reason, _ := strings.Cut(pattern, " # ")
-		if block.Name = strings.TrimSpace(pattern); block.Name == "" {
-			return errors.New("name: needs a pattern")
-		}
-		block.Reason = cmp.Or(strings.TrimSpace(reason), block.Reason)
-		l.blocks, l.patterns = append(l.blocks, block), l.patterns+1
-		return nil
+// parse refuses a remote list's host names, so that a stranger cannot make the crawler look them up.
+func (l *blockList) parse(found []entry, written string) ([]entry, error) {
+	found, err := parseBlockLine(found, written)
+	if isHost := func(e entry) bool { return e.Host != "" }; l.model.Remote && slices.ContainsFunc(found, isHost) {
+		return slices.DeleteFunc(found, isHost), errNoAddress
 	}
+	return found, err
+}
 
-	isEnd := func(r rune) bool { return isSeparator(r) || r == '#' }
-	token, rest := strings.TrimLeftFunc(line, isSeparator), ""
-	if end := strings.IndexFunc(token, isEnd); end >= 0 {
-		token, rest = token[:end], token[end:]
-	}
-	r, err := address.ParseRange(token)
-	if err != nil {
-		return err
-	}
-	r.Address = withPortColumn(r.Address, rest)
-	block.Reason = cmp.Or(strings.Trim(rest, " \t,;|#/\""), block.Reason)
+func (l *blockList) add(e entry) error {
+	block := l.model
+	block.Reason = cmp.Or(e.reason, block.Reason)
 	switch {
-	case r.Host == "":
-		where := AddressBlock(r, "")
+	case e.Host != "":
+		l.hosts = append(l.hosts, HostBlock{e.Address, block.Reason})
+	case e.pattern != "":
+		block.Name = e.pattern
+		l.blocks, l.patterns = append(l.blocks, block), l.patterns+1
+	default:
+		where := AddressBlock(e.Range, "")
 		block.Prefix, block.Port = where.Prefix, where.Port
 		l.blocks = append(l.blocks, block)
-	case block.Remote || !surelyAddress(r.Address, true, true):
-		return errNoAddress
-	default:
-		l.hosts = append(l.hosts, HostBlock{r.Address, block.Reason})
+	}
+	if len(l.blocks) > maxBlocks || l.patterns > maxPatterns || len(l.hosts) > maxHostNames {
+		return fmt.Errorf("%w of %d blocks, %d name patterns or %d host names", errTooMany, maxBlocks, maxPatterns, maxHostNames)
 	}
 	return nil
 }

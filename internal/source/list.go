@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net/http"
-	"strings"
 
 	"github.com/rollcall-list/rollcall/internal/clientfetch"
 	"github.com/rollcall-list/rollcall/internal/defaults"
@@ -15,9 +15,7 @@ import (
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
-const (
-	maxListBytes = 16 << 20
-)
+const maxListBytes = 16 << 20
 
 type httpList struct {
 	env Env
@@ -37,39 +35,31 @@ func (l httpList) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 	err := l.env.within(ctx, defaults.ListTimeout, func(ctx context.Context) (err error) {
 		// Some masters answer only the client's own request, and some hosts refuse a GET that has a body.
 		for _, request := range []web.Request{clientfetch.Request(l.url, clientfetch.NewerQuery), {URL: l.url}} {
-			var content string
-			content, public, err = l.env.download(ctx, request)
-			list = &seedList{addresses: newAddressSet(maxOutsideAddresses), bad: complaints{input: l.Name(), discreet: true}}
-			if readErr := list.read(content); err == nil || errors.Is(readErr, errTooMany) {
-				err = readErr
-			}
+			list = newSeedList(maxOutsideAddresses, complaints{input: l.Name(), discreet: true})
+			public, err = l.env.download(ctx, request, func(body io.Reader) error { return list.read(body, maxListBytes) })
 			if !list.empty() {
-				list.bad.report(l.env.Warn)
+				list.bad.warnOfAll(l.env.Warn)
 				return cmp.Or(err, list.resolve(ctx, l.env.Resolver))
 			}
-			if errors.Is(err, web.ErrTooLarge) {
+			if errors.Is(err, input.ErrTooLarge) {
 				break
 			}
 		}
 		return cmp.Or(err, errors.New("it gave no address"))
 	})
-	return outside(list.addresses.list, public), err
+	return outside(list.addresses, public), err
 }
 
-// download returns a text, or with an error the whole lines that did arrive, and whether it came from a public address.
-func (e Env) download(ctx context.Context, request web.Request) (content string, public bool, err error) {
-	request.MaxBytes, request.MaxRedirects, request.Retries, request.AllowPrivate = maxListBytes, web.UsualRedirects, retries, e.AllowPrivate
-	response, err := web.Fetch(ctx, request)
-	if response == nil {
-		return "", true, err
+// download passes a body to read as it arrives, and reports whether it came from a public address.
+func (e Env) download(ctx context.Context, request web.Request, read func(io.Reader) error) (public bool, err error) {
+	request.MaxRedirects, request.Retries, request.AllowPrivate = web.UsualRedirects, retries, e.AllowPrivate
+	response, body, err := web.Open(ctx, request)
+	if err != nil {
+		return true, err
 	}
+	defer body.Close()
 	if response.Status != http.StatusOK {
-		return "", true, web.StatusError(response.Status)
+		return true, web.StatusError(response.Status)
 	}
-	content = string(input.Decode(response.Body))
-	if err != nil && !isJSON(content) {
-		// Half a line can be somebody else's address.
-		content = content[:strings.LastIndexAny(content, "\r\n")+1]
-	}
-	return content, response.Public, err
+	return response.Public, read(body)
 }

@@ -3,7 +3,6 @@ package source
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"net"
@@ -30,7 +29,7 @@ const (
 	maxIdlePages = 2
 
 	pageHeader  = "\xff\xff\xff\xff\x66\x0a"
-	entryBytes  = 6
+	entryBytes  = len(packedAddress{})
 	regionWorld = 0xFF
 )
 
@@ -70,7 +69,7 @@ func (m master) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 		defer context.AfterFunc(ctx, func() { conn.Close() })()
 		return (&masterSession{master: m, conn: conn, found: found, buffer: make([]byte, 65535)}).run()
 	})
-	return outside(found.list, public), err
+	return outside(found, public), err
 }
 
 // dialMaster opens the one socket of a session. A new port would start the list again.
@@ -175,7 +174,7 @@ func (s *masterSession) take(got *answer, entries []netip.AddrPort, terminated b
 func parsePage(datagram []byte) (entries []netip.AddrPort, terminated, ok bool) {
 	rest, ok := bytes.CutPrefix(datagram, []byte(pageHeader))
 	for ; ok && len(rest) >= entryBytes; rest = rest[entryBytes:] {
-		entry := netip.AddrPortFrom(netip.AddrFrom4([4]byte(rest)), binary.BigEndian.Uint16(rest[4:]))
+		entry := packedAddress(rest).unpack()
 		// Some masters start a page with the zero address that they were asked for, so only a final one ends the list.
 		if terminated = entry == listStart; !terminated {
 			entries = append(entries, entry)

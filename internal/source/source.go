@@ -1,6 +1,7 @@
 // Package source finds addresses: in seed files, HTTP lists, UDP masters and Steam's Web API. It also reads block lists.
 //
 // Each source has a deadline and caps on bytes and addresses. One that fails or is cut off returns what it had.
+// Lists are parsed as they arrive, and sources share nothing, so a slow one cannot hold up another.
 package source
 
 import (
@@ -8,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -66,32 +66,10 @@ func InParallel[Item, Result any](items []Item, lookUp func(Item) (Result, error
 	return results, errs
 }
 
-// An addressSet collects one source's distinct addresses, up to a limit.
-type addressSet struct {
-	limit int
-	list  []netip.AddrPort
-	seen  map[netip.AddrPort]bool
-}
-
-func newAddressSet(limit int) *addressSet {
-	return &addressSet{limit: limit, seen: map[netip.AddrPort]bool{}}
-}
-
-func (s *addressSet) add(a netip.AddrPort) error {
-	if s.seen[a] {
-		return nil
-	}
-	if len(s.list) == s.limit {
-		return fmt.Errorf("%w of %d addresses", errTooMany, s.limit)
-	}
-	s.seen[a] = true
-	s.list = append(s.list, a)
-	return nil
-}
-
-func outside(addresses []netip.AddrPort, public bool) pipeline.Harvest {
+// outside returns the harvest of a source that is not the operator's own.
+func outside(found *addressSet, public bool) pipeline.Harvest {
 	if public {
-		return pipeline.Harvest{Addresses: addresses, Origin: pipeline.OriginPublic}
+		return pipeline.Harvest{Addresses: found.unpack(), Origin: pipeline.OriginPublic}
 	}
-	return pipeline.Harvest{Addresses: addresses, Origin: pipeline.OriginPrivate}
+	return pipeline.Harvest{Addresses: found.unpack(), Origin: pipeline.OriginPrivate}
 }

@@ -60,7 +60,7 @@ func (steam) Name() string { return "steam" }
 func (s steam) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 	session := steamSession{steam: s, found: newAddressSet(maxOutsideAddresses)}
 	err := s.env.within(ctx, defaults.SteamTimeout, session.run)
-	return outside(session.found.list, session.public), err
+	return outside(session.found, session.public), err
 }
 
 type steamSession struct {

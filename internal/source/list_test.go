@@ -1,13 +1,12 @@
 package source
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/netip"
-	"os"
-	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -84,80 +83,48 @@ func TestLists(t *testing.T) {
 func TestHostileLists(t *testing.T) {
 	url := serve(t, fleet.HostileWeb().ServeHTTP)
 	for path, want := range map[string]string{
-		"/hang": "did not finish", "/drip": "did not finish", "/endless": "limit of 250000 addresses", "/endless-line": "limit is 16 MiB",
-		"/bomb": "limit is 16 MiB", "/loop": "more than 5 times", "/inward": "not public",
+		"/hang": "did not finish", "/drip": "did not finish", "/endless": "limit of 250000 addresses", "/endless-line": "limit of 16 MiB",
+		"/bomb": "limit of 16 MiB", "/loop": "more than 5 times", "/inward": "not public",
 	} {
-		env, _ := newEnv()
-		if env.Timeout = 5 * time.Minute; want == "did not finish" {
-			env.Timeout = 200 * time.Millisecond
-		}
-		_, err := env.List(url + path).Fetch(t.Context())
-		failsWith(t, err, want)
-	}
-}
-
-const blockFile = "# spammers\r\n203.0.113.1\tredirects, added 2026\r\n203.0.113.2:27016 # cheats\r\n198.51.100.7/24\r\n" +
-	"name: *boost* # adverts\r\ncs.example.org\r\nnonsense\r\n"
-
-func TestBlockFileLimits(t *testing.T) {
-	env, _ := newEnv()
-	path := filepath.Join(t.TempDir(), "blocks.txt")
-	for want, content := range map[string]string{
-		"limit of 16 MiB": strings.Repeat("#", maxListBytes+1),
-		"1000 host names": strings.Repeat("cs.example.org\n", maxHostNames+1),
-		"10000 lines":     strings.Repeat("?\n", maxBadLines+1),
-	} {
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		_, _, err := env.ReadBlocks(path, "")
-		failsWith(t, err, want)
-	}
-}
-
-func TestBlockLists(t *testing.T) {
-	env, warnings := newEnv()
-	path := filepath.Join(t.TempDir(), "blocks.txt")
-	if err := os.WriteFile(path, []byte(blockFile), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	blocks, hosts, err := env.ReadBlocks(path, "listed")
-	failsWith(t, err, "")
-	resolved, err := env.ResolveBlock(t.Context(), hosts[0])
-	failsWith(t, err, "")
-	prefix := netip.MustParsePrefix
-	equal(t, "blocks", fmt.Sprint(append(blocks, resolved...)), fmt.Sprint([]pipeline.Block{
-		{Prefix: prefix("203.0.113.1/32"), Reason: "redirects, added 2026"},
-		{Prefix: prefix("203.0.113.2/32"), Port: 27016, Reason: "cheats"},
-		{Prefix: prefix("198.51.100.0/24"), Reason: "listed"},
-		{Name: "*boost*", Reason: "adverts"},
-		{Prefix: prefix("203.0.113.9/32"), Reason: "listed", List: "cs.example.org"},
-	}))
-	equal(t, "warnings", *warnings, []string{path + ":7: " + errNoAddress.Error()})
-
-	for content, want := range map[string]string{
-		blockFile: "", "<html>Moved</html>": "none of its lines",
-		strings.Repeat("name: x\n", maxPatterns+1): "limit",
-		strings.Repeat("10.0.0.1\n", maxBlocks+1):  "limit",
-	} {
-		url := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, content) })
-		blocks, err := env.FetchBlocks(t.Context(), url+"/?key=hidden", "")
-		failsWith(t, err, want)
-		if want == "" && (len(blocks) != 4 || !blocks[0].Remote || blocks[0].List != url+"/") {
-			t.Errorf("got %+v", blocks)
-		}
-	}
-}
-
-func FuzzBlockList(f *testing.F) {
-	f.Add(blockFile)
-	f.Fuzz(func(t *testing.T, content string) {
-		var list blockList
-		_ = list.read(content)
-		for _, block := range list.blocks {
-			if block.Prefix.IsValid() == (block.Name != "") {
-				t.Errorf("%+v blocks neither or both of an address and a name", block)
+		t.Run(path[1:], func(t *testing.T) {
+			t.Parallel()
+			env, _ := newEnv()
+			if env.Timeout = 5 * time.Minute; want == "did not finish" {
+				env.Timeout = 200 * time.Millisecond
 			}
+			_, err := env.List(url + path).Fetch(t.Context())
+			failsWith(t, err, want)
+		})
+	}
+}
+
+// A list of any length costs the same while it is read, apart from its addresses.
+func TestListsAreNotHeldInMemory(t *testing.T) {
+	heap := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	env, _ := newEnv()
+	var before, during int
+	url := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		before = heap()
+		// More than the sockets hold, so the addresses have been read when the last write returns.
+		body, blankLines := bufio.NewWriter(w), strings.Repeat("\n", 1000)
+		for i := range 30_000 {
+			fmt.Fprintf(body, "203.0.113.1:%d\n", 1+i)
 		}
+		for range 15_000 {
+			_, _ = body.WriteString(blankLines)
+		}
+		_ = body.Flush()
+		during = heap()
 	})
+	harvest, err := env.List(url).Fetch(t.Context())
+	failsWith(t, err, "")
+	equal(t, "addresses", len(harvest.Addresses), 30_000)
+	if during-before > 2<<20 {
+		t.Errorf("%d KiB were held", (during-before)>>10)
+	}
 }

@@ -31,10 +31,9 @@ jobs:
           git checkout --quiet --detach HEAD^1
       - uses: actions/setup-go@v7
         with:
-          go-version: stable
+          go-version-file: .github/.go-version
       - name: Build
-        run: |
-          go build -o "$RUNNER_TEMP/bin/" ./cmd/crawl
-          echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
+        run: go build -o "$RUNNER_TEMP/seedcheck" ./internal/seedcheck
       - name: Probe the added addresses
-        run: bash .github/scripts/seeds.sh seeds.txt "$RUNNER_TEMP/proposed.txt"
+        run: |
+          "$RUNNER_TEMP/seedcheck" seeds.txt "$RUNNER_TEMP/proposed.txt" >>"$GITHUB_STEP_SUMMARY"

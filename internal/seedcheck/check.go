@@ -1,0 +1,192 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/netip"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/rollcall-list/rollcall/internal/address"
+	"github.com/rollcall-list/rollcall/internal/cli"
+	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/crawl"
+	"github.com/rollcall-list/rollcall/internal/input"
+	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/internal/source"
+	"github.com/rollcall-list/rollcall/snapshot"
+)
+
+const (
+	fileName       = "seeds.txt"
+	maxFileBytes   = 64 << 20
+	maxAdded       = 20
+	maxQuotedBytes = 400
+	lowestPort     = 1024
+	probeTimeout   = 30 * time.Second
+)
+
+type check struct {
+	cfg          *config.Config
+	resolver     address.Resolver
+	summary, log io.Writer
+}
+
+// say adds a paragraph of our own words to the summary.
+func (c check) say(paragraph string) { fmt.Fprintf(c.summary, "%s\n\n", paragraph) }
+
+// quote adds a stranger's text to the summary, as a code block that it cannot leave.
+func (c check) quote(lines ...string) {
+	for _, line := range lines {
+		fmt.Fprintf(c.summary, "    %s\n", phrase.Cut(phrase.Printable(line), maxQuotedBytes))
+	}
+	fmt.Fprintln(c.summary)
+}
+
+// annotate shows our own words on the pull request. The level is "warning" or "error".
+func (c check) annotate(level, message string) { fmt.Fprintf(c.log, "::%s::%s\n", level, message) }
+
+// run returns an error, which holds no stranger's text, if the pull request should not be merged as it is.
+// A server that would not be listed is only a warning.
+func (c check) run(ctx context.Context, presentPath, proposedPath string) error {
+	proposedFile, err := input.ReadFile(proposedPath, maxFileBytes)
+	if err != nil {
+		return fmt.Errorf("the proposed %s cannot be read: %w", fileName, input.WithoutPath(err))
+	}
+	// Git shows no changed lines of such a file.
+	if bytes.IndexByte(proposedFile, 0) >= 0 {
+		return errors.New(fileName + " is not plain text; save it as UTF-8, so that the change can be reviewed")
+	}
+	presentFile, err := input.ReadFile(presentPath, maxFileBytes)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	// If the present file is broken, then all that the proposed one names is new.
+	present, _, _ := readSeeds(presentFile)
+	proposed, complaints, err := readSeeds(proposedFile)
+	if len(complaints) > 0 {
+		c.say("## Lines that are not understood")
+		c.quote(complaints...)
+		c.annotate("warning", fileName+" has lines that are not understood. The summary names them.")
+	}
+	if err != nil && (len(present) > 0 || !errors.Is(err, source.ErrNoSeeds)) {
+		c.quote(err.Error())
+		return errors.New("crawl would refuse this " + fileName + "; the summary says why")
+	}
+	if c.cfg.Path != "" && !slices.ContainsFunc(c.cfg.Seeds, func(seeds string) bool { return filepath.Base(seeds) == fileName }) {
+		c.annotate("warning", "config.yaml does not name "+fileName+" under seeds:, so merging this would list nothing.")
+	}
+	if removed := len(without(present, proposed)); removed > 0 {
+		c.say(fmt.Sprintf("## Removed addresses: %d", removed))
+	}
+	return c.probeAll(ctx, without(proposed, present))
+}
+
+func readSeeds(file []byte) (seeds []address.Address, complaints []string, err error) {
+	env := source.Env{Warn: func(err error) { complaints = append(complaints, err.Error()) }}
+	seeds, err = env.WrittenSeeds(fileName, bytes.NewReader(file))
+	return seeds, complaints, err
+}
+
+// without returns those of all that are not in others, once each.
+func without(all, others []address.Address) (rest []address.Address) {
+	seen := map[address.Address]bool{}
+	for _, a := range others {
+		seen[a] = true
+	}
+	for _, a := range all {
+		if !seen[a] {
+			seen[a], rest = true, append(rest, a)
+		}
+	}
+	return rest
+}
+
+func checkCount(added int) error {
+	if added > maxAdded {
+		return fmt.Errorf("this adds %d addresses, and at most %d are probed; split the pull request", added, maxAdded)
+	}
+	return nil
+}
+
+// probeAll probes every address of a host name, because crawl would take them all.
+func (c check) probeAll(ctx context.Context, added []address.Address) error {
+	if err := checkCount(len(added)); err != nil {
+		return err
+	}
+	resolved, errs := source.InParallel(added, func(a address.Address) ([]netip.AddrPort, error) {
+		return a.Resolve(ctx, c.resolver, address.GamePort)
+	})
+	total := 0
+	for _, addresses := range resolved {
+		total += max(1, len(addresses))
+	}
+	if err := checkCount(total); err != nil {
+		return err
+	}
+
+	c.say(fmt.Sprintf("## Added addresses: %d", total))
+	missing := total
+	for i, written := range added {
+		if errs[i] != nil {
+			c.quote(errs[i].Error())
+		}
+		for _, a := range resolved[i] {
+			name := a.String()
+			if written.Host != "" {
+				name = written.Host + " at " + name
+			}
+			if c.probe(ctx, name, a) {
+				missing--
+			}
+		}
+	}
+	if missing > 0 {
+		c.annotate("warning", fmt.Sprintf("%d of %d added addresses would not be listed. The summary says why.", missing, total))
+	}
+	return nil
+}
+
+// probe adds the verdict on one address to the summary, and reports whether it would be listed.
+func (c check) probe(ctx context.Context, name string, a netip.AddrPort) bool {
+	if a.Port() < lowestPort {
+		c.quote(fmt.Sprintf("%s: not probed, because its port is below %d", name, lowestPort))
+		return false
+	}
+	verdict, err := c.inspect(ctx, a)
+	if err != nil {
+		c.quote(name+": no verdict", err.Error())
+		return false
+	}
+	outcome := "would not be listed"
+	if verdict.Listed {
+		outcome = "would be listed"
+	}
+	lines := []string{fmt.Sprintf("%s: %s (%s)", name, outcome, verdict.Reason), verdict.Evidence}
+	if answer := verdict.Answer; answer != nil {
+		lines = append(lines, fmt.Sprintf("%s, on %s, %d of %d players", answer.Name, answer.Map, answer.Players, answer.MaxPlayers))
+	}
+	c.quote(lines...)
+	return verdict.Listed
+}
+
+// inspect returns the verdict of crawl inspect --json.
+func (c check) inspect(ctx context.Context, a netip.AddrPort) (snapshot.Server, error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	var (
+		output bytes.Buffer
+		report struct{ Verdict snapshot.Server }
+	)
+	err := crawl.Inspect(ctx, c.cfg, crawl.Inquiry{Address: a.String(), JSON: true}, cli.Console{Stdout: &output, Stderr: io.Discard})
+	if err == nil {
+		err = json.Unmarshal(output.Bytes(), &report)
+	}
+	return report.Verdict, err
+}

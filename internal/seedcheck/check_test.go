@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/fleet"
+	"github.com/rollcall-list/rollcall/internal/testkit"
+)
+
+// fakeDNS gives a host name as many loopback addresses as it has letters before its first dot.
+type fakeDNS struct{}
+
+func (fakeDNS) LookupNetIP(_ context.Context, _, host string) (ips []netip.Addr, _ error) {
+	for i := range strings.IndexByte(host, '.') {
+		ips = append(ips, netip.AddrFrom4([4]byte{127, 0, 9, byte(1 + i)}))
+	}
+	return ips, nil
+}
+
+func runCheck(t *testing.T, cfg *config.Config, present, proposed string) (summary, log string, err error) {
+	dir := t.TempDir()
+	cfg.Out = dir
+	for name, content := range map[string]string{"present": present, "proposed": proposed} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var summaryText, logText strings.Builder
+	err = check{cfg, fakeDNS{}, &summaryText, &logText}.run(t.Context(), filepath.Join(dir, "present"), filepath.Join(dir, "proposed"))
+	return summaryText.String(), logText.String(), err
+}
+
+// Loopback is not public, so these send nothing.
+func TestTheCheckSeesWhatCrawlWouldRead(t *testing.T) {
+	const present = "127.0.9.100:27015\n"
+	many := ""
+	for i := range maxAdded + 1 {
+		many += fmt.Sprintf("127.0.9.%d\n", i)
+	}
+	for _, c := range []struct{ proposed, inSummary, inError string }{
+		{"# new\r\n127.0.9.100 with a label\r\n", "Added addresses: 0", ""},
+		{present + "; connect 127.0.9.1:27015; password x", "Added addresses: 0", ""},
+		{";127.0.9.100;27015\n;127.0.9.1;27016", "127.0.9.1:27016: would not be listed (not-public)", ""},
+		{present + "# a\r127.0.9.1:27015 127.0.9.2:27015", "Added addresses: 2", ""},
+		{present + `{"a":["\u003127.0.9.1"]}`, "127.0.9.1:27015: would not", ""},
+		{present + "ab.example.org", "ab.example.org at 127.0.9.2:27015: would not", ""},
+		{present + "127.0.9.1:53", "not probed, because its port is below 1024", ""},
+		{present + "127.0.9.1:99999", `    seeds.txt:2: "127.0.9.1:99999" has no port`, ""},
+		{"127.0.9.1", "Removed addresses: 1", ""},
+		{many, "", "adds 21 addresses, and at most 20"},
+		{strings.Repeat("a", maxAdded+1) + ".example.org", "", "adds 21 addresses"},
+		{"\xff\xfe1\x00\n\x00", "", "save it as UTF-8"},
+		{present + `{"a":`, "cut short on line 2", "crawl would refuse"},
+		{"# nothing", "it has no address", "crawl would refuse"},
+	} {
+		summary, _, err := runCheck(t, config.Default(), present, c.proposed)
+		if !strings.Contains(summary, c.inSummary) || (err == nil) != (c.inError == "") || err != nil && !strings.Contains(err.Error(), c.inError) {
+			t.Errorf("%q gave %v and\n%s", c.proposed, err, summary)
+		}
+	}
+	if summary, log, err := runCheck(t, config.Default(), "# none yet", "# still none"); err != nil || log != "" {
+		t.Errorf("a change to the comments of an empty file gave %v, %q and\n%s", err, log, summary)
+	}
+}
+
+func TestAStrangersTextStaysInItsBlock(t *testing.T) {
+	server := &fleet.Server{Name: "x\n::error::y\r```\n<img src=x> [a](b)"}
+	testkit.StartFleet(t, 1, server)
+	cfg := config.Default()
+	cfg.AllowPrivate, cfg.Path = true, "config.yaml"
+	summary, log, err := runCheck(t, cfg, "", "connect "+server.Address.String()+" // ours\n<img/src=x>\n127.0.0.1:53")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{server.Address.String() + `: would be listed \(ok\)`, "x.*::error::y.*```.*<img src=x>.*players", "seeds.txt:2: .*"} {
+		if !regexp.MustCompile("(?m)^    " + want + "$").MatchString(summary) {
+			t.Errorf("no line is %s in\n%s", want, summary)
+		}
+	}
+	if regexp.MustCompile("(?m)^[^ #\n]|\r").MatchString(summary) {
+		t.Errorf("text has left its block in\n%s", summary)
+	}
+	const wantLog = "::warning::seeds.txt has lines that are not understood. The summary names them.\n" +
+		"::warning::config.yaml does not name seeds.txt under seeds:, so merging this would list nothing.\n" +
+		"::warning::1 of 2 added addresses would not be listed. The summary says why.\n"
+	if log != wantLog {
+		t.Errorf("the log is\n%s", log)
+	}
+}

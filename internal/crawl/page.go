@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"maps"
+	"net/netip"
 	"slices"
 
 	"github.com/rollcall-list/rollcall/internal/config"
@@ -13,8 +14,20 @@ import (
 
 // renderPage returns the page's files. filtered holds the servers of each of cfg.Lists, by its name.
 func renderPage(s *snapshot.Snapshot, cfg *config.Config, filtered map[string][]serverlist.Entry) ([]outdir.File, error) {
+	var lists []site.FilteredList
+	for _, name := range slices.Sorted(maps.Keys(filtered)) {
+		filter := cfg.Lists[name]
+		list := site.FilteredList{
+			Name: name, Countries: filter.Countries, Modes: filter.Modes, MinPlayers: filter.MinPlayers, Password: filter.Password, Limit: filter.Limit,
+			Servers: make([]netip.AddrPort, len(filtered[name])),
+		}
+		for i, entry := range filtered[name] {
+			list.Servers[i] = entry.Address
+		}
+		lists = append(lists, list)
+	}
 	return site.Render(s, site.Options{
-		Title: cfg.Site.Title, Contact: cfg.Site.Contact, PublicURL: cfg.PublicURL(), StaleAfter: cfg.Site.StaleAfter.Duration,
-		Lists: slices.Sorted(maps.Keys(filtered)),
+		Title: cfg.Site.Title, Contact: cfg.Site.Contact, Repository: cfg.Site.Repository, AsksMasters: len(cfg.Masters) > 0 || cfg.Steam,
+		PublicURL: cfg.PublicURL(), StaleAfter: cfg.Site.StaleAfter.Duration, Lists: lists,
 	})
 }

@@ -3,16 +3,16 @@ package site
 import (
 	"context"
 	"fmt"
-	"mime"
-	"net/http"
-	"net/http/httptest"
 	"os"
-	"path"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	cdplog "github.com/chromedp/cdproto/log"
@@ -21,16 +21,12 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/testkit"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // patience is how long a condition may take to come true on a loaded machine.
 const patience = time.Minute
-
-// subPath is where every test serves the page, so that none passes with a path that starts at the root.
-const subPath = "/some/sub path/"
 
 // startBrowser starts a headless browser that can reach nothing but 127.0.0.1.
 func startBrowser(t *testing.T) context.Context {
@@ -56,72 +52,6 @@ func startBrowser(t *testing.T) context.Context {
 	return browser
 }
 
-// A host serves a published directory.
-type host struct {
-	url string
-
-	mu       sync.Mutex
-	files    map[string][]byte
-	handlers map[string]http.HandlerFunc
-	asked    map[string]int
-}
-
-func newHost(t *testing.T, s *snapshot.Snapshot, o Options) *host {
-	h := &host{handlers: map[string]http.HandlerFunc{}, asked: map[string]int{}}
-	h.publish(t, s, o)
-	server := httptest.NewServer(http.StripPrefix(subPath, h))
-	t.Cleanup(server.Close)
-	h.url = server.URL + strings.ReplaceAll(subPath, " ", "%20")
-	return h
-}
-
-func (h *host) publish(t *testing.T, s *snapshot.Snapshot, o Options) {
-	files := renderByName(t, s, o)
-	var err error
-	if files[outdir.SnapshotName], err = s.Encode(); err != nil {
-		t.Fatal(err)
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.files = files
-}
-
-// handle answers for one file in the host's place, or stops doing so if handler is nil.
-func (h *host) handle(name string, handler http.HandlerFunc) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.handlers[name] = handler
-}
-
-func (h *host) requests(name string) int {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.asked[name]
-}
-
-func (h *host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	name := r.URL.Path
-	if name == "" {
-		name = outdir.PageName
-	}
-	h.mu.Lock()
-	data, handler := h.files[name], h.handlers[name]
-	h.asked[name]++
-	h.mu.Unlock()
-
-	// This is how GitHub Pages answers.
-	w.Header().Set("Cache-Control", "max-age=600")
-	w.Header().Set("Content-Type", mime.TypeByExtension(path.Ext(name)))
-	switch {
-	case handler != nil:
-		handler(w, r)
-	case data == nil:
-		http.NotFound(w, r)
-	default:
-		_, _ = w.Write(data)
-	}
-}
-
 // A tab fails its test on a console error, or a request that leaves the published directory.
 type tab struct {
 	*testing.T
@@ -138,11 +68,29 @@ type tab struct {
 	requested []string
 }
 
-func newTab(t *testing.T, browser context.Context, h *host) *tab {
-	ctx, closeTab := chromedp.NewContext(browser)
-	b := &tab{T: t, ctx: ctx, host: h, base: h.url}
+// newTab opens a tab for several tests to use in turn, because opening one takes longer than most tests do.
+func newTab(t *testing.T) *tab {
+	ctx, closeTab := chromedp.NewContext(startBrowser(t))
+	t.Cleanup(closeTab)
+	b := &tab{T: t, ctx: ctx}
+	b.must(chromedp.Listen(ctx, b.watch))
+	call(b, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	// The tests find elements by script, and these two domains would report every change of the page.
+	call(b, css.Disable, cdp.Empty{})
+	call(b, dom.Disable, cdp.Empty{})
+	return b
+}
+
+// use gives the tab to one test, with the usual settings. The host is new, so the tab's storage and cache are empty.
+func (b *tab) use(t *testing.T, files map[string][]byte) {
+	b.T, b.tolerated = t, ""
+	b.host = newHost(t, files)
+	b.base = b.host.url
+	b.resize(1280, 800)
+	b.prefer("en-GB", "light")
+	b.inZone("UTC")
 	t.Cleanup(func() {
-		closeTab()
+		b.do(chromedp.Navigate("about:blank"))
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		if len(b.requested) == 0 {
@@ -158,14 +106,18 @@ func newTab(t *testing.T, browser context.Context, h *host) *tab {
 				t.Error(problem)
 			}
 		}
+		b.requested, b.problems = nil, nil
 	})
-	b.must(chromedp.Listen(ctx, b.watch))
-	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
-	b.must(err)
-	b.do(chromedp.EmulateViewport(1280, 800))
-	b.prefer("en-GB", "light")
-	return b
 }
+
+func call[P, R any](b *tab, command cdp.Command[P, R], params P) R {
+	b.Helper()
+	result, err := chromedp.Call(b.ctx, command, params)
+	b.must(err)
+	return result
+}
+
+func (b *tab) publish(s *snapshot.Snapshot, o Options) { b.host.serve(renderByName(b, s, o)) }
 
 func (b *tab) watch(event any) {
 	b.mu.Lock()
@@ -200,25 +152,53 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 
 // prefer sets the browser's languages and colour scheme.
 func (b *tab) prefer(languages, scheme string) {
-	_, err := chromedp.Call(b.ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "test", AcceptLanguage: languages})
-	b.must(err)
-	_, err = chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+	call(b, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "test", AcceptLanguage: languages})
+	call(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 	})
-	b.must(err)
 }
 
-// inject runs a script before the page's own, at each later navigation.
+func (b *tab) inZone(zone string) {
+	call(b, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone})
+}
+
+func (b *tab) resize(width, height int64, options ...chromedp.EmulateViewportOption) {
+	b.do(chromedp.EmulateViewport(width, height, options...))
+}
+
+// inject runs a script before the page's own, at each later navigation of the test.
 func (b *tab) inject(script string) {
-	_, err := chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
-	b.must(err)
+	added := call(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
+	b.Cleanup(func() {
+		call(b, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams{Identifier: added.Identifier})
+	})
 }
 
-// open waits until the page has loaded its data or failed to.
+// open loads the page anew.
 func (b *tab) open(query string) {
 	b.Helper()
 	b.do(chromedp.Navigate(b.base + query))
-	b.want(`loaded.busy`, "false")
+	b.settle()
+}
+
+// visit goes to another address of the page that is open, as the Back button would. It is much quicker than open.
+func (b *tab) visit(query string) {
+	b.Helper()
+	b.eval(fmt.Sprintf(`(history.pushState(null, "", %q || "?"), dispatchEvent(new PopStateEvent("popstate")))`, query))
+	b.settle()
+}
+
+// settle waits until the page has loaded its data or failed to.
+func (b *tab) settle() {
+	b.Helper()
+	b.want(`[...files.values()].some((file) => file.busy)`, "false")
+}
+
+// lookAgain is the reader's return to the tab.
+func (b *tab) lookAgain() {
+	b.Helper()
+	b.eval(`document.dispatchEvent(new Event("visibilitychange"))`)
+	b.settle()
 }
 
 func (b *tab) eval(expression string) string {
@@ -262,21 +242,55 @@ func (b *tab) shows(selector, want string) {
 
 func (b *tab) mentions(selector string, parts ...string) {
 	b.Helper()
-	for _, part := range parts {
-		b.await(texts(selector), fmt.Sprintf("it to contain %q", part), func(got string) bool { return strings.Contains(got, part) })
-	}
+	b.await(texts(selector), fmt.Sprintf("it to contain %q", parts), func(got string) bool {
+		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(got, part) })
+	})
+}
+
+// pointAt waits for a visible element, scrolls to it if need be, and returns the point at a share of its width.
+func (b *tab) pointAt(selector string, share float64) (x, y float64) {
+	b.Helper()
+	b.await(fmt.Sprintf(`[...document.querySelectorAll(%q)].filter((node) => node.checkVisibility()).slice(0, 1).map((node) => {
+		node.scrollIntoView({block: "nearest", inline: "nearest"});
+		const box = node.getClientRects()[0];
+		return (box.left + box.width * %v) + " " + (box.top + box.height / 2);
+	})`, selector, share), "a point", func(got string) bool {
+		_, err := fmt.Sscan(got, &x, &y)
+		return err == nil
+	})
+	return x, y
 }
 
 func (b *tab) click(selector string) {
 	b.Helper()
-	b.do(chromedp.Click(chromedp.CSS(selector)))
+	b.do(chromedp.MouseClickXY(b.pointAt(selector, 0.5)))
 }
 
-// enter types over what a field holds.
-func (b *tab) enter(selector, keys string) {
+func (b *tab) tap(selector string, share float64) {
+	b.Helper()
+	x, y := b.pointAt(selector, share)
+	call(b, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x, Y: y}}})
+	call(b, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}})
+}
+
+// enter pastes over what a field holds.
+func (b *tab) enter(selector, text string) {
 	b.Helper()
 	b.eval(fmt.Sprintf(`[document.querySelector(%q)].map((field) => (field.focus(), field.select()))`, selector))
-	b.do(chromedp.KeyEvent(keys))
+	call(b, input.InsertText, input.InsertTextParams{Text: text})
+}
+
+// lacks checks that the visible elements that match a selector have some text, but none of parts.
+func (b *tab) lacks(selector string, parts ...string) {
+	b.Helper()
+	b.await(texts(selector), fmt.Sprintf("text without %q", parts), func(got string) bool {
+		return got != "" && !slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(got, part) })
+	})
+}
+
+func (b *tab) counts(selector string, want int) {
+	b.Helper()
+	b.want(fmt.Sprintf(`document.querySelectorAll(%q).length`, selector), fmt.Sprint(want))
 }
 
 func (b *tab) choose(id, value string) {
@@ -287,6 +301,5 @@ func (b *tab) choose(id, value string) {
 // keyDown presses a key as a keyboard does: chromedp.KeyEvent types a character even if the page cancels it.
 func (b *tab) keyDown(key input.DispatchKeyEventParams) {
 	key.Type = input.DispatchKeyEventTypeKeyDown
-	_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, key)
-	b.must(err)
+	call(b, input.DispatchKeyEvent, key)
 }

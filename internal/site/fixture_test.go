@@ -10,11 +10,50 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
+// testOptions has two filtered lists of smallSnapshot's servers.
 func testOptions() Options {
-	return Options{Title: "Rollcall", Contact: "ops@example.org", StaleAfter: 12 * time.Hour, Lists: []string{"europe", "zombie"}}
+	return Options{
+		Title: "Rollcall", Contact: "ops@example.org", Repository: "https://example.org/ops/list", StaleAfter: 12 * time.Hour,
+		Lists: []FilteredList{
+			{Name: "europe", Countries: []string{"de", "PL"}, Limit: 300, Servers: addresses("192.0.2.1:27015", "192.0.2.3:27015", "192.0.2.5:27015")},
+			{Name: "zombie", Modes: []string{"Zombie"}, MinPlayers: 2, Password: new(false), Servers: addresses("192.0.2.2:27015")},
+		},
+	}
 }
 
-// smallSnapshot has one server of each kind that the page treats differently.
+func addresses(texts ...string) (parsed []netip.AddrPort) {
+	for _, text := range texts {
+		parsed = append(parsed, netip.MustParseAddrPort(text))
+	}
+	return parsed
+}
+
+// add appends a server that answered the crawl and is ten days old. The result is good until the next call.
+func add(s *snapshot.Snapshot, address string, reason snapshot.Reason, name string, signals ...snapshot.Signal) *snapshot.Server {
+	born := s.GeneratedAt.Add(-240 * time.Hour)
+	s.Servers = append(s.Servers, snapshot.Server{
+		Address: netip.MustParseAddrPort(address), Reason: reason, Listed: reason.IsListed(), Evidence: "Evidence for " + address + ".", Signals: signals,
+		Answer: &snapshot.Answer{Name: name, Map: "de_dust2", Players: 12, MaxPlayers: 32}, Humans: 12, FirstSeen: born, Since: born, LastSeen: s.GeneratedAt,
+	})
+	return &s.Servers[len(s.Servers)-1]
+}
+
+// drop makes a server one that was listed for some days, until some hours ago.
+func drop(server *snapshot.Server, days, hoursAgo time.Duration) *snapshot.Server {
+	server.Was, server.Since = snapshot.ReasonOK, server.LastSeen.Add(-hoursAgo*time.Hour)
+	server.LastOK = server.Since.Add(-time.Hour)
+	server.FirstSeen = server.LastOK.Add(-days * 24 * time.Hour)
+	return server
+}
+
+// convict rests a server's reason on its first signal.
+func convict(server *snapshot.Server, original netip.AddrPort) *snapshot.Server {
+	server.Fake = &snapshot.Verdict{Reason: server.Reason, Grounds: []snapshot.SignalCode{server.Signals[0].Code}, Original: original, ConfirmedAt: server.LastSeen}
+	return server
+}
+
+// smallSnapshot has one server of each kind that the table treats differently. Like the first release's, it has no Since,
+// Was, Busy or Handshake.
 func smallSnapshot() *snapshot.Snapshot {
 	now := time.Now().Add(-5 * time.Minute)
 	server := func(address string, reason snapshot.Reason, name, level, mode, country string, humans int, up int64) snapshot.Server {
@@ -62,54 +101,152 @@ func smallSnapshot() *snapshot.Snapshot {
 	}
 }
 
-// largeSnapshot has invented servers with random addresses and names, so that it compresses no better than a real one.
-// Two thirds of those that are left out are fakes with a full answer.
-func largeSnapshot(listed, known int) *snapshot.Snapshot {
-	random := rand.New(rand.NewPCG(1, 2))
-	pick := func(choices ...string) string {
-		return choices[min(random.IntN(len(choices)), random.IntN(len(choices)))]
-	}
-	word := func(alphabet string) string {
-		letters, word := []rune(alphabet), make([]rune, 4+random.IntN(6))
-		for i := range word {
-			word[i] = letters[random.IntN(len(letters))]
-		}
-		return string(word)
-	}
+// An inventor makes servers with random addresses and names, so that they compress no better than real ones.
+type inventor struct {
+	*rand.Rand
+	snapshot *snapshot.Snapshot
+	hosts    uint32
+}
+
+func newInventor(capacity int) *inventor {
 	s := smallSnapshot()
-	s.Servers, s.History = make([]snapshot.Server, known), nil
-	for i := range s.Servers {
-		// An odd multiplier scatters the addresses and repeats none.
-		n := uint32(i+1) * 2654435761
-		ip := netip.AddrFrom4([4]byte{byte(n >> 24), byte(n >> 16), byte(n >> 8), byte(n)})
-		server := &s.Servers[i]
-		*server = snapshot.Server{Address: netip.AddrPortFrom(ip, uint16(27015+random.IntN(20))), Reason: snapshot.ReasonSilent, Evidence: "It did not answer 3 queries."}
-		if i >= listed && i%3 == 0 {
-			continue
+	s.Servers, s.History = make([]snapshot.Server, 0, capacity), nil
+	return &inventor{Rand: rand.New(rand.NewPCG(1, 2)), snapshot: s}
+}
+
+func (v *inventor) pick(choices ...string) string {
+	return choices[min(v.IntN(len(choices)), v.IntN(len(choices)))]
+}
+
+func (v *inventor) word(alphabet string) string {
+	letters, word := []rune(alphabet), make([]rune, 4+v.IntN(6))
+	for i := range word {
+		word[i] = letters[v.IntN(len(letters))]
+	}
+	return string(word)
+}
+
+// host returns a new IP address. An odd multiplier scatters them and repeats none.
+func (v *inventor) host() netip.Addr {
+	v.hosts++
+	n := v.hosts * 2654435761
+	return netip.AddrFrom4([4]byte{byte(n >> 24), byte(n >> 16), byte(n >> 8), byte(n)})
+}
+
+func (v *inventor) dead(n int) {
+	for range n {
+		v.snapshot.Servers = append(v.snapshot.Servers, snapshot.Server{
+			Address: netip.AddrPortFrom(v.host(), uint16(27015+v.IntN(20))), Reason: snapshot.ReasonSilent, Evidence: "It did not answer 3 queries.",
+		})
+	}
+}
+
+// answering adds a server with a name of its own. One in thirty got its reason in the last day.
+func (v *inventor) answering(ip netip.Addr, port int, reason snapshot.Reason, evidence string, signals ...snapshot.Signal) *snapshot.Server {
+	now := v.snapshot.GeneratedAt
+	mode := v.pick("Public", "Public", "Zombie", "Deathmatch", "GunGame", "Kreedz", "JailBreak", "Deathrun", "Surf", "Awp", "Mix", "HideAndSeek", "BaseBuilder")
+	alphabet := v.pick("aaeeioubcdfghklmnprstvz", "ааееиоубвгдзклмнпрстчш")
+	born := now.Add(-time.Duration(v.IntN(720)) * time.Hour)
+	v.snapshot.Servers = append(v.snapshot.Servers, snapshot.Server{
+		Address: netip.AddrPortFrom(ip, uint16(port)), Reason: reason, Listed: reason.IsListed(), Evidence: evidence, Signals: signals, GameMode: mode,
+		Country: v.pick("RU", "RO", "UA", "PL", "DE", "TR", "BR", "KZ", "BG", "US", "AR", "FR", "RS", "LT", "GE", "XK"),
+		Answer: &snapshot.Answer{
+			Name:    v.word(alphabet) + " " + v.word(alphabet) + " | " + mode + " " + v.pick("24/7", "[18+]", "FREE VIP", "#1", "1000 FPS"),
+			Map:     v.pick("de_dust2", "de_dust2_2x2", "de_inferno", "cs_assault", "de_"+v.word("aeioubdklmnrst")),
+			Players: v.IntN(32), MaxPlayers: 32, Bots: v.IntN(8) / 6 * 2, Description: "Counter-Strike", Folder: "cstrike", Protocol: 48,
+		},
+		FirstSeen: born, Since: born, LastSeen: now, Sources: []string{"master.example.org:27010", "steam"}[:1+v.IntN(2)],
+		Uptime: snapshot.Uptime{UpSeconds: 600_000 - v.Int64N(40_000), WatchedSeconds: 600_000},
+	})
+	return &v.snapshot.Servers[len(v.snapshot.Servers)-1]
+}
+
+func (v *inventor) listed(n int) {
+	for i := range n {
+		server := v.answering(v.host(), 27015+v.IntN(20), snapshot.ReasonOK, "It answered as a Counter-Strike 1.6 server.")
+		server.Humans = max(0, 30-60*i/n-v.IntN(8))
+		server.Players, server.LastOK, server.Handshake, server.Busy = server.Humans, server.LastSeen, snapshot.HandshakeEmulated, &snapshot.Hours{}
+		for hour := range server.Busy {
+			server.Busy[hour] = int16(float64(server.Humans)*(5+4*math.Cos(float64(hour-18)/24*2*math.Pi))) + int16(v.IntN(12))
 		}
-		server.Listed, server.Reason, server.Evidence = true, snapshot.ReasonOK, "It answered as a Counter-Strike 1.6 server."
-		if i >= listed {
-			server.Listed, server.Reason = false, snapshot.Reason(pick("farm", "mirror", "fake", "impossible", "wrong-game", "blocked"))
-		}
-		server.GameMode = pick("Public", "Public", "Zombie", "Deathmatch", "GunGame", "Kreedz", "JailBreak", "Deathrun", "Surf", "Awp", "Mix", "HideAndSeek", "BaseBuilder")
-		server.Country = pick("RU", "RO", "UA", "PL", "DE", "TR", "BR", "KZ", "BG", "US", "AR", "FR", "RS", "LT", "GE", "XK")
-		server.Humans = max(0, 30-60*i/listed-random.IntN(8))
-		alphabet := pick("aaeeioubcdfghklmnprstvz", "ааееиоубвгдзклмнпрстчш")
-		server.Answer = &snapshot.Answer{
-			Name:    fmt.Sprintf("%s %s | %s %s", word(alphabet), word(alphabet), server.GameMode, pick("24/7", "[18+]", "FREE VIP", "#1", "1000 FPS")),
-			Map:     pick("de_dust2", "de_dust2_2x2", "de_inferno", "cs_assault", "de_"+word("aeioubdklmnrst")),
-			Players: server.Humans, MaxPlayers: 32, Bots: random.IntN(8) / 6 * 2, Description: "Counter-Strike", Folder: "cstrike", Protocol: 48,
-		}
-		server.FirstSeen, server.LastSeen = s.GeneratedAt.Add(-time.Duration(random.IntN(700))*time.Hour), s.GeneratedAt
-		server.Uptime = snapshot.Uptime{UpSeconds: 600_000 - random.Int64N(40_000), WatchedSeconds: 600_000}
 	}
 	for hour := 719; hour >= 0; hour-- {
 		daily := math.Cos(float64(hour) / 24 * 2 * math.Pi)
-		s.History = append(s.History, snapshot.Point{
-			At:      s.GeneratedAt.Add(-time.Duration(hour) * time.Hour),
-			Listed:  int(float64(listed) * (0.97 + 0.02*daily + 0.01*random.Float64() - float64(hour)/9000)),
-			Players: int(float64(listed) * (3.8 + 2*daily + random.Float64()/2)),
+		v.snapshot.History = append(v.snapshot.History, snapshot.Point{
+			At:      v.snapshot.GeneratedAt.Add(-time.Duration(hour) * time.Hour),
+			Listed:  int(float64(n) * (0.97 + 0.02*daily + 0.01*v.Float64() - float64(hour)/9000)),
+			Players: int(float64(n) * (3.8 + 2*daily + v.Float64()/2)),
 		})
 	}
+}
+
+// farm adds a host whose ports share only what a host's must: its age, its country and its evidence.
+func (v *inventor) farm(ports int) {
+	ip, first := v.host(), len(v.snapshot.Servers)
+	evidence := fmt.Sprintf("It is one of %d servers on its IP address, which is more than honest hosts run.", ports)
+	for port := range ports {
+		server := v.answering(ip, 27015+port, snapshot.ReasonFarm, evidence,
+			snapshot.Signal{Code: snapshot.SignalFarm, Count: ports}, snapshot.Signal{Code: snapshot.SignalSharedName, Count: 5 + v.IntN(20)})
+		sibling := &v.snapshot.Servers[first]
+		convict(server, netip.AddrPort{})
+		server.FirstSeen, server.Since, server.Country = sibling.FirstSeen, sibling.Since, sibling.Country
+	}
+}
+
+// largeSnapshot has listed servers, and dead addresses for the rest.
+func largeSnapshot(listed, known int) *snapshot.Snapshot {
+	v := newInventor(known)
+	v.listed(listed)
+	v.dead(known - listed)
+	return v.snapshot
+}
+
+// census has 24,500 addresses: 7,900 listed, 13,700 on 69 farms of which the first has 540 ports, and 2,900 dead.
+func census() *snapshot.Snapshot {
+	v := newInventor(24_500)
+	v.listed(7900)
+	v.farm(540)
+	for i := range 67 {
+		v.farm(64 + i*i*i/600)
+	}
+	v.farm(21_600 - len(v.snapshot.Servers))
+	v.dead(2900)
+	return v.snapshot
+}
+
+// eventfulSnapshot is smallSnapshot after a day in which servers were dropped, added and ranked down.
+func eventfulSnapshot() *snapshot.Snapshot {
+	s := smallSnapshot()
+	type signal = snapshot.Signal
+	var none netip.AddrPort
+	dust := &s.Servers[0]
+	dust.Handshake, dust.Sources = snapshot.HandshakeEmulated, []string{"seeds.txt", "steam"}
+	dust.Busy = &snapshot.Hours{40, 22, 10, -1, -1, 5, 12, 30, 48, 70, 95, 110, 130, 150, 175, 200, 240, 280, 305, 290, 250, 190, 120, 70}
+	original := dust.Address
+
+	slow := add(s, "203.0.113.1:27015", snapshot.ReasonOK, "Łódź Old School | Only de_dust2 | FREE VIP 22:00-10:00",
+		signal{Code: snapshot.SignalUnlistedPlayers, Count: 2, Of: 32}, signal{Code: snapshot.SignalNoHandshake}, signal{Code: snapshot.SignalCrowdedHost, Count: 9})
+	slow.Doubted, slow.Handshake, slow.Players, slow.Map = true, snapshot.HandshakeSilent, 32, "zm_ice_attack3_remake_final_v2"
+	slow.FirstSeen = s.GeneratedAt.Add(-5 * time.Hour)
+	slow.Since = slow.FirstSeen
+	add(s, "203.0.113.2:27015", snapshot.ReasonOK, "НОЧНОЙ ДОЗОР 18+ [STEAM BONUS] Паблик для взрослых", signal{Code: snapshot.SignalCrowdedHost, Count: 9}).Country = "GB"
+	add(s, "203.0.113.3:27015", snapshot.ReasonWitnessed, "Far away").Evidence = "The witness list.example.net saw it at 12:00 UTC."
+
+	drop(add(s, "203.0.113.4:27015", snapshot.ReasonSilent, "Short stay"), 2, 1)
+	convict(drop(add(s, "203.0.113.5:27015", snapshot.ReasonFake, "Veteran", signal{Code: snapshot.SignalFrozenRoster, Count: 14, Of: 60}), 90, 3), none)
+	drop(add(s, "203.0.113.6:27015", snapshot.ReasonSilent, "Long gone"), 200, 30)
+	drop(add(s, "203.0.113.7:27015", snapshot.ReasonBlocked, "Spammer"), 20, 2).Evidence = "It is blocked by the operator: advertising."
+	convict(add(s, "203.0.113.8:27015", snapshot.ReasonRedirect, "Come in", signal{Code: snapshot.SignalRedirect, Count: 2, Of: 2}), none).
+		Memory.Sightings = []snapshot.Sighting{{Signal: signal{Code: snapshot.SignalRedirect}, Other: "192.0.2.3:27015"}}
+	zero := add(s, "203.0.113.9:27015", snapshot.ReasonWrongGame, "Zero")
+	zero.Folder, zero.AppID, zero.Protocol = "czero", 80, 48
+	s.Servers = append(s.Servers, snapshot.Server{Address: netip.MustParseAddrPort("203.0.113.10:80"), Reason: snapshot.ReasonLowPort})
+	for i := range 24 {
+		convict(add(s, fmt.Sprintf("203.0.113.%d:27015", 100+i), snapshot.ReasonMirror, fmt.Sprint("Copy ", i), signal{Code: snapshot.SignalMirror, Count: 15 + i%5, Of: 20}), original)
+	}
+	for i := range 70 {
+		convict(add(s, fmt.Sprint("203.0.113.200:", 27015+i), snapshot.ReasonFarm, fmt.Sprint("Best server #", i), signal{Code: snapshot.SignalFarm, Count: 70}), none)
+	}
+	s.Sources = append(s.Sources, snapshot.Source{Name: "https://list.example.net/", Gave: 9, Listed: 8, Witness: true, Witnessed: 1})
 	return s
 }

@@ -1,43 +1,54 @@
 package site
 
 import (
-	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/testkit"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// TestPage drives the page in one real browser. Each part has a tab and a host of its own, with smallSnapshot on it.
+// TestPage drives the page in a real browser. Each part starts with a host of its own, with smallSnapshot on it.
 func TestPage(t *testing.T) {
-	browser := startBrowser(t)
+	b := newTab(t)
 	for name, part := range map[string]func(*tab){
 		"rows":                rowsInListOrder,
 		"search":              search,
 		"filters":             filtersLiveInTheURL,
+		"counts":              countsFollowTheOtherFilters,
+		"filtered lists":      filteredLists,
 		"sorting":             sorting,
 		"keyboard":            keyboard,
+		"place":               placeIsKept,
 		"set-up":              setUp,
+		"Xash3D":              xash3D,
 		"download":            download,
 		"first rows":          firstRowsDoNotWait,
 		"empty list":          emptyList,
 		"look-up":             lookUp,
-		"look-up of many":     lookUpOfMany,
-		"way in":              wayIn,
+		"pasted addresses":    pastedAddresses,
+		"bad addresses":       addressesThatCannotBeListed,
+		"ports and mirrors":   portsAndMirrors,
+		"advice":              adviceFitsTheServer,
+		"evidence":            evidenceInBothLanguages,
+		"busy hours":          busyHours,
+		"ways in":             waysIn,
 		"look-up fails":       lookUpFails,
 		"different crawls":    differentCrawls,
+		"numbers of files":    differentNumbersOfFiles,
 		"status":              status,
+		"tap":                 tapOnAPlot,
+		"fresh":               freshWhenLookedAtAgain,
 		"stale":               staleWarning,
+		"reasons":             reasonsOpenTheirServers,
+		"changes":             changesOfTheLastDay,
+		"census":              atTheSizeOfTheCensus,
 		"hostile text":        hostileText,
 		"policy":              policy,
 		"language":            language,
@@ -48,51 +59,11 @@ func TestPage(t *testing.T) {
 		"script is gone":      scriptIsGone,
 		"from disk":           fromDisk,
 	} {
-		t.Run(name, func(t *testing.T) { part(newTab(t, browser, newHost(t, smallSnapshot(), testOptions()))) })
+		t.Run(name, func(t *testing.T) {
+			b.use(t, renderByName(t, smallSnapshot(), testOptions()))
+			part(b)
+		})
 	}
-}
-
-func status(b *tab) {
-	b.open("")
-	b.click("nav [data-view=status]")
-	b.mentions(".tiles .figure", " minutes ago|7|55|4")
-	b.shows("#left-out li", "No answer 2|Mirror 1|toString 1")
-	b.shows("#modes li", "Public 2|Zombie Mod 2|KZ/Bhop 1|constructor 1|Unknown 1")
-	b.shows("#countries li", "Germany 2|Russia 2|Unknown 2|Poland 1")
-	b.shows("#sources .pill", "Working|Failing|Ended early")
-	b.mentions("#sources", "it did not answer in 30s", "since")
-	b.shows(".readout b", "7|55")
-	// Three days without a crawl break the line.
-	b.want(`document.querySelector("#plot-listed .line").getAttribute("d").match(/M/g).length`, "2")
-	b.eval(`document.querySelector("#plot-players .plot").focus()`)
-	b.do(chromedp.KeyEvent(kb.ArrowLeft))
-	b.shows(".readout b", "7|40")
-
-	b.shows("#geo-credit a[href='https://db-ip.com']", "IP Geolocation by DB-IP")
-	b.eval(`history.back()`)
-	b.shows("nav [aria-current=page]", "Servers")
-}
-
-func staleWarning(b *tab) {
-	b.open("")
-	b.shows("#stale", "")
-
-	// The tab stays open for a day, and so does the published list.
-	b.eval(`(Date.now = ((now) => () => now() + 24 * 3600e3)(Date.now), document.dispatchEvent(new Event("visibilitychange")))`)
-	b.mentions("#stale", "out of date")
-	b.mentions("#summary", "24 hours ago")
-
-	// A newer list ends the warning, although the host allows the old one to be cached.
-	s := smallSnapshot()
-	s.GeneratedAt = s.GeneratedAt.Add(24 * time.Hour)
-	b.host.publish(b.T, s, testOptions())
-	b.eval(`(Date.now = ((now) => () => now() + 600e3)(Date.now), document.dispatchEvent(new Event("visibilitychange")))`)
-	b.shows("#stale", "")
-
-	s.GeneratedAt = time.Now().Add(-13 * time.Hour)
-	b.host.publish(b.T, s, testOptions())
-	b.open("?view=status")
-	b.mentions("#stale", "out of date")
 }
 
 func hostileText(b *tab) {
@@ -101,23 +72,30 @@ func hostileText(b *tab) {
 	s := smallSnapshot()
 	server := &s.Servers[0]
 	server.Answer.Name, server.Answer.Map, server.Evidence, server.GameMode, server.Country = hostile, hostile, hostile, "__proto__", markup
+	server.Sources, server.Handshake, server.Was, server.Since = []string{hostile}, snapshot.Handshake(hostile), snapshot.Reason(hostile), s.GeneratedAt
+	drop(add(s, "192.0.2.1:27016", snapshot.ReasonWrongGame, hostile, snapshot.Signal{Code: markup}), 1, 1).Folder = hostile
+	drop(add(s, "192.0.2.1:27017", snapshot.ReasonBlocked, hostile), 1, 1).Evidence = hostile
 	s.Servers[9].Reason = snapshot.Reason(markup)
 	s.Sources[1].Name, s.Sources[1].Error = hostile, hostile
 	s.GeoCredit = snapshot.Credit{Text: markup, URL: "javascript:alert(1)"}
-	b.host.publish(b.T, s, Options{Title: markup, Contact: markup})
+	b.publish(s, Options{Title: markup, Contact: markup})
 
-	for query, selector := range map[string]string{"": "#rows .title", "?view=owners&find=onerror": ".verdict h3", "?view=status": "#sources"} {
-		b.open(query)
+	b.open("")
+	for query, selector := range map[string]string{
+		"?list=" + url.QueryEscape(hostile): "#list-unknown", "": "#rows .title", lookUpOf("onerror"): ".verdict h3", lookUpOf("192.0.2.1"): ".matches",
+		"?view=status": "#sources", "?view=changes": "#sections",
+	} {
+		b.visit(query)
 		b.mentions(selector, markup)
 		b.shows("h1, #contact, #geo-credit", markup+"|"+markup+"|"+markup)
 		b.want(`document.querySelectorAll("main img, footer img, body script, [href^=javascript]").length`, "0")
 		b.want(`/[\x01\u202e\u2066\u2028]/.test(document.body.innerHTML)`, "false")
 		for _, width := range []int64{360, 1280} {
-			b.do(chromedp.EmulateViewport(width, 800))
+			b.resize(width, 800)
 			b.want(sticksOut, "")
 		}
 	}
-	b.open("")
+	b.visit("")
 	b.want(`Math.abs(byId("rows").rows[0].offsetHeight - byId("rows").rows[1].offsetHeight) <= 1`, "true")
 }
 
@@ -148,7 +126,7 @@ func language(b *tab) {
 	b.mentions(".verdict", "Зеркало", "18 из 20", "Что делать")
 }
 
-// everyWordExists holds the words against each other, the HTML, and the reasons and signals in the Go source.
+// everyWordExists holds the two languages against each other and against the HTML.
 func everyWordExists(b *tab) {
 	b.open("")
 	b.want(`(function missing(en, ru, path) {
@@ -157,25 +135,6 @@ func everyWordExists(b *tab) {
 		return Object.keys({ ...en, ...ru }).filter((key) => key !== "few").flatMap((key) => missing(en[key], ru[key], path + "." + key));
 	})(ENGLISH, RUSSIAN, "")`, "")
 	b.want(`[...document.querySelectorAll("[data-text], [data-label]")].map((n) => n.dataset.text ?? n.dataset.label).filter((key) => !ENGLISH[key])`, "")
-
-	for _, kind := range []struct{ dir, pattern, table string }{
-		{"snapshot", `\bReason = "(.+?)"`, "reasons"},
-		{"pipeline", `SignalCode = "(.+?)"`, "signals"},
-	} {
-		files, _ := filepath.Glob(filepath.Join(testkit.Root(b), kind.dir, "*.go"))
-		var codes []string
-		for _, name := range files {
-			source, err := os.ReadFile(name)
-			b.must(err)
-			for _, match := range regexp.MustCompile(kind.pattern).FindAllSubmatch(source, -1) {
-				if !strings.HasSuffix(name, "_test.go") {
-					codes = append(codes, string(match[1]))
-				}
-			}
-		}
-		b.want(fmt.Sprintf(`%q.split(" ").map((code) => code || "none found").filter((code) => !ENGLISH.%s[code])`, strings.Join(codes, " "), kind.table), "")
-	}
-	b.want(`SNAPSHOT_VERSION`, fmt.Sprint(snapshot.Version))
 }
 
 func theme(b *tab) {
@@ -195,30 +154,47 @@ const sticksOut = `((page) => page.scrollWidth <= page.clientWidth ? "" : locati
 	.filter((node) => node.getBoundingClientRect().right > page.clientWidth).map((node) => " " + node.tagName + "." + node.className)
 )(document.documentElement)`
 
+// cutOff names the visible texts that do not fit their box, and the menus whose longest choice does not.
+const cutOff = `[...document.querySelectorAll("main :is(td, th, tr, bdi, button, h3, dd, select), header a")].filter((node) => {
+	if (!node.checkVisibility()) return false;
+	if (!node.options) return node.scrollWidth > node.clientWidth + 1 || node.scrollHeight > node.clientHeight + 2 && node.matches("bdi");
+	const [style, pen] = [getComputedStyle(node), document.createElement("canvas").getContext("2d")];
+	pen.font = style.fontSize + " " + style.fontFamily;
+	const room = node.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
+	return [...node.options].some((option) => pen.measureText(option.text).width > room + 1);
+}).map((node) => node.textContent)`
+
+// smallTargets names the controls that are too small for a finger. A link within a sentence is as high as its line.
+const smallTargets = `[...document.querySelectorAll(":is(header, main) :is(a, button, select, input, summary):not(p a, li > a:not(.who))")]
+	.filter((node) => node.checkVisibility())
+	.filter((node) => ((box) => Math.min(box.width, box.height) < 43.5)((node.closest(".matches tr") ?? node).getBoundingClientRect()))
+	.map((node) => node.outerHTML)`
+
 func phone(b *tab) {
+	b.publish(eventfulSnapshot(), testOptions())
 	b.prefer("ru", "dark")
-	for query, selector := range map[string]string{"": "#rows", "?view=owners&find=dust": "#verdicts", "?view=status": "#countries"} {
-		b.open(query)
+	b.open("")
+	for query, selector := range map[string]string{
+		"?layout=json": "#rows", "?layout=xash3d": "#command", lookUpOf("dust forever"): ".busy", lookUpOf("203.0.113.200"): ".matches",
+		"?view=status": "#countries", "?view=reasons&reason=mirror": "#sections", "?view=changes": "#sections",
+	} {
+		b.visit(query)
 		b.await(texts(selector), "some text", func(got string) bool { return got != "" })
+		b.resize(360, 700, chromedp.EmulateMobile)
+		b.want(cutOff, "")
+		b.want(smallTargets, "")
 		// The second width is the least at which the servers are a table.
 		for _, width := range []int64{340, 833} {
-			b.do(chromedp.EmulateViewport(width, 700))
+			b.resize(width, 700)
 			b.want(sticksOut, "")
-			b.want(`[...document.querySelectorAll("#rows .name")].every((cell) => cell.offsetWidth > 150)`, "true")
+			b.want(`[...document.querySelectorAll("#rows .name")].every((cell) => !cell.checkVisibility() || cell.offsetWidth > 150)`, "true")
 		}
-	}
-}
-
-func answer(status int, body string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		w.WriteHeader(status)
-		fmt.Fprint(w, body)
 	}
 }
 
 func dataCannotBeRead(b *tab) {
 	b.tolerated = "Failed to load resource"
-	long := string(renderByName(b, largeSnapshot(200, 200), Options{})[dataName])
+	long := string(renderByName(b, largeSnapshot(200, 200), Options{})[listName])
 	for _, failure := range []struct {
 		handler http.HandlerFunc
 		want    string
@@ -229,19 +205,19 @@ func dataCannotBeRead(b *tab) {
 		{answer(200, `{"format":2}`), "reload"},
 		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "connection failed"},
 	} {
-		b.host.handle(dataName, failure.handler)
+		b.host.handle(listName, failure.handler)
 		b.open("")
 		b.mentions("#failure", "The list could not be loaded.", failure.want)
 		b.shows("#rows tr", "")
 		b.mentions("#list-url", "servers.txt")
 	}
-	b.host.handle(dataName, nil)
+	b.host.handle(listName, nil)
 	b.click("#retry")
 	b.shows(names, allNames)
 	b.shows("#failure", "")
 
 	// A host that says nothing at all. The page's clock runs a hundred times as fast.
-	b.host.handle(dataName, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	b.host.handle(listName, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	b.inject(`window.setTimeout = ((set) => (f, delay) => set(f, delay / 100))(setTimeout)`)
 	b.open("")
 	b.mentions("#failure", "connection failed")

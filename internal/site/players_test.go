@@ -2,6 +2,7 @@ package site
 
 import (
 	"bytes"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -42,9 +43,7 @@ func rowsInListOrder(b *tab) {
 
 	b.click("#rows [data-copy]")
 	b.wantClipboard("192.0.2.1:27015")
-	if n := b.host.requests(outdir.SnapshotName); n != 0 {
-		b.Errorf("a player fetched the snapshot %d times", n)
-	}
+	b.want(`[...files.keys()]`, "list")
 }
 
 // wantClipboard pastes, because reading the clipboard needs a permission.
@@ -58,34 +57,43 @@ func (b *tab) wantClipboard(want string) {
 }
 
 func search(b *tab) {
+	s := smallSnapshot()
+	s.Servers[4].Name = "Łódź Straße"
+	b.publish(s, testOptions())
 	b.open("")
 	for query, want := range map[string]string{
-		"DUST":          "Dust Forever|Brains",
-		"forever  dust": "Dust Forever",
-		"ВЕСЕЛЫЕ":       "Весёлые зомби",
-		"192.0.2.2":     "Весёлые зомби|!!! Climbers",
-		".*":            "",
+		"DUST":                          "Dust Forever|Brains",
+		"forever  dust":                 "Dust Forever",
+		"ВЕСЕЛЫЕ":                       "Весёлые зомби",
+		"192.0.2.2":                     "Весёлые зомби|!!! Climbers",
+		".*":                            "",
+		"Zombie Mod":                    "Весёлые зомби|Brains",
+		"kreedz":                        "!!! Climbers",
+		"lodz strasse":                  "Łódź Straße",
+		"connect 192.0.2.2:27016":       "!!! Climbers",
+		"password x; connect 192.0.2.2": "Весёлые зомби|!!! Climbers",
+		"192.0.2.2 kz":                  "!!! Climbers",
 	} {
 		b.enter("#q", query)
-		b.want(`new URLSearchParams(location.search).get("q")`, query)
 		b.shows(names, want)
 	}
 
 	b.enter("#q", "forever 2")
 	b.shows(names, "Dust Forever")
+	b.want(`location.search`, "?q=forever+2")
 	b.enter("#q", "odd one")
 	b.shows("#shown", "No listed server matches.")
 	b.click("#ask")
 	b.shows(".verdict h3", "Odd one")
 	b.eval(`history.back()`)
 	b.click("#reset")
-	b.shows(names, allNames)
+	b.counts("#rows tr", 7)
 	b.want(`location.search + byId("q").value`, "")
 
-	_, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: strings.Repeat("x", 201)})
-	b.must(err)
+	b.enter("#q", strings.Repeat("x", 201))
 	b.want(`state.q.length`, "200")
-	b.want(`byId("find").maxLength`, "200")
+	b.visit(lookUpOf(strings.Repeat("x", 201)))
+	b.want(`[state.find.length, byId("find").maxLength, byId("match").maxLength]`, "200,200,200")
 }
 
 func filtersLiveInTheURL(b *tab) {
@@ -101,11 +109,78 @@ func filtersLiveInTheURL(b *tab) {
 	b.shows(names, "Весёлые зомби")
 	b.want(`["mode", "country", "q"].map((id) => byId(id).value)`, "zombie,RU,zm")
 
-	b.open("?country=JP")
+	b.visit("?country=JP")
 	b.want(`byId("country").selectedOptions[0].text`, "Japan (0)")
 	b.shows(names, "")
 	b.open("?sort=__proto__&view=toString&lang=xx")
 	b.shows(names, allNames)
+}
+
+func options(id string) string {
+	return fmt.Sprintf(`[...byId(%q).options].map((option) => option.text).join("|")`, id)
+}
+
+func countsFollowTheOtherFilters(b *tab) {
+	b.open("")
+	b.choose("mode", "zombie")
+	b.want(options("country"), "All countries|Poland (1)|Russia (1)")
+	b.choose("country", "RU")
+	b.want(options("mode"), "All modes|KZ/Bhop (1)|Zombie Mod (1)")
+	b.enter("#q", "cliff")
+	b.want(options("mode"), "All modes|KZ/Bhop (1)|Zombie Mod (0)")
+	b.visit("?list=europe")
+	b.want(options("country"), "All countries|Germany (2)|Poland (1)")
+}
+
+func filteredLists(b *tab) {
+	b.open("")
+	b.want(options("list"), "All servers (7)|europe (3)|zombie (1)")
+	b.choose("list", "europe")
+	b.shows(names, "Dust Forever|Brains|Napping")
+	b.shows("#list-holds", "3 servers: Germany, Poland; at most the best 300.")
+	b.mentions("#summary", "3 in “europe” 20 players")
+	b.choose("list", "zombie")
+	b.shows("#list-holds", "1 server: Zombie Mod; 2 or more players; no password.")
+	b.shows("#list-unknown", "")
+
+	b.visit("?list=asia")
+	b.mentions("#list-unknown", "There is no list called “asia”")
+	b.shows(names, allNames)
+
+	// A player can set up without the data.
+	b.tolerated = "404"
+	b.host.handle(listName, http.NotFound)
+	b.open("?list=europe")
+	b.shows("#list-url, #list-unknown", b.base+"lists/europe.txt")
+}
+
+func placeIsKept(b *tab) {
+	const place = `[byId("rows").rows.length, scrollY, document.activeElement.closest("tr")?.rowIndex]`
+	s := largeSnapshot(300, 300)
+	b.publish(s, testOptions())
+	b.open("")
+	b.click("#more")
+	b.pointAt("#rows tr:nth-child(120) .title", 0.5)
+	want := "250," + b.eval(`scrollY`) + ",120"
+	b.click("#rows tr:nth-child(120) .title")
+	b.shows(".verdict .pill", "Listed · #120")
+	b.want(`scrollY`, "0")
+	b.eval(`history.back()`)
+	b.want(place, want)
+
+	b.eval(`byId("language").click()`)
+	b.mentions("#shown", "Показано 250")
+	b.want(place, want)
+
+	s.GeneratedAt, s.Servers[0].Name = s.GeneratedAt.Add(time.Minute), "A new crawl"
+	b.publish(s, testOptions())
+	b.lookAgain()
+	b.shows("#rows tr:first-child .title", "A new crawl")
+	b.want(place, want)
+
+	b.click("#language")
+	b.mentions("#shown", "Showing 250")
+	b.want(`document.activeElement.id`, "language")
 }
 
 func sorting(b *tab) {
@@ -136,6 +211,8 @@ func keyboard(b *tab) {
 	b.shows(names, "Brains|Dust Forever")
 	b.do(chromedp.KeyEvent(strings.Repeat("\t", 7) + "\r"))
 	b.shows(".verdict h3", "Brains")
+	b.want(`document.activeElement.textContent`, "Is your server on the list?")
+	b.keyDown(input.DispatchKeyEventParams{Key: "/", Text: "/"})
 	b.want(`document.activeElement.id`, "find")
 }
 
@@ -155,11 +232,21 @@ func setUp(b *tab) {
 	b.wantClipboard(b.base + "lists/zombie.json")
 
 	for i, public := range []string{"https://example.org/$&cs", "https://example.org/$&cs/"} {
-		b.host.publish(b.T, smallSnapshot(), Options{PublicURL: public})
+		b.publish(smallSnapshot(), Options{PublicURL: public})
 		b.open("?uncached=" + strings.Repeat("x", i))
 		b.want(`byId("vdf").textContent`, MasterServerVDF("https://example.org/$&cs/servers.txt"))
 		b.shows("#list", "")
 	}
+}
+
+func xash3D(b *tab) {
+	b.open("?list=europe")
+	b.want(options("layout"), "2.4.0-beta.5 or later|After 2.5.3, with JSON|Xash3D, on Android")
+	b.choose("layout", "xash3d")
+	b.mentions(".setup", "the engine itself was not run")
+	b.shows("#list, #download-vdf, #list-url", "")
+	b.click("#copy-command")
+	b.wantClipboard(`addmasterstatic "` + strings.TrimSuffix(b.base, "/") + `"`)
 }
 
 func download(b *tab) {
@@ -182,11 +269,11 @@ func download(b *tab) {
 
 func firstRowsDoNotWait(b *tab) {
 	const rowCount = `byId("rows").rows.length`
-	data := renderByName(b, largeSnapshot(7000, 7000), Options{})[dataName]
+	data := renderedCensus(b)[listName]
 	// The first part ends inside a letter.
 	cut := 8000 + bytes.Index(data[8000:], []byte("а")) + 1
 	release := make(chan struct{})
-	b.host.handle(dataName, func(w http.ResponseWriter, r *http.Request) {
+	b.host.handle(listName, func(w http.ResponseWriter, r *http.Request) {
 		_, _ = w.Write(data[:cut])
 		w.(http.Flusher).Flush()
 		select {
@@ -197,14 +284,14 @@ func firstRowsDoNotWait(b *tab) {
 	})
 	b.do(chromedp.Navigate(b.base))
 	b.want(rowCount, "50")
-	b.mentions("#summary", "7,000 listed")
+	b.mentions("#summary", "7,900 listed")
 	b.shows("#shown", "Loading…")
 	b.eval(`byId("rows").querySelector("a").focus()`)
 
 	close(release)
-	b.shows("#shown", "Showing 50 of 7,000")
+	b.shows("#shown", "Showing 50 of 7,900")
 	b.want(`document.activeElement.className`, "title")
-	b.want(`loaded.list.servers.some((server) => server.name.includes("\ufffd"))`, "false")
+	b.want(`files.get("list").data.servers.some((server) => server.name.includes("\ufffd"))`, "false")
 	b.click("#more")
 	b.want(rowCount, "250")
 	b.want(`document.activeElement.closest("tr").rowIndex`, "51")
@@ -213,12 +300,12 @@ func firstRowsDoNotWait(b *tab) {
 }
 
 func emptyList(b *tab) {
-	b.host.publish(b.T, &snapshot.Snapshot{Version: snapshot.Version, GeneratedAt: time.Now()}, Options{})
+	b.publish(&snapshot.Snapshot{Version: snapshot.Version, GeneratedAt: time.Now()}, Options{})
 	b.open("")
 	b.shows("#shown", "The list is empty.")
 	b.click("nav [data-view=status]")
 	b.mentions("#view-status", "just now", "The plot appears", "None.")
 	b.click("nav [data-view=owners]")
-	b.enter("#find", "192.0.2.1\r")
+	b.ask("92.0.2.1")
 	b.mentions(".way-in", "is not known here")
 }

@@ -16,18 +16,24 @@ func TestScreenshots(t *testing.T) {
 	if dir == "" {
 		t.Skip("set ROLLCALL_SCREENSHOTS to a directory")
 	}
-	s := largeSnapshot(7000, 12_000)
-	s.Servers = append(smallSnapshot().Servers, s.Servers...)
-	b := newTab(t, startBrowser(t), newHost(t, s, testOptions()))
+	s, rest := eventfulSnapshot(), census()
+	s.Servers, s.History = append(s.Servers, rest.Servers...), rest.History
+	b := newTab(t)
+	b.use(t, renderByName(t, s, testOptions()))
 	b.must(os.MkdirAll(dir, 0o755))
-	for view, query := range map[string]string{"servers": "", "owners": "?view=owners&find=dust+forever", "status": "?view=status"} {
-		for _, look := range []string{"en light", "en dark", "ru light", "ru dark"} {
-			language, scheme, _ := strings.Cut(look, " ")
-			b.prefer(language, scheme)
-			b.open(query)
-			b.want(`state.find !== "" && !document.querySelector(".verdict")`, "false")
-			for device, size := range map[string][2]int64{"desktop": {1280, 1180}, "phone": {375, 1400}} {
-				b.do(chromedp.EmulateViewport(size[0], size[1]))
+	for _, look := range []string{"en light", "en dark", "ru light", "ru dark"} {
+		language, scheme, _ := strings.Cut(look, " ")
+		b.prefer(language, scheme)
+		b.open("")
+		for view, query := range map[string]string{
+			"servers": "", "list": "?list=europe", "xash3d": "?layout=xash3d", "status": "?view=status",
+			"way-in": "?view=owners", "original": lookUpOf("192.0.2.1"), "ranked-down": lookUpOf("203.0.113.1"), "fake": lookUpOf("203.0.113.5"),
+			"ports": lookUpOf("203.0.113.200"), "wrong-port": lookUpOf("192.0.2.2:27020"), "names": lookUpOf("zombie vip"),
+			"farms": "?view=reasons&reason=farm", "mirrors": "?view=reasons&reason=mirror", "silent": "?view=reasons&reason=silent", "changes": "?view=changes",
+		} {
+			for device, size := range map[string][2]int64{"desktop": {1280, 1400}, "phone": {360, 1800}} {
+				b.resize(size[0], size[1])
+				b.visit(query)
 				picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 				b.must(err)
 				b.must(os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%s-%s-%s.png", view, device, language, scheme)), picture, 0o644))

@@ -1,8 +1,9 @@
 // Package site renders the page that is published beside the list. docs/page.md describes it.
 //
 // Hosts and browsers cache each file on its own clock, so no two files may need to come from the same run. An asset's
-// name holds a hash of its content, so index.html gets its own release's assets or none. The page's data is one file,
-// and the owner's look-up reads only snapshot.json.
+// name holds a hash of its content, so index.html gets its own release's assets or none. Each data file is whole in
+// itself and states its crawl's time: list.json has the listed servers, hosts-N.json every verdict by IP address, and
+// topics.json and topic-NAME.json the servers of each reason and the last day's changes.
 package site
 
 import (
@@ -12,29 +13,32 @@ import (
 	"html/template"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 //go:embed assets/index.html assets/icon.svg assets/css assets/js assets/flags/flags.png assets/flags/LICENSE
 var assets embed.FS
 
-const dataName = "page/list.json"
-
 // Options are what the operator says about the list.
 type Options struct {
 	Title string
 	// Contact is an e-mail address, a URL or free text.
 	Contact string
+	// Repository is the web address of the repository whose seeds.txt takes pull requests.
+	Repository string
+	// AsksMasters says that the crawl takes addresses from master servers or Steam.
+	AsksMasters bool
 	// PublicURL is the published directory, with or without a final slash. Without it the page uses its own address.
 	PublicURL string
 	// StaleAfter is the age from which the page warns its reader. Zero is never.
 	StaleAfter time.Duration
-	// Lists are the names of lists/NAME.txt.
-	Lists []string
+	Lists      []FilteredList
 }
 
 // Render returns the page's files in an order that is safe to upload in: index.html comes last.
@@ -48,7 +52,7 @@ func Render(s *snapshot.Snapshot, o Options) ([]outdir.File, error) {
 		Icon:         b.add("icon.svg", "assets/icon.svg"),
 		Flags:        b.add("flags.png", "assets/flags/flags.png"),
 		FlagsLicence: b.add("flags-licence.txt", "assets/flags/LICENSE"),
-		Data:         dataName,
+		HostFiles:    hostFileCount(s),
 		VDF:          MasterServerVDF(urlPlaceholder),
 		Contact:      linkify(o.Contact),
 		GeoCredit:    creditLink(s.GeoCredit),
@@ -56,25 +60,42 @@ func Render(s *snapshot.Snapshot, o Options) ([]outdir.File, error) {
 	if b.err != nil {
 		return nil, fmt.Errorf("cannot read the page's assets: %w", b.err)
 	}
-	data, err := encodeData(s)
+	list, err := encodeList(s, o.Lists)
 	if err != nil {
-		return nil, fmt.Errorf("cannot render %s: %w", dataName, err)
+		return nil, fmt.Errorf("cannot render %s: %w", listName, err)
 	}
 	html, err := page.render()
 	if err != nil {
 		return nil, fmt.Errorf("cannot render %s: %w", outdir.PageName, err)
 	}
-	return append(b.files, outdir.File{Name: dataName, Data: data}, outdir.File{Name: outdir.PageName, Data: html}), nil
+	// No file of records is likely to be larger than half of all full records.
+	p, byReason := newPacker(s.GeneratedAt, likelyBytes(s)/2), reasonSections(s)
+	return slices.Concat(
+		b.files,
+		encodeHosts(p, s, byReason, page.HostFiles),
+		encodeTopics(p, s, byReason),
+		[]outdir.File{{Name: listName, Data: list}, {Name: outdir.PageName, Data: html}},
+	), nil
 }
 
 // An index is what assets/index.html is filled with.
 type index struct {
 	Options
-	Script, Style, Icon, Flags, FlagsLicence, Data string
+	Script, Style, Icon, Flags, FlagsLicence string
 
+	HostFiles int
 	VDF       string
 	Contact   []span
 	GeoCredit span
+}
+
+// ListNames returns the names of the filtered lists, separated by the one character that no file's name can hold.
+func (page index) ListNames() string {
+	var names []string
+	for _, list := range page.Lists {
+		names = append(names, list.Name)
+	}
+	return strings.Join(names, "/")
 }
 
 func (page index) render() ([]byte, error) {
@@ -84,6 +105,9 @@ func (page index) render() ([]byte, error) {
 	}
 	if page.PublicURL != "" {
 		page.PublicURL = outdir.DirectoryURL(page.PublicURL)
+	}
+	if !web.IsURL(page.Repository) {
+		page.Repository = ""
 	}
 	var html bytes.Buffer
 	err = tmpl.Execute(&html, page)

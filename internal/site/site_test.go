@@ -2,11 +2,15 @@ package site
 
 import (
 	"bytes"
+	"fmt"
 	"image/png"
 	"io/fs"
-	"net/netip"
+	"math/rand/v2"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,15 +31,33 @@ func render(t testing.TB, s *snapshot.Snapshot, o Options) []outdir.File {
 
 func renderByName(t testing.TB, s *snapshot.Snapshot, o Options) map[string][]byte {
 	t.Helper()
-	files := map[string][]byte{}
-	for _, file := range render(t, s, o) {
-		files[file.Name] = file.Data
-	}
-	return files
+	return byName(render(t, s, o))
 }
 
+func byName(files []outdir.File) map[string][]byte {
+	named := map[string][]byte{}
+	for _, file := range files {
+		named[file.Name] = file.Data
+	}
+	return named
+}
+
+// censusFiles is shared, and must not be changed.
+var censusFiles = sync.OnceValues(func() ([]outdir.File, error) { return Render(census(), testOptions()) })
+
+func renderedCensus(t testing.TB) map[string][]byte {
+	files, err := censusFiles()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return byName(files)
+}
+
+func isData(name string) bool { return path.Ext(name) == ".json" }
+
 func TestRenderIsPureAndSafeToUpload(t *testing.T) {
-	s := largeSnapshot(100, 300)
+	s := eventfulSnapshot()
+	s.Servers = append(s.Servers, largeSnapshot(100, 600).Servers...)
 	files := render(t, s, testOptions())
 	for range 5 {
 		if !cmp.Equal(files, render(t, s, testOptions()), cmp.Comparer(bytes.Equal)) {
@@ -51,10 +73,13 @@ func TestRenderIsPureAndSafeToUpload(t *testing.T) {
 		if !fs.ValidPath(file.Name) || regexp.MustCompile(`(^|/)[._]`).MatchString(file.Name) || len(file.Data) == 0 {
 			t.Errorf("%s, of %d bytes, cannot be published", file.Name, len(file.Data))
 		}
+		if isData(file.Name) {
+			continue
+		}
 		if !bytes.Contains(index.Data, []byte(`"`+file.Name+`"`)) {
 			t.Errorf("index.html does not use %s", file.Name)
 		}
-		if file.Name != dataName && !strings.Contains(file.Name, outdir.Digest(file.Data)[:8]) {
+		if !strings.Contains(file.Name, outdir.Digest(file.Data)[:8]) {
 			t.Errorf("%s could be mistaken for another release's file", file.Name)
 		}
 	}
@@ -63,7 +88,7 @@ func TestRenderIsPureAndSafeToUpload(t *testing.T) {
 func TestOnlyTheDataChangesBetweenCrawls(t *testing.T) {
 	before, after := renderByName(t, smallSnapshot(), testOptions()), renderByName(t, largeSnapshot(5, 9), testOptions())
 	for name, data := range before {
-		if changed := !bytes.Equal(data, after[name]); changed != (name == dataName) {
+		if changed := !bytes.Equal(data, after[name]); changed != isData(name) {
 			t.Errorf("%s changed: %v", name, changed)
 		}
 	}
@@ -74,30 +99,79 @@ func TestDataIsSmallerThanTheSnapshot(t *testing.T) {
 	bare, escaped := smallSnapshot(), largeSnapshot(500, 500)
 	bare.Servers = nil
 	for i := range escaped.Servers {
-		escaped.Servers[i].Answer.Name = strings.Repeat("<\x01\u2028\"", 100)
+		escaped.Servers[i].Name += strings.Repeat("<\x01\u2028\"", 100)
 		bare.Servers = append(bare.Servers, snapshot.Server{Address: escaped.Servers[i].Address, Listed: true, Reason: snapshot.ReasonOK})
 	}
 	for _, s := range []*snapshot.Snapshot{bare, escaped, smallSnapshot()} {
 		whole, err := s.Encode()
-		if data := renderByName(t, s, Options{})[dataName]; err != nil || len(data) > len(whole) {
-			t.Errorf("%d bytes of data for a snapshot of %d (%v)", len(data), len(whole), err)
+		for name, data := range renderByName(t, s, Options{}) {
+			if err != nil || isData(name) && len(data) > len(whole) {
+				t.Errorf("%s has %d bytes for a snapshot of %d (%v)", name, len(data), len(whole), err)
+			}
 		}
+	}
+}
+
+// A publish may have 100 files. The page leaves a quarter of them for the lists, however many reasons are large.
+func TestFewFiles(t *testing.T) {
+	v := newInventor(0)
+	v.listed(5500)
+	for _, reason := range codesOf(t, "Reason") {
+		for range 100 {
+			v.answering(v.host(), 27015, snapshot.Reason(reason), "")
+		}
+	}
+	for name, c := range map[string]struct{ got, most int }{
+		"a small list":       {len(render(t, eventfulSnapshot(), testOptions())), 9},
+		"the census":         {len(renderedCensus(t)), 60},
+		"every reason large": {len(render(t, v.snapshot, testOptions())), 75},
+	} {
+		if c.got > c.most {
+			t.Errorf("%s has %d files, want at most %d", name, c.got, c.most)
+		}
+	}
+}
+
+// maxFetched is what a look-up, or the first screen of a reason, may fetch.
+const maxFetched = 300_000
+
+func TestFirstFilesStaySmall(t *testing.T) {
+	flooded := census()
+	v := &inventor{Rand: rand.New(rand.NewPCG(3, 4)), snapshot: flooded, hosts: 1 << 20}
+	v.dead(250_000)
+	p := newPacker(flooded.GeneratedAt, 0)
+	fullest := slices.MaxFunc(encodeHosts(p, flooded, nil, hostFileCount(flooded)), func(a, b outdir.File) int { return len(a.Data) - len(b.Data) })
+	if t.Logf("with 250,000 more dead addresses, %s has %d bytes", fullest.Name, len(fullest.Data)); len(fullest.Data) > maxFetched {
+		t.Errorf("that is more than %d", maxFetched)
+	}
+
+	// Every section has names and evidence that are as long as they can be, and that JSON makes six times longer.
+	hostile := newInventor(0)
+	for _, reason := range codesOf(t, "Reason") {
+		for i := range 30 {
+			long := fmt.Sprint(i) + strings.Repeat("\x01", 250)
+			drop(hostile.answering(hostile.host(), 27015, snapshot.Reason(reason), "It is "+long), 1, 1).Name = long
+		}
+	}
+	if size := len(renderByName(t, hostile.snapshot, Options{})[topicsName]); size > maxFetched {
+		t.Errorf("%s has %d bytes", topicsName, size)
 	}
 }
 
 func FuzzData(f *testing.F) {
 	f.Add("Dust")
+	f.Add("../changes")
 	f.Add("\xff\n\"],\n</script>\u2028")
 	f.Fuzz(func(t *testing.T, text string) {
-		data, err := encodeData(&snapshot.Snapshot{
-			Sources: []snapshot.Source{{Name: text, Error: text}},
-			Servers: []snapshot.Server{
-				{Address: netip.MustParseAddrPort("192.0.2.1:27015"), Listed: true, Answer: &snapshot.Answer{Name: text, Map: text}},
-				{Reason: snapshot.Reason(text)},
-			},
-		})
-		if err != nil || !jsontext.Value(data).IsValid() || bytes.Count(data, []byte("\n")) != 1 {
-			t.Fatalf("got %q, %v", data, err)
+		s := &snapshot.Snapshot{Sources: []snapshot.Source{{Name: text, Error: text}}}
+		add(s, "192.0.2.1:27015", snapshot.ReasonOK, text).Map = text
+		add(s, "192.0.2.2:27015", snapshot.Reason(text), text, snapshot.Signal{Code: snapshot.SignalCode(text)}).Listed = false
+		add(s, "192.0.2.3:27015", snapshot.Reason(text), strings.Repeat("x", topicsBytes)).Listed = false
+		add(s, "192.0.2.4:27015", snapshot.Reason(text), text).Listed = false
+		for name, data := range renderByName(t, s, Options{}) {
+			if !fs.ValidPath(name) || isData(name) && !jsontext.Value(data).IsValid() || name == listName && bytes.Count(data, []byte("\n")) != 1 {
+				t.Fatalf("%s is %.2000q", name, data)
+			}
 		}
 	})
 }
@@ -163,12 +237,25 @@ func TestFlagsLieWhereThePageLooks(t *testing.T) {
 }
 
 func BenchmarkRender(b *testing.B) {
-	for _, size := range []struct {
-		name          string
-		listed, known int
-	}{{"14000-of-20000", 14_000, 20_000}, {"200000-of-200000", 200_000, 200_000}} {
-		b.Run(size.name, func(b *testing.B) {
-			s := largeSnapshot(size.listed, size.known)
+	// In a list's first day, every server that answers is among the changes.
+	firstDay := func() *snapshot.Snapshot {
+		s := census()
+		for i := range 21_600 {
+			s.Servers[i].FirstSeen, s.Servers[i].Since = s.GeneratedAt, s.GeneratedAt
+		}
+		return s
+	}
+	for _, c := range []struct {
+		name     string
+		snapshot func() *snapshot.Snapshot
+	}{
+		{"census", census},
+		{"census-first-day", firstDay},
+		{"250000-dead", func() *snapshot.Snapshot { return largeSnapshot(7900, 257_900) }},
+		{"200000-listed", func() *snapshot.Snapshot { return largeSnapshot(200_000, 200_000) }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			s := c.snapshot()
 			b.ReportAllocs()
 			for b.Loop() {
 				render(b, s, testOptions())

@@ -13,8 +13,6 @@ import (
 
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
-
-	"github.com/rollcall-list/rollcall/internal/outdir"
 )
 
 // The timer after an animation frame runs when that frame has been laid out and painted.
@@ -33,7 +31,9 @@ func TestSpeed(t *testing.T) {
 	if os.Getenv("ROLLCALL_MEASURE") == "" {
 		t.Skip("set ROLLCALL_MEASURE to measure the page")
 	}
-	h := newHost(t, largeSnapshot(7000, 25_000), testOptions())
+	b := newTab(t)
+	b.use(t, renderedCensus(t))
+	h := b.host
 	var rawBefore, packedBefore int
 	for name, data := range h.files {
 		packed := gzipped(data)
@@ -42,16 +42,15 @@ func TestSpeed(t *testing.T) {
 			w.Header().Set("Content-Encoding", "gzip")
 			_, _ = w.Write(packed)
 		})
-		if name == dataName {
+		if name == listName {
 			data = bytes.Join(bytes.SplitAfterN(data, []byte("\n"), 52)[:51], nil)
 		}
-		if name == dataName || slices.Contains([]string{".html", ".css", ".js"}, path.Ext(name)) {
+		if name == listName || slices.Contains([]string{".html", ".css", ".js"}, path.Ext(name)) {
 			rawBefore, packedBefore = rawBefore+len(data), packedBefore+len(gzipped(data))
 		}
 	}
 	t.Logf("needed for the first rows: %d bytes, %d gzipped", rawBefore, packedBefore)
 
-	b := newTab(t, startBrowser(t), h)
 	b.inject(stopwatch)
 	_, err := chromedp.Call(b.ctx, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: true})
 	b.must(err)
@@ -87,8 +86,10 @@ func TestSpeed(t *testing.T) {
 		}
 	}
 	t.Logf("a keystroke's script and layout: %s", spread(keystrokes))
-	t.Logf("first look-up, with the download of %s: %.0f ms", outdir.SnapshotName,
-		b.number(`(async (start) => (state.find = "zombie", await drawOwners(), performance.now() - start))(performance.now())`))
+	t.Logf("a look-up by name, with its downloads: %.0f ms", b.number(`(async (start) => {
+		goTo({ view: "owners", find: "zombie" });
+		return await when(() => document.querySelector(".matches")) - start;
+	})(performance.now())`))
 }
 
 func (b *tab) number(expression string) float64 {

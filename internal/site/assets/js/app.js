@@ -1,38 +1,45 @@
-// app.js starts the page, keeps its data fresh and shows the view that the address bar asks for.
+// app.js starts the page, and shows the view that the address bar asks for.
 //
 // The files of this folder are joined into one script in the order of their names, and share its scope.
 // Many players use Windows 7, so the script and the styles keep to what Chrome 109 and Firefox 115 know.
 "use strict";
 
 const MINUTE = 60_000;
-const VIEWS = { servers: drawServers, owners: drawOwners, status: drawStatus };
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
 
-// list is the newest data; it has no history, sources or left_out until it is complete.
-const loaded = { list: null, failure: null, busy: false, triedAt: 0 };
+// A view draws into its section, and returns the file that it shows, if any. failed is a key of the words.
+const VIEWS = {
+  servers: { draw: drawServers, section: "servers", tab: "servers", failed: "listFailed" },
+  owners: { draw: drawOwners, section: "owners", tab: "owners", failed: "verdictsFailed" },
+  status: { draw: drawStatus, section: "status", tab: "status", failed: "listFailed" },
+  reasons: { draw: drawTopic, section: "topic", tab: "status", failed: "verdictsFailed" },
+  changes: { draw: drawTopic, section: "topic", tab: "status", failed: "verdictsFailed" },
+};
+
+// shownCrawl is the time of the data on the screen.
+let shownCrawl;
 
 document.addEventListener("DOMContentLoaded", () => {
   document.documentElement.style.setProperty("--flags", `url("${new URL(document.body.dataset.flags, location.href)}")`);
+  startHistory();
   startTheme();
   startSetup();
   startServers();
   startOwners();
+  startTopic();
   byId("language").addEventListener("click", () => {
     const lang = language() === "en" ? "ru" : "en";
     remember("lang", lang);
     setState({ lang });
     drawPage();
   });
-  byId("retry").addEventListener("click", load);
-  document.addEventListener("click", followViewLink);
-  document.addEventListener("visibilitychange", tick);
-  addEventListener("popstate", () => {
-    readState();
-    drawPage();
-  });
-  setInterval(tick, MINUTE);
+  byId("retry").addEventListener("click", () => refresh(0));
+  document.addEventListener("click", followClick);
+  document.addEventListener("keydown", focusSearch);
+  document.addEventListener("visibilitychange", () => keepFresh(0));
+  setInterval(keepFresh, MINUTE, FRESH_FOR);
 
-  readState();
-  load();
   drawPage();
   byId("unstarted").remove();
   byId("app").hidden = false;
@@ -56,74 +63,64 @@ function startTheme() {
   follow();
 }
 
-async function load() {
-  if (loaded.busy) return;
-  Object.assign(loaded, { busy: true, triedAt: Date.now() });
-  try {
-    loaded.list = await fetchList(document.body.dataset.list, (firstRows) => {
-      loaded.list ??= firstRows;
-      drawView();
-    });
-    loaded.failure = null;
-  } catch (error) {
-    if (!loaded.list?.complete) loaded.list = null;
-    loaded.failure = error;
-  }
-  loaded.busy = false;
-  drawView();
-}
-
-const isStale = (list) => {
-  const limit = Number(document.body.dataset.staleMs);
-  return limit > 0 && Date.now() - list.time > limit;
-};
-
-// A tab that was left open asks for new data before it calls the list stale.
-function tick() {
-  if (document.hidden || !loaded.list) return;
-  if (isStale(loaded.list) && Date.now() - loaded.triedAt > 5 * MINUTE) load();
-  else drawAge();
-}
-
-function followViewLink(event) {
-  const link = event.target.closest("a[data-view]");
-  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
-  event.preventDefault();
-  const query = new URL(link.href).searchParams;
-  pushState({ view: query.get("view") ?? "", find: query.get("find") ?? state.find });
-  drawPage();
-  scrollTo(0, 0);
-  if (!link.closest("nav")) byId("find").focus();
-}
-
-const currentView = () => (Object.hasOwn(VIEWS, state.view) ? state.view : "servers");
-
-function drawPage() {
-  translatePage();
-  for (const view of Object.keys(VIEWS)) {
-    const shown = view === currentView();
-    byId(`view-${view}`).hidden = !shown;
-    document.querySelector(`nav [data-view=${view}]`).setAttribute("aria-current", shown ? "page" : "false");
-  }
-  byId("q").value = state.q;
-  byId("find").value = state.find;
-  drawView();
-}
-
-function drawView() {
-  byId("failure").hidden = !loaded.failure;
-  if (loaded.failure) byId("failure-text").textContent = `${words().listFailed} ${explain(loaded.failure)}`;
-  VIEWS[currentView()]();
+function keepFresh(age) {
+  if (document.hidden) return;
+  refresh(age);
   drawAge();
 }
 
+// viewLink returns the attributes of a link within the page.
+const viewLink = (query) => ({ href: `?${new URLSearchParams(query)}`, "data-view": query.view });
+
+function followClick(event) {
+  const copier = event.target.closest("[data-copy]");
+  if (copier) copy(copier.dataset.copy);
+
+  const link = event.target.closest("a[data-view]");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  // Safari gives a clicked link no focus, and the Back button returns to the focus.
+  link.focus({ preventScroll: true });
+  goTo({ view: "", reason: "", match: "", ...Object.fromEntries(new URL(link.href).searchParams) });
+  // The link may be gone from the screen, so the keyboard goes on from the view's heading.
+  if (document.activeElement === document.body || !document.activeElement.offsetParent) currentSection().querySelector("h2")?.focus({ preventScroll: true });
+}
+
+function focusSearch(event) {
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
+  const field = currentSection().querySelector("input");
+  if (field) event.preventDefault();
+  field?.focus();
+}
+
+const currentView = () => own(VIEWS, state.view) ?? VIEWS.servers;
+const currentSection = () => byId(`view-${currentView().section}`);
+
+// drawPage draws what depends on the language and the address bar, and then the view.
+function drawPage(place = currentPlace()) {
+  translatePage();
+  for (const section of document.querySelectorAll("main > section")) section.hidden = section !== currentSection();
+  for (const tab of document.querySelectorAll("header nav a")) tab.setAttribute("aria-current", tab.dataset.view === currentView().tab ? "page" : "false");
+  for (const key of ["q", "find", "match"]) byId(key).value = state[key];
+  drawView(place);
+}
+
+function drawView(place = currentPlace()) {
+  drawAt(place, () => {
+    filesInUse.clear();
+    const { data, failure } = currentView().draw() ?? {};
+    byId("failure").hidden = !failure;
+    if (failure) setText(byId("failure-text"), `${words()[currentView().failed]} ${explain(failure)}`);
+    shownCrawl = data?.time;
+    drawAge();
+  });
+}
+
 function drawAge() {
-  const { list } = loaded;
-  const stale = Boolean(list) && isStale(list);
-  const warning = stale ? words().stale(dateTime(list.time)) : "";
-  // A screen reader speaks an alert again whenever it is rewritten.
-  if (byId("stale").textContent !== warning) byId("stale").textContent = warning;
+  const limit = Number(document.body.dataset.staleMs);
+  const stale = limit > 0 && Date.now() - shownCrawl > limit;
+  setText(byId("stale"), stale ? words().stale(dateTime(shownCrawl)) : "");
   byId("stale").hidden = !stale;
   document.body.classList.toggle("stale", stale);
-  for (const node of document.querySelectorAll("time[data-ago]")) node.textContent = ago(new Date(node.dateTime));
+  for (const node of currentSection().querySelectorAll("time[data-ago]")) setText(node, ago(new Date(node.dateTime)));
 }

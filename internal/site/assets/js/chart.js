@@ -1,6 +1,4 @@
-// chart.js plots one series over time. The pointer and the arrow keys read single points.
-
-const HOUR = 3_600_000;
+// chart.js plots one series over time, and lets a pointer, a finger or the arrow keys read any plot.
 
 // chart takes points of {time, value}, oldest first.
 function chart(points, title) {
@@ -19,30 +17,11 @@ function chart(points, title) {
   );
   const readout = el("p.readout");
   const dot = el("span.dot");
-  const last = points.length - 1;
-  const plot = el("div.plot", { tabindex: 0, role: "slider", "aria-label": title, "aria-valuemin": 0, "aria-valuemax": last }, picture, dot);
-
-  let chosen;
-  const choose = (index) => {
-    chosen = Math.max(0, Math.min(index, last));
-    const point = points[chosen];
-    readout.replaceChildren(el("b", number(point.value)), " ", dateTime(point.time));
-    styled(dot, { left: `${x(point)}%`, top: `${y(point)}%` });
-    fill(plot, { "aria-valuenow": chosen, "aria-valuetext": readout.textContent }, []);
-  };
-  plot.addEventListener("pointermove", (event) => {
-    const box = plot.getBoundingClientRect();
-    const distances = points.map((point) => Math.abs(x(point) - (100 * (event.clientX - box.left)) / box.width));
-    choose(distances.indexOf(Math.min(...distances)));
+  const plot = el("div.plot", picture, dot);
+  makeReadable(plot, title, readout, points.map((point) => x(point) / 100), points.length - 1, (index) => {
+    styled(dot, { left: `${x(points[index])}%`, top: `${y(points[index])}%` });
+    return [el("b", number(points[index].value)), " ", dateTime(points[index].time)];
   });
-  plot.addEventListener("pointerleave", () => choose(last));
-  plot.addEventListener("keydown", (event) => {
-    const step = { ArrowLeft: -1, ArrowRight: 1, PageDown: -24, PageUp: 24, Home: -last, End: last }[event.key];
-    if (!step) return;
-    event.preventDefault();
-    choose(chosen + step);
-  });
-  choose(last);
 
   const [tickFormat, ticks] = end - start > 72 * HOUR ? [locale.days, [0, 1 / 3, 2 / 3, 1]] : [locale.hours, [0, 1 / 2, 1]];
   return el("div.chart",
@@ -51,6 +30,35 @@ function chart(points, title) {
     plot,
     el("div.x-axis", ticks.map((share) => el("span", tickFormat.format(start + (end - start) * share)))),
   );
+}
+
+// makeReadable lets the reader choose one of a plot's points. positions are their shares of its width, and resting is the
+// one that shows when none is chosen. show highlights a point and returns its reading.
+function makeReadable(plot, title, readout, positions, resting, show) {
+  const last = positions.length - 1;
+  fill(plot, { tabindex: 0, role: "slider", "aria-label": title, "aria-valuemin": 0, "aria-valuemax": last, "data-key": `plot ${title}` }, []);
+  let chosen;
+  const choose = (index) => {
+    chosen = Math.max(0, Math.min(index, last));
+    readout.replaceChildren(...show(chosen));
+    fill(plot, { "aria-valuenow": chosen, "aria-valuetext": readout.textContent }, []);
+  };
+  const point = (event) => {
+    const box = plot.getBoundingClientRect();
+    const distances = positions.map((share) => Math.abs(share - (event.clientX - box.left) / box.width));
+    choose(distances.indexOf(Math.min(...distances)));
+  };
+  plot.addEventListener("pointerdown", point);
+  plot.addEventListener("pointermove", point);
+  // A finger leaves as soon as it is lifted, and its reading has to stay.
+  plot.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && choose(resting));
+  plot.addEventListener("keydown", (event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1, PageDown: -24, PageUp: 24, Home: -last, End: last }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    choose(chosen + step);
+  });
+  choose(resting);
 }
 
 // axisTop returns a round number of at least most, whose half is whole.

@@ -5,10 +5,10 @@ const byId = (id) => document.getElementById(id);
 // clean disarms the characters that break a line or turn the text around them.
 const clean = (text) => text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ").replace(/\p{Bidi_Control}/gu, "");
 
-// fill sets attributes and appends children. It leaves out children that are false, null or "".
+// fill sets attributes and appends children. It leaves out children that are false, null, 0 or "".
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  for (const child of children.flat()) {
+  for (const child of children.flat(Infinity)) {
     if (child) node.append(typeof child === "string" ? clean(child) : child);
   }
   return node;
@@ -20,6 +20,18 @@ function el(selector, ...rest) {
   const node = document.createElement(tag);
   if (classes.length) node.className = classes.join(" ");
   return fill(node, rest[0]?.constructor === Object ? rest.shift() : {}, rest);
+}
+
+// setText leaves an equal text alone, because a screen reader speaks an alert again whenever it is rewritten.
+function setText(node, text) {
+  if (node.textContent !== clean(text)) node.textContent = clean(text);
+}
+
+// setOptions takes [value, label] pairs. It leaves equal ones alone, so that an open menu stays open.
+function setOptions(select, options, chosen) {
+  const key = JSON.stringify(options);
+  if (select.key !== key) select.replaceChildren(...options.map(([value, label]) => el("option", { value }, label)));
+  Object.assign(select, { key, value: chosen });
 }
 
 const svg = (tag, attributes, ...children) =>

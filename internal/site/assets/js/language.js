@@ -18,7 +18,9 @@ function translatePage() {
   const code = language();
   // The reader's own variety, such as en-GB, decides how dates are written.
   const tag = navigator.languages.find((wish) => new RegExp(`^${code}-[A-Z]{2}$`).test(wish)) ?? code;
+  if (tag === locale?.tag) return;
   locale = {
+    tag,
     words: code === "ru" ? RUSSIAN : ENGLISH,
     numbers: new Intl.NumberFormat(tag),
     plurals: new Intl.PluralRules(tag),
@@ -28,6 +30,9 @@ function translatePage() {
     dateTimes: new Intl.DateTimeFormat(tag, { dateStyle: "medium", timeStyle: "short" }),
     days: new Intl.DateTimeFormat(tag, { day: "numeric", month: "short" }),
     hours: new Intl.DateTimeFormat(tag, { weekday: "short", hour: "numeric", minute: "2-digit" }),
+    // clock writes a time of day that is given as milliseconds since midnight.
+    clock: new Intl.DateTimeFormat(tag, { timeStyle: "short", timeZone: "UTC" }),
+    units: Object.fromEntries(["minute", "hour", "day"].map((unit) => [unit, new Intl.NumberFormat(tag, { style: "unit", unit, unitDisplay: "long" })])),
   };
   document.documentElement.lang = code;
   for (const node of document.querySelectorAll("[data-text]")) node.textContent = words()[node.dataset.text];
@@ -58,10 +63,23 @@ const modeName = (mode) => MODE_NAMES.get(mode.toLowerCase()) ?? mode;
 const isCountry = (code) => /^[A-Z]{2}$/.test(code);
 const countryName = (code) => (isCountry(code) ? locale.regions.of(code) : code);
 
+// inUnits returns a number of minutes as an amount of the unit that suits it.
+function inUnits(minutes) {
+  if (minutes < 120) return [minutes, "minute"];
+  return minutes < 48 * 60 ? [Math.floor(minutes / 60), "hour"] : [Math.floor(minutes / (24 * 60)), "day"];
+}
+
+function duration(minutes) {
+  const [amount, unit] = inUnits(minutes);
+  return locale.units[unit].format(amount);
+}
+
 function ago(time) {
-  const minutes = Math.floor((Date.now() - time) / MINUTE);
-  if (minutes < 1) return words().justNow;
-  if (minutes < 120) return locale.relative.format(-minutes, "minute");
-  if (minutes < 48 * 60) return locale.relative.format(-Math.floor(minutes / 60), "hour");
-  return locale.relative.format(-Math.floor(minutes / (24 * 60)), "day");
+  const [amount, unit] = inUnits(Math.floor((Date.now() - time) / MINUTE));
+  return amount < 1 ? words().justNow : locale.relative.format(-amount, unit);
+}
+
+function timeZoneName() {
+  const parts = new Intl.DateTimeFormat("en", { timeZoneName: "shortOffset" }).formatToParts();
+  return parts.find(({ type }) => type === "timeZoneName").value.replace("GMT", "UTC");
 }

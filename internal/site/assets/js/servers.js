@@ -15,21 +15,20 @@ const SORT_KEYS = {
   uptime: (server) => server.uptime,
 };
 
-// Only the rows that are shown exist as elements, and sorting is done before filtering, so a keystroke is one pass.
-const table = { sorted: [], matching: [], timer: 0 };
+// Only the rows that are shown exist as elements, and the sorted list is kept, so a keystroke does not sort again.
+const table = { sorted: [], sortedFrom: null, sortedBy: "", timer: 0 };
 
 function startServers() {
   byId("q").addEventListener("input", () => {
     setStateSoon({ q: byId("q").value });
     // A keystroke pays only for the rows that fit on the screen. The others follow at the first pause.
-    drawRows(Math.min(Math.ceil(innerHeight / LEAST_ROW_HEIGHT), FIRST_ROWS));
-    table.timer = setTimeout(drawRows, TYPING_PAUSE);
+    opened.set("rows", Math.min(Math.ceil(innerHeight / LEAST_ROW_HEIGHT), FIRST_ROWS));
+    drawView();
+    opened.delete("rows");
+    table.timer = setTimeout(drawView, TYPING_PAUSE);
   });
   for (const key of ["mode", "country"]) {
-    byId(key).addEventListener("change", () => {
-      setState({ [key]: byId(key).value });
-      drawRows();
-    });
+    byId(key).addEventListener("change", () => setFilter({ [key]: byId(key).value }));
   }
   for (const button of document.querySelectorAll("[data-sort]")) {
     button.addEventListener("click", () => {
@@ -37,25 +36,21 @@ function startServers() {
       const now = sorting();
       const descending = now.column === column ? !now.descending : ["players", "uptime"].includes(column);
       const sort = (descending ? "-" : "") + column;
-      setState({ sort: sort === "place" ? "" : sort });
-      drawServers();
+      setFilter({ sort: sort === "place" ? "" : sort });
     });
   }
-  byId("rows").addEventListener("click", (event) => {
-    const button = event.target.closest("[data-copy]");
-    if (button) copy(button.dataset.copy);
-  });
-  byId("more").addEventListener("click", () => addRows(MORE_ROWS)[0].querySelector("a").focus({ preventScroll: true }));
+  byId("more").addEventListener("click", () => showMore("rows", byId("rows").children.length, MORE_ROWS));
   byId("reset").addEventListener("click", () => {
-    setState({ q: "", mode: "", country: "" });
-    drawPage();
+    setFilter({ q: "", mode: "", country: "", list: "" });
     byId("q").focus();
   });
-  document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
-    event.preventDefault();
-    byId(currentView() === "owners" ? "find" : "q").focus();
-  });
+}
+
+// setFilter changes which servers the table has, or their order, and starts it from its first rows.
+function setFilter(changes) {
+  setState(changes);
+  opened.delete("rows");
+  drawPage();
 }
 
 function sorting() {
@@ -72,90 +67,95 @@ function sortServers(servers, { column, descending }) {
   return keyed.map(([, server]) => server);
 }
 
+function sortedServers(list) {
+  // The start of the list is only the start of the table in list order.
+  if (!state.sort) return list?.servers ?? [];
+  if (!list?.complete) return [];
+  const by = `${state.sort} ${locale.tag}`;
+  if (table.sortedFrom !== list || table.sortedBy !== by) Object.assign(table, { sorted: sortServers(list.servers, sorting()), sortedFrom: list, sortedBy: by });
+  return table.sorted;
+}
+
 function drawServers() {
-  const { list } = loaded;
+  clearTimeout(table.timer);
+  const file = needList();
+  const list = file.data;
+  const filteredList = drawSetup(list);
+  byId("summary").replaceChildren(...(list ? summary(list, filteredList) : []));
   const order = sorting();
-  drawSetup();
-  byId("summary").replaceChildren(...(list ? summary(list) : []));
   for (const button of document.querySelectorAll("[data-sort]")) {
     const direction = order.descending ? "descending" : "ascending";
     button.parentElement.setAttribute("aria-sort", button.dataset.sort === order.column ? direction : "none");
   }
-  const all = list?.complete ? list.servers : [];
-  drawFilter("mode", all, state.mode.toLowerCase(), (server) => server.mode.toLowerCase(), (key, server) => modeName(server?.mode ?? key));
-  drawFilter("country", all, state.country.toUpperCase(), (server) => server.country, countryName);
 
-  // The start of the list is only the start of the table in list order.
-  table.sorted = state.sort ? sortServers(all, order) : (list?.servers ?? []);
-  drawRows();
+  // Each menu counts the servers that pass all the other filters.
+  const [mode, country] = [state.mode.toLowerCase(), state.country.toUpperCase()];
+  const hasMode = (server) => !mode || server.mode.toLowerCase() === mode;
+  const hasCountry = (server) => !country || server.country === country;
+  const found = search(sortedServers(list), state.q).filter((server) => !filteredList || filteredList.has?.(server));
+  const counted = list?.complete ? found : [];
+  drawFilter("mode", counted.filter(hasCountry), mode, (server) => server.mode.toLowerCase(), (key, server) => modeName(server?.mode ?? key));
+  drawFilter("country", counted.filter(hasMode), country, (server) => server.country, countryName);
+
+  const matching = found.filter((server) => hasMode(server) && hasCountry(server));
+  drawRows(list, matching.slice(0, opened.get("rows") ?? FIRST_ROWS));
+  drawUnderRows(file, matching.length);
+  return file;
 }
 
-const summary = (list) => [
-  el("span", words().listedCount(number(list.listed))),
-  el("span", count(list.players, words().people)),
-  el("span.age", `${words().updated} `, timeAgo(list.time)),
-];
+function summary(list, filteredList) {
+  const w = words();
+  const members = filteredList?.has && list.servers.filter(filteredList.has);
+  return [
+    el("span", members ? w.inList(number(members.length), filteredList.name) : w.listedCount(number(list.listed))),
+    el("span", count(members ? members.reduce((sum, server) => sum + server.humans, 0) : list.players, w.people)),
+    el("span.age", `${w.updated} `, timeAgo(list.time)),
+  ];
+}
 
 function drawFilter(id, servers, chosen, keyOf, nameOf) {
   const counts = new Map(tally(servers, keyOf));
-  // A shared link's choice shows even on a day when nothing matches it.
+  // The choice shows even when nothing matches it.
   if (!counts.has(chosen)) counts.set(chosen, 0);
   counts.delete("");
   const options = [...counts]
     .map(([key, n]) => ({ key, n, name: nameOf(key, servers.find((server) => keyOf(server) === key)) }))
     .sort((a, b) => locale.collator.compare(a.name, b.name))
-    .map(({ key, n, name }) => el("option", { value: key }, `${name} (${number(n)})`));
-  byId(id).replaceChildren(el("option", { value: "" }, words().any[id]), ...options);
-  byId(id).value = chosen;
+    .map(({ key, n, name }) => [key, `${name} (${number(n)})`]);
+  setOptions(byId(id), [["", words().any[id]], ...options], chosen);
 }
 
-function drawRows(limit = FIRST_ROWS) {
-  const [matches, mode, country] = [matcher(state.q), state.mode.toLowerCase(), state.country.toUpperCase()];
-  table.matching = table.sorted.filter(
-    (server) => (!country || server.country === country) && (!mode || server.mode.toLowerCase() === mode) && matches(server.haystack),
-  );
-
-  // Rows that stay are left alone: that saves their layout, and keeps the reader's focus when the rest of the data comes.
-  const wanted = table.matching.slice(0, limit).map(rowKey);
+// drawRows leaves the rows alone that stay, which saves their layout.
+function drawRows(list, servers) {
+  const keyOf = (server) => `${locale.tag} ${list.generated_at} ${server.address}`;
   const body = byId("rows");
   let kept = 0;
-  while (kept < wanted.length && body.children[kept]?.key === wanted[kept]) kept++;
-  while (body.children.length > kept) body.lastChild.remove();
-  addRows(limit - kept);
+  for (let row = body.firstChild; row && kept < servers.length && row.key === keyOf(servers[kept]); row = row.nextSibling) kept++;
+  for (let surplus = body.children.length - kept; surplus > 0; surplus--) body.lastChild.remove();
+  body.append(...servers.slice(kept).map((server, i) => Object.assign(serverRow(server, kept + i), { key: keyOf(server) })));
 }
 
-const rowKey = (server) => `${document.documentElement.lang} ${loaded.list.generated_at} ${server.address}`;
-
-function addRows(limit) {
-  clearTimeout(table.timer);
-  const from = byId("rows").children.length;
-  const rows = table.matching.slice(from, from + limit).map((server) => Object.assign(serverRow(server), { key: rowKey(server) }));
-  byId("rows").append(...rows);
-
-  const { list, failure } = loaded;
-  const [shown, total] = [from + rows.length, table.matching.length];
+function drawUnderRows({ data: list, failure }, total) {
+  const shown = byId("rows").children.length;
   const noMatch = Boolean(list?.complete) && total === 0 && list.listed > 0;
   let message = words().shown(number(shown), number(total));
   if (!list?.complete) message = failure ? words().listFailed : words().loading;
   else if (total === 0) message = noMatch ? words().noMatch : words().emptyList;
-  byId("shown").textContent = message;
+  setText(byId("shown"), message);
   byId("more").hidden = !list?.complete || shown === total;
   byId("reset").hidden = !noMatch;
   byId("ask").hidden = !noMatch || !state.q.trim();
-  fill(byId("ask"), verdictLink(state.q), []);
-  return rows;
+  fill(byId("ask"), verdictLink(findAddress(state.q)?.text ?? state.q), []);
 }
 
-const verdictLink = (find) => ({ href: `?${new URLSearchParams({ view: "owners", find })}`, "data-view": "owners" });
-
-function serverRow(server) {
-  const name = clean(server.name).trim();
+function serverRow(server, index) {
+  const name = serverName(server);
   const quiet = server.humans === null;
   return el(quiet ? "tr.away" : "tr",
     el("td.place", String(server.place)),
     el("td.where", flag(server.country)),
     el("td.name",
-      el("a.title", { ...verdictLink(server.address), title: name }, el("bdi", name || words().noName)),
+      el("a.title", { ...verdictLink(server.address), title: name, "data-key": itemKey("rows", index) }, el("bdi", name || words().noName)),
       el("span.address",
         server.address,
         server.password && el("span", { role: "img", ...labelled(words().password) }, icon("lock")),
@@ -166,10 +166,7 @@ function serverRow(server) {
     el("td.map", { title: clean(server.map) }, el("bdi", server.map)),
     el("td.players", quiet ? "–" : playersCell(server)),
     el("td.uptime", server.uptime !== null ? percent(server.uptime) : quiet ? "–" : words().newServer),
-    el("td.actions",
-      el("button.quiet.square", { type: "button", "data-copy": server.address, ...labelled(words().copyAddress(server.address)) }, icon("copy")),
-      el("a.button.quiet.square", { href: `steam://connect/${server.address}`, ...labelled(words().connect(server.address)) }, icon("play")),
-    ),
+    el("td.actions", joinButtons(server)),
   );
 }
 

@@ -1,33 +1,56 @@
-// setup.js shows a player the list's address and the MasterServer.vdf that selects it.
+// setup.js shows a player the list's address, and how to give it to their client.
 
 function startSetup() {
   for (const key of ["list", "layout"]) {
-    byId(key).addEventListener("change", () => {
-      setState({ [key]: byId(key).value });
-      drawSetup();
-    });
+    byId(key).addEventListener("change", () => setFilter({ [key]: byId(key).value }));
   }
   byId("copy-url").addEventListener("click", () => copy(byId("list-url").textContent));
   byId("copy-vdf").addEventListener("click", () => copy(byId("vdf").textContent));
+  byId("copy-command").addEventListener("click", () => copy(byId("command").textContent));
   byId("show-vdf").addEventListener("click", () => {
     byId("vdf").hidden = !byId("vdf").hidden;
     byId("show-vdf").setAttribute("aria-expanded", !byId("vdf").hidden);
   });
 }
 
-function drawSetup() {
-  // A link can only choose among what the page offers, so it cannot put an address of its own in the file.
-  const [list, layout] = ["list", "layout"].map((key) => {
-    byId(key).value = state[key];
-    if (byId(key).selectedIndex < 0) byId(key).value = "";
-    return byId(key).value;
-  });
-  const name = `${list ? `lists/${list}` : "servers"}.${layout || "txt"}`;
-  const url = new URL(name, document.body.dataset.public || location.href).href;
-  const vdf = document.body.dataset.vdf.replace("{url}", () => url);
+// drawSetup returns the chosen filtered list, if there is one. A link can only choose among what the page offers, so it
+// cannot put an address of its own in the file.
+function drawSetup(list) {
+  byId("layout").value = state.layout;
+  if (byId("layout").selectedIndex < 0) byId("layout").value = "";
+  const layout = byId("layout").value;
+  const xash = layout === "xash3d";
+  for (const node of document.querySelectorAll("[data-client]")) node.hidden = (node.dataset.client === "xash3d") !== xash;
 
-  byId("list-url").textContent = url;
-  byId("vdf").textContent = vdf;
+  // index.html has the names too, so that a player can set up while the data is on its way, or cannot be had.
+  const lists = list?.lists ?? document.body.dataset.lists.split("/").filter(Boolean).map((name) => ({ name }));
+  const chosen = xash ? undefined : lists.find(({ name }) => name === state.list);
+  const sized = (name, size) => (size === undefined ? name : `${name} (${number(size)})`);
+  setOptions(byId("list"), [["", sized(words().wholeList, list?.listed)], ...lists.map(({ name, size }) => [name, sized(name, size)])], chosen?.name ?? "");
+  byId("list").parentElement.hidden = xash || !lists.length;
+  setText(byId("list-holds"), chosen?.has ? listHolds(chosen) : "");
+  setText(byId("list-unknown"), state.list && !chosen && !xash ? words().unknownList(state.list.slice(0, 64)) : "");
+
+  const directory = new URL(".", document.body.dataset.public || location.href).href;
+  const url = `${directory}${chosen ? `lists/${chosen.name}` : "servers"}.${layout === "json" ? "json" : "txt"}`;
+  const vdf = document.body.dataset.vdf.replace("{url}", () => url);
+  setText(byId("list-url"), url);
+  if (byId("vdf").textContent !== vdf) byId("vdf").textContent = vdf;
   // With a text type, browsers add ".txt" to the name. Notepad before Windows 10 needs CRLF.
   byId("download-vdf").href = `data:application/octet-stream,${encodeURIComponent(vdf.replaceAll("\n", "\r\n"))}`;
+  // The engine adds "/v1/servers/cstrike" itself. Without the quotes, "//" would start a comment.
+  setText(byId("command"), `addmasterstatic "${directory.slice(0, -1)}"`);
+  return chosen;
+}
+
+function listHolds({ size, countries, modes, min_players, password, limit }) {
+  const w = words().holds;
+  const conditions = [
+    countries.map((code) => countryName(code.toUpperCase())).join(", "),
+    modes.map(modeName).join(", "),
+    min_players && w.minPlayers(number(min_players)),
+    password !== null && (password ? w.password : w.noPassword),
+    limit && w.limit(number(limit)),
+  ].filter(Boolean);
+  return `${count(size, words().serverCount)}: ${conditions.join("; ") || w.all}.`;
 }

@@ -1,0 +1,29 @@
+// busy.js draws how many people a server usually has in each hour of the reader's day.
+
+// busyChart takes 24 numbers from 00:00 UTC on, with null for an hour that no crawl has seen.
+function busyChart(byUTCHour) {
+  if (!byUTCHour.some((people) => people !== null)) return null;
+  const w = words();
+  // start is the time of day in the reader's zone, which may be half or three quarters of an hour off the full hours.
+  const offset = -new Date().getTimezoneOffset() * MINUTE;
+  const hours = byUTCHour.map((people, hour) => ({ people, start: (hour * HOUR + offset + DAY) % DAY })).sort((a, b) => a.start - b.start);
+  const span = ({ start }) => `${locale.clock.format(start)}–${locale.clock.format(start + HOUR)}`;
+  const peak = hours.reduce((best, hour) => ((hour.people ?? 0) > (best.people ?? 0) ? hour : best));
+  const thisHour = hours.findIndex(({ start }) => (start - offset + DAY) % DAY === new Date().getUTCHours() * HOUR);
+
+  const bars = hours.map(({ people }) => styled(el(people === null ? "span.unseen-hour" : "span"), { "--share": people / (peak.people || 1) }));
+  const readout = el("p.readout");
+  const plot = el("div.hours", bars);
+  makeReadable(plot, w.busyTitle, readout, bars.map((_, i) => (i + 0.5) / bars.length), thisHour, (index) => {
+    bars.forEach((bar, i) => bar.classList.toggle("chosen", i === index));
+    const { people } = hours[index];
+    return [el("b", span(hours[index])), " ", people === null ? w.hourUnseen : w.usualPeople(number(people))];
+  });
+  return el("section.busy",
+    el("h4", w.busyTitle),
+    el("p.note", peak.people ? w.busiest(span(peak)) : w.neverBusy, " ", w.yourTime(timeZoneName())),
+    readout,
+    plot,
+    el("div.hour-axis", [0, 6, 12, 18].map((index) => el("span", locale.clock.format(hours[index].start)))),
+  );
+}

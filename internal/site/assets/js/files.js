@@ -1,0 +1,82 @@
+// files.js fetches the data files that the views ask for, and keeps those in use fresh.
+
+const SILENCE_LIMIT = 30_000;
+const FRESH_FOR = 5 * 60_000;
+
+// A file is {data, failure, busy, askedAt}. Its data stays while a newer copy is on its way, or cannot be had.
+const files = new Map();
+const filesInUse = new Set();
+
+// A LoadError's message is a key of the words' failures.
+class LoadError extends Error {}
+
+function explain(error) {
+  if (location.protocol === "file:") return words().failures.disk();
+  return words().failures[error instanceof LoadError ? error.message : "damaged"](error.cause);
+}
+
+const isMissing = (file) => file.failure?.cause === 404;
+
+// need returns a file as it is now, and draws the view again when that changes. parseStart may make something of the
+// beginning of a long file.
+function need(name, parse, parseStart) {
+  if (!files.has(name)) files.set(name, { name, parse, parseStart, data: null, failure: null, busy: false, askedAt: -Infinity });
+  const file = files.get(name);
+  filesInUse.add(file);
+  loadIfOld(file);
+  return file;
+}
+
+// refresh asks again for the files in use that are older than age or have failed, and for the others when next needed.
+function refresh(age) {
+  for (const file of files.values()) {
+    if (!file.busy && (file.failure || Date.now() - file.askedAt >= age)) file.askedAt = -Infinity;
+  }
+  filesInUse.forEach(loadIfOld);
+}
+
+async function loadIfOld(file) {
+  if (file.busy || Date.now() - file.askedAt < FRESH_FOR) return;
+  const before = { ...file };
+  Object.assign(file, { busy: true, askedAt: Date.now() });
+  try {
+    const text = await fetchText(`page/${file.name}.json`, (soFar) => {
+      if (file.data || !file.parseStart) return;
+      file.data = file.parseStart(soFar);
+      if (file.data && filesInUse.has(file)) drawView();
+    });
+    const data = file.parse(toData(text));
+    // One of the host's caches may still hold an earlier crawl.
+    if (!before.data || data.time > before.data.time) file.data = data;
+    file.failure = null;
+  } catch (error) {
+    file.failure = error;
+    file.data = isMissing(file) ? null : before.data;
+  }
+  file.busy = false;
+  if (filesInUse.has(file) && (file.data !== before.data || file.failure || before.failure)) drawView();
+}
+
+// fetchText calls onProgress with the text so far. It gives up on a host that falls silent, but not on a slow one.
+async function fetchText(url, onProgress) {
+  const watchdog = new AbortController();
+  let timer;
+  const watched = (step) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => watchdog.abort(), SILENCE_LIMIT);
+    return step.catch(() => Promise.reject(new LoadError("network")));
+  };
+  try {
+    const response = await watched(fetch(url, { cache: "no-cache", signal: watchdog.signal }));
+    if (!response.ok) throw new LoadError("status", { cause: response.status });
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    let text = "";
+    for (let chunk; !(chunk = await watched(reader.read())).done; ) {
+      text += chunk.value;
+      onProgress(text);
+    }
+    return text;
+  } finally {
+    clearTimeout(timer);
+  }
+}

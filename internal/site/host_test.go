@@ -1,0 +1,86 @@
+package site
+
+import (
+	"fmt"
+	"mime"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rollcall-list/rollcall/internal/outdir"
+)
+
+// subPath is where every test serves the page, so that none passes with a path that starts at the root.
+const subPath = "/some/sub path/"
+
+// A host serves a published directory, uncompressed.
+type host struct {
+	url string
+
+	mu       sync.Mutex
+	files    map[string][]byte
+	handlers map[string]http.HandlerFunc
+	sent     int
+}
+
+func newHost(t *testing.T, files map[string][]byte) *host {
+	h := &host{files: files, handlers: map[string]http.HandlerFunc{}}
+	server := httptest.NewServer(http.StripPrefix(subPath, h))
+	t.Cleanup(server.Close)
+	h.url = server.URL + strings.ReplaceAll(subPath, " ", "%20")
+	return h
+}
+
+func (h *host) serve(files map[string][]byte) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.files = files
+}
+
+// handle answers for one file in the host's place, or stops doing so if handler is nil.
+func (h *host) handle(name string, handler http.HandlerFunc) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.handlers[name] = handler
+}
+
+// takeSent returns the bytes of the files that were served since the last call.
+func (h *host) takeSent() (sent int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	sent, h.sent = h.sent, 0
+	return sent
+}
+
+func (h *host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	name := r.URL.Path
+	if name == "" {
+		name = outdir.PageName
+	}
+	h.mu.Lock()
+	data, handler := h.files[name], h.handlers[name]
+	h.sent += len(data)
+	h.mu.Unlock()
+
+	// This is how GitHub Pages answers.
+	w.Header().Set("Cache-Control", "max-age=600")
+	w.Header().Set("Content-Type", mime.TypeByExtension(path.Ext(name)))
+	switch {
+	case handler != nil:
+		handler(w, r)
+	case data == nil:
+		http.NotFound(w, r)
+	default:
+		_, _ = w.Write(data)
+	}
+}
+
+func answer(status int, body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(status)
+		fmt.Fprint(w, body)
+	}
+}

@@ -1,0 +1,102 @@
+package site
+
+import (
+	"encoding/binary"
+	"fmt"
+	"net/netip"
+
+	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/review"
+	"github.com/rollcall-list/rollcall/snapshot"
+)
+
+const (
+	// hostClasses is HOST_CLASSES in assets/js/records.js. An IP address's class is its remainder by this prime.
+	hostClasses = 47
+	// hostFileBytes is the usual size above which the records are spread over more files, while there can be more.
+	hostFileBytes = 64_000
+)
+
+func hostFileName(index int) string { return fmt.Sprintf("page/hosts-%d.json", index) }
+
+// hostFileCount returns how many files the records are spread over.
+//
+// Each count divides the next, or the next gives every class a file. So a file that holds an IP address under a larger
+// count also holds it under a smaller one, or does not exist there, and a look-up works while caches hold files of both.
+func hostFileCount(s *snapshot.Snapshot) int {
+	total := likelyBytes(s)
+	for _, count := range []int{1, 4, 16} {
+		if total <= count*hostFileBytes {
+			return count
+		}
+	}
+	return hostClasses
+}
+
+// likelyBytes estimates the size of all full records, once packed.
+func likelyBytes(s *snapshot.Snapshot) (total int) {
+	const listedBytes, answerBytes, silentBytes = 200, 70, 35
+	for i := range s.Servers {
+		switch server := &s.Servers[i]; {
+		case server.Listed:
+			total += listedBytes
+		case server.Answer != nil:
+			total += answerBytes
+		default:
+			total += silentBytes
+		}
+	}
+	return total
+}
+
+// hostFile returns which of count files holds the ports of an IP address.
+func hostFile(ip netip.Addr, count int) int {
+	octets := ip.As16()
+	return int(binary.BigEndian.Uint32(octets[12:])%hostClasses) % count
+}
+
+// encodeHosts returns the files of the look-up. An IP address's file depends only on the address and on the number of
+// files, which each file states, so the page needs no index from the same crawl.
+func encodeHosts(p *packer, s *snapshot.Snapshot, sections []review.Section, count int) []outdir.File {
+	type member struct {
+		server *snapshot.Server
+		place  int
+	}
+	members := make([][]member, count)
+	listed := 0
+	for i := range s.Servers {
+		m := member{server: &s.Servers[i]}
+		if m.server.Listed {
+			listed++
+			m.place = listed
+		}
+		index := hostFile(m.server.Address.Addr(), count)
+		members[index] = append(members[index], m)
+	}
+
+	mirrors := mirrorsByOriginal(sections)
+	files := make([]outdir.File, count)
+	for index := range files {
+		p.startFile()
+		p.write(fmt.Sprintf(`,"count":%d,"servers":[`, count))
+		p.startSeries()
+		for _, m := range members[index] {
+			p.writeRecord(fullRecord(m.server, p.crawl, m.place, mirrors[m.server.Address]))
+		}
+		p.write("]")
+		files[index] = outdir.File{Name: hostFileName(index), Data: p.endFile()}
+	}
+	return files
+}
+
+func mirrorsByOriginal(sections []review.Section) map[netip.AddrPort][]*snapshot.Server {
+	mirrors := map[netip.AddrPort][]*snapshot.Server{}
+	for _, section := range sections {
+		for _, group := range section.Groups {
+			if group.Original.IsValid() {
+				mirrors[group.Original] = group.Servers
+			}
+		}
+	}
+	return mirrors
+}

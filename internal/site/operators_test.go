@@ -1,0 +1,179 @@
+package site
+
+import (
+	"strings"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+func status(b *tab) {
+	b.open("")
+	b.click("nav [data-view=status]")
+	b.mentions(".tiles .figure", " minutes ago|7|55|4")
+	b.shows("#left-out li", "No answer 2|Mirror 1|toString 1")
+	b.shows("#unanswered li", "Went silent 1|Pinned 1")
+	b.shows("#modes li", "Public 2|Zombie Mod 2|KZ/Bhop 1|constructor 1|Unknown 1")
+	b.shows("#countries li", "Germany 2|Russia 2|Unknown 2|Poland 1")
+	b.shows("#sources .pill", "Worked|Failed|Ended early")
+	b.mentions("#sources", "it did not answer in 30s", "since")
+	b.shows("#changes p", "None.")
+	b.shows(".readout b", "7|55")
+	// Three days without a crawl break the line.
+	b.want(`document.querySelector("#plot-listed .line").getAttribute("d").match(/M/g).length`, "2")
+	b.eval(`document.querySelector("#plot-players .plot").focus()`)
+	b.do(chromedp.KeyEvent(kb.ArrowLeft))
+	b.shows(".readout b", "7|40")
+
+	b.shows("#geo-credit a[href='https://db-ip.com']", "IP Geolocation by DB-IP")
+	b.eval(`history.back()`)
+	b.shows("nav [aria-current=page]", "Servers")
+}
+
+func tapOnAPlot(b *tab) {
+	b.publish(eventfulSnapshot(), testOptions())
+	b.resize(375, 700, chromedp.EmulateTouch, chromedp.EmulateMobile)
+	b.open("?view=status")
+	b.eval(`(window.lifted = 0, addEventListener("touchend", () => lifted++))`)
+	b.tap("#plot-players .plot", 0.05)
+	b.want(`lifted`, "1")
+	b.shows("#plot-players .readout b", "10")
+
+	b.visit(lookUpOf("192.0.2.1"))
+	b.tap(".hours", 3.5/24)
+	b.want(`lifted`, "2")
+	b.shows(".busy .readout", "03:00–04:00 no crawl at this hour yet")
+}
+
+func freshWhenLookedAtAgain(b *tab) {
+	s := smallSnapshot()
+	s.GeneratedAt = time.Now().Add(-3*time.Hour - time.Minute)
+	old := renderByName(b, s, testOptions())
+	b.host.serve(old)
+	b.open("?view=status")
+	b.mentions("#sources", "Health at the crawl of "+s.GeneratedAt.UTC().Format("2 Jan"), s.GeneratedAt.UTC().Format("15:04")+" (3 hours ago)", "Worked")
+
+	s = eventfulSnapshot()
+	s.Sources[0].Error = "it is gone"
+	b.publish(s, testOptions())
+	b.lookAgain()
+	b.mentions("#sources", "minutes ago)", "it is gone", "Servers that only it reached: 1")
+	b.mentions("#changes", "Veteran")
+
+	// Another of the host's caches still has the old crawl.
+	b.host.serve(old)
+	b.lookAgain()
+	b.mentions("#sources", "it is gone")
+
+	// A tab that stays in view asks by itself.
+	s.GeneratedAt, s.Sources[0].Error = s.GeneratedAt.Add(time.Minute), "it is still gone"
+	b.inject(`window.setInterval = (...args) => (window.tick = () => args[0](...args.slice(2)))`)
+	b.open("?view=status")
+	b.publish(s, testOptions())
+	b.eval(`(Date.now = ((now) => () => now() + 6 * 60e3)(Date.now), tick())`)
+	b.mentions("#sources", "it is still gone")
+}
+
+func staleWarning(b *tab) {
+	b.open("")
+	b.shows("#stale", "")
+
+	// The tab stays open for a day, and so does the published list.
+	b.eval(`Date.now = ((now) => () => now() + 24 * 3600e3)(Date.now)`)
+	b.lookAgain()
+	b.mentions("#stale", "out of date")
+	b.mentions("#summary", "24 hours ago")
+
+	// A newer list ends the warning, although the host allows the old one to be cached.
+	s := smallSnapshot()
+	s.GeneratedAt = s.GeneratedAt.Add(24 * time.Hour)
+	b.publish(s, testOptions())
+	b.lookAgain()
+	b.shows("#stale", "")
+
+	s.GeneratedAt = time.Now().Add(-13 * time.Hour)
+	b.publish(s, testOptions())
+	b.open("?view=status")
+	for _, query := range []string{"?view=status", lookUpOf("192.0.2.1"), "?view=changes"} {
+		b.visit(query)
+		b.mentions("#stale", "out of date")
+	}
+}
+
+func reasonsOpenTheirServers(b *tab) {
+	b.publish(eventfulSnapshot(), testOptions())
+	b.open("?view=status")
+	b.click("#left-out a[href$=mirror]")
+	b.want(`location.search`, "?view=reasons&reason=mirror")
+	b.shows("nav [aria-current=page]", "Status")
+	b.shows("#sections h4", "Mirrors of 192.0.2.1:27015 25 servers")
+	b.mentions("#sections", "Copy 0 203.0.113.100:27015", "It shows 15 of another server's 20 players.")
+	b.click("#sections .more")
+	b.counts("#sections .entry", 25)
+	b.want(`document.activeElement.textContent`, "Copy 2203.0.113.102:27015")
+
+	b.click("#topic-links [href$=farm]")
+	b.shows("#sections h4", "203.0.113.200 70 ports")
+	b.shows("#sections .evidence", "70 servers answer on its IP address, more than honest hosts run.")
+
+	// Those that were listed the longest are the likeliest mistakes.
+	b.click("#topic-links [href$=silent]")
+	b.shows("#sections .who", "Long gone 203.0.113.6:27015|Short stay 203.0.113.4:27015|198.51.100.3:27015|198.51.100.4:27015")
+	b.enter("#match", "stay")
+	b.shows("#sections .who", "Short stay 203.0.113.4:27015")
+
+	b.visit("?view=reasons&reason=overflow")
+	b.mentions(".topic", "No room", "0 servers.")
+	b.visit("?view=reasons&reason=../constructor")
+	b.mentions(".topic", "Choose a reason")
+}
+
+func changesOfTheLastDay(b *tab) {
+	b.publish(eventfulSnapshot(), testOptions())
+	b.open("?view=status")
+	b.shows("#changes .drops bdi", "Veteran|Spammer|Short stay")
+	b.click("#changes .button")
+	b.shows("#sections header", "Invented answers Left out · 1|Blocked Left out · 1|No answer Left out · 1|Answering Listed · 1")
+	b.mentions("#sections", "Veteran 203.0.113.5:27015 was listed for 90 days 3 hours ago · was “Answering” The connection times", "5 hours ago · first verdict")
+	b.lacks("#sections", "Long gone")
+}
+
+// atTheSizeOfTheCensus counts every byte of a first visit, uncompressed: the HTML, the script and the styles too.
+func atTheSizeOfTheCensus(b *tab) {
+	files := renderedCensus(b)
+	b.host.serve(files)
+	b.open("?view=owners")
+	assets := b.host.takeSent()
+	fetched := func(what string, bytes int) {
+		b.Helper()
+		if b.Logf("%s: %d bytes, and %d of the page itself", what, bytes, assets); bytes == 0 || assets+bytes > maxFetched {
+			b.Errorf("want at most %d in all", maxFetched)
+		}
+	}
+
+	b.ask((&inventor{hosts: 7900}).host().String())
+	b.counts(".matches tbody tr", 540)
+	fetched("540 ports", b.host.takeSent())
+	fullest := 0
+	for index := range hostClasses {
+		fullest = max(fullest, len(files[hostFileName(index)]))
+	}
+	fetched("the worst look-up", fullest)
+
+	b.visit("?view=reasons&reason=silent")
+	b.mentions("#sections", "Showing 20 of 2,900")
+	b.visit("?view=changes")
+	b.mentions("#sections", "Server farm")
+	b.visit("?view=reasons&reason=farm")
+	b.counts("#sections .entry", firstGroups*firstOfGroup)
+	fetched("the first screens", b.host.takeSent())
+
+	// The rest is in a file of its own.
+	b.click("#sections .under .more")
+	b.counts("#sections .group", 69)
+	b.want(`document.activeElement.closest(".group") === document.querySelectorAll(".group")[20]`, "true")
+	b.click("#sections .members .more")
+	b.want(`document.querySelector(".members").children.length + " ports"`, strings.ReplaceAll(b.eval(`document.querySelector(".group .note").textContent`), "\u00a0", " "))
+	b.want(`sizeOf([...files.get("topic-farm").data.topics.get("farm")[0].groups.map(({ servers }) => ({ size: servers.length }))])`, "13700")
+}

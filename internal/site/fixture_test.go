@@ -43,6 +43,9 @@ func drop(server *snapshot.Server, days, hoursAgo time.Duration) *snapshot.Serve
 	server.Was, server.Since = snapshot.ReasonOK, server.LastSeen.Add(-hoursAgo*time.Hour)
 	server.LastOK = server.Since.Add(-time.Hour)
 	server.FirstSeen = server.LastOK.Add(-days * 24 * time.Hour)
+	if server.Reason == snapshot.ReasonSilent {
+		server.LastSeen = server.LastOK
+	}
 	return server
 }
 
@@ -207,7 +210,7 @@ func census() *snapshot.Snapshot {
 	v.listed(7900)
 	v.farm(540)
 	for i := range 67 {
-		v.farm(64 + i*i*i/600)
+		v.farm(72 + i*i*i/620)
 	}
 	v.farm(21_600 - len(v.snapshot.Servers))
 	v.dead(2900)

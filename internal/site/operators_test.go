@@ -135,7 +135,7 @@ func changesOfTheLastDay(b *tab) {
 	b.shows("#changes .drops bdi", "Veteran|Spammer|Short stay")
 	b.click("#changes .button")
 	b.shows("#sections header", "Invented answers Left out · 1|Blocked Left out · 1|No answer Left out · 1|Answering Listed · 1")
-	b.mentions("#sections", "Veteran 203.0.113.5:27015 was listed for 90 days 3 hours ago · was “Answering” The connection times", "5 hours ago · first verdict")
+	b.mentions("#sections", "Veteran 203.0.113.5:27015 was listed for 90 days 3 hours ago · was “Answering” The connection times", "first seen 5 hours ago")
 	b.lacks("#sections", "Long gone")
 }
 

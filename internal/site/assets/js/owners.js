@@ -60,14 +60,12 @@ function nameCards(servers, query) {
 const notice = (title, why) => el("article.card.notice", el("h3", title), el("p.why", why));
 
 function portsCard(ip, ports) {
-  const reasons = tally(ports, (server) => server.reason);
-  // Ports that are left out together, as a farm's are, share their explanation.
-  const [commonest, size] = reasons.find(([reason]) => !isListed(reason)) ?? [];
-  const sample = size > 1 && ports.find((server) => server.reason === commonest);
-  return el("article.card.matches",
+  // A farm's ports share their evidence and their remedy.
+  const farm = ports.find((server) => server.reason === "farm");
+  return el("article.card.matches.bad",
     el("h3", `${ip} · ${count(ports.length, words().portCount)}`),
-    el("p.pills", reasons.map(([reason, n]) => el(`span.pill.${reasonTone(reason)}`, `${reasonWords(reason).label} · ${number(n)}`))),
-    sample && [why(commonest), nextSteps(sample)],
+    el("p.pills", tally(ports, (server) => server.reason).map(([reason, size]) => reasonPill(reason, size))),
+    farm && [why(farm.reason), evidenceBlock(farm), nextSteps(farm)],
     matchTable(ports, "port", FIRST_PORTS),
   );
 }

@@ -27,12 +27,12 @@ function statusParts(list, topics) {
       panel("plot-listed", w.listedPlot, chart(series(1), w.listedPlot)),
       panel("plot-players", w.playersPlot, chart(series(2), w.playersPlot)),
     ),
-    panel("changes", w.changes.label, topics.data ? changeSummary(topics.data.topics.get(CHANGES)) : el("p.note", topics.failure ? explain(topics.failure) : w.loading)),
     el("div.columns.three",
-      el("div.columns",
-        panel("left-out", w.leftOutByReason, bars("left-out", leftOut, reasonLabel)),
-        unanswered.length && panel("unanswered", w.listedUnanswered, bars("unanswered", unanswered, reasonLabel)),
-      ),
+      panel("changes", w.changes.label, topics.data ? changeSummary(topics.data.topics.get(CHANGES)) : el("p.note", topics.failure ? explain(topics.failure) : w.loading)),
+      unanswered.length && panel("unanswered", w.listedUnanswered, bars("unanswered", unanswered, reasonLabel)),
+    ),
+    el("div.columns.three",
+      panel("left-out", w.leftOutByReason, bars("left-out", leftOut, reasonLabel)),
       panel("modes", w.modes, bars("modes", tally(list.servers, (server) => modeName(server.mode)), (name) => name || w.unknown)),
       panel("countries", w.countries, bars("countries", tally(list.servers, (server) => server.country), countryLabel)),
     ),
@@ -50,11 +50,11 @@ function changeSummary(sections) {
     .sort((a, b) => b.listedFor - a.listedFor);
   const drop = (server, index) =>
     el("li",
-      el("a.who", { ...verdictLink(server.address), "data-key": itemKey("dropped", index) }, el("bdi", serverName(server)), el("span.address", server.address)),
+      serverLink(server, itemKey("dropped", index)),
       el("p.history", el("b", reasonWords(server.reason).label), server.listedFor && el("span", w.listedFor(duration(server.listedFor)))),
     );
   return [
-    el("p.pills", sections.map(({ reason, size }) => el(`span.pill.${reasonTone(reason)}`, `${reasonWords(reason).label} · ${number(size)}`))),
+    el("p.pills", sections.map(({ reason, size }) => reasonPill(reason, size))),
     dropped.length && [el("h3", w.longestDropped), el("ul.drops", dropped.slice(0, FIRST_DROPS).map(drop))],
     el("a.button", topicLink(CHANGES), w.allChanges),
   ];

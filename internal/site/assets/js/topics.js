@@ -86,31 +86,39 @@ function groupBlock({ size, original, servers }, key) {
   if (size === 1 && !original) return el("div.group", serverEntry(servers[0], key));
   const shown = servers.slice(0, opened.get(key) ?? FIRST_OF_GROUP);
   const subject = original || servers[0].ip;
-  const wording = (server) => evidenceLines(server).map((line) => line.textContent ?? line).join();
+  // A farm's ports all have the same evidence, which then stands once.
+  const shared = new Set(shown.map((server) => evidenceParagraph(server)?.textContent)).size === 1;
   return el("div.group",
     el("h4",
       original && `${w.mirrorsOf} `,
       el("a.mono", { ...verdictLink(subject), "data-key": key }, subject),
       el("span.note", count(size, original ? w.serverCount : w.portCount)),
     ),
-    // A farm's ports all have the same evidence, so it is not repeated.
+    shared && evidenceParagraph(shown[0]),
     el("div.members",
-      shown.map((server, index) => serverEntry(server, itemKey(key, index), index > 0 && wording(server) === wording(shown[index - 1]))),
+      shown.map((server, index) => serverEntry(server, itemKey(key, index), !shared)),
       shown.length < size && moreButton(key, shown.length, MORE_OF_GROUP, size - shown.length > MORE_OF_GROUP ? w.showMore : w.showAll(number(size))),
     ),
   );
 }
 
-function serverEntry(server, key, sameEvidence = false) {
+const serverLink = (server, key) =>
+  el("a.who", { ...verdictLink(server.address), "data-key": key }, serverName(server) && el("bdi", serverName(server)), el("span.address", server.address));
+
+function evidenceParagraph(server) {
+  const lines = evidenceLines(server);
+  return lines.length ? el("p.evidence", lines.map((line) => [line, " "])) : null;
+}
+
+function serverEntry(server, key, withEvidence = true) {
   const w = words();
-  const name = serverName(server);
-  const evidence = sameEvidence ? [] : evidenceLines(server);
+  const { reason, listedFor, since, was } = server;
   return el("div.entry",
-    el("a.who", { ...verdictLink(server.address), "data-key": key }, name && el("bdi", name), el("span.address", server.address)),
+    serverLink(server, key),
     el("p.history",
-      !isListed(server.reason) && server.listedFor !== null && el("b", server.listedFor ? w.listedFor(duration(server.listedFor)) : w.listedBefore),
-      server.since && el("span", timeAgo(server.since), ` · ${server.was ? w.was(reasonWords(server.was).label) : w.firstVerdict}`),
+      !isListed(reason) && listedFor !== null && el("b", listedFor ? w.listedFor(duration(listedFor)) : w.listedBefore),
+      since && el("span", was ? [timeAgo(since), ` · ${w.was(reasonWords(was).label)}`] : [`${w.newSince} `, timeAgo(since)]),
     ),
-    evidence.length && el("p.evidence", evidence.flatMap((line) => [line, " "])),
+    withEvidence && evidenceParagraph(server),
   );
 }

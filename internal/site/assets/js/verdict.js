@@ -17,8 +17,8 @@ function verdictCard(server, portCount = 0) {
     evidenceBlock(server),
     el("dl.facts", facts(server).filter(([, value]) => value).map(([name, value]) => el("div", el("dt", name), el("dd", value)))),
     busyChart(server.busy),
-    mirrorList(server),
     nextSteps(server),
+    mirrorList(server),
     el("footer",
       otherFindings(server),
       portCount > 1 && el("a", { ...verdictLink(server.ip), "data-key": "ports" }, w.allPorts(count(portCount, w.portCount), server.ip)),
@@ -27,6 +27,8 @@ function verdictCard(server, portCount = 0) {
 }
 
 const why = (reason) => el(`p.why.${reasonTone(reason)}`, el("strong", `${reasonWords(reason).label}.`), " ", reasonWords(reason).why);
+
+const reasonPill = (reason, size) => el(`span.pill.${reasonTone(reason)}`, `${reasonWords(reason).label} · ${number(size)}`);
 
 const joinButtons = ({ address }) => [
   el("button.quiet.square", { type: "button", "data-copy": address, "data-key": `copy ${address}`, ...labelled(words().copyAddress(address)) }, icon("copy")),
@@ -37,7 +39,7 @@ function evidenceBlock(server) {
   const lines = [
     ...evidenceLines(server),
     server.other && [`${server.reason === "mirror" ? words().original : words().redirectsTo} `, addressLink(server.other)],
-    server.confirmed < server.crawl && server.confirmed && words().confirmedAt(dateTime(server.confirmed)),
+    server.confirmed && server.confirmed < server.crawl && words().confirmedAt(dateTime(server.confirmed)),
   ].filter(Boolean);
   return lines.length && el("blockquote", lines.map((line) => el("p", line)));
 }

@@ -71,6 +71,7 @@ const ENGLISH = {
   players: "Players",
   uptime: "Uptime",
   actions: "Actions",
+  sortBy: "Sort by",
   noName: "(no name)",
   newServer: "new",
   password: "Needs a password",
@@ -140,7 +141,7 @@ const ENGLISH = {
   was: (label) => `was “${label}”`,
   joining: "First step of joining",
   handshakes: {
-    emulated: "answered; needs no Steam",
+    emulated: "answered; probably needs no Steam",
     steam: "answered; logged on to Steam",
     other: "answered",
     redirect: "sends players elsewhere",
@@ -184,7 +185,7 @@ const ENGLISH = {
   mirrorsOf: "Mirrors of",
   listedFor: (span) => `was listed for ${span}`,
   listedBefore: "was listed before",
-  firstVerdict: "first verdict",
+  newSince: "first seen",
 
   updatedTitle: "Last crawl",
   listedTitle: "Listed servers",

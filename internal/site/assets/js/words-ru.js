@@ -71,6 +71,7 @@ const RUSSIAN = {
   players: "Игроки",
   uptime: "Аптайм",
   actions: "Действия",
+  sortBy: "Порядок:",
   noName: "(без названия)",
   newServer: "новый",
   password: "Нужен пароль",
@@ -140,7 +141,7 @@ const RUSSIAN = {
   was: (label) => `было «${label}»`,
   joining: "Начало подключения",
   handshakes: {
-    emulated: "отвечает; Steam не нужен",
+    emulated: "отвечает; Steam, видимо, не нужен",
     steam: "отвечает; подключён к Steam",
     other: "отвечает",
     redirect: "перенаправляет игроков",
@@ -184,7 +185,7 @@ const RUSSIAN = {
   mirrorsOf: "Зеркала сервера",
   listedFor: (span) => `стаж в списке: ${span}`,
   listedBefore: "раньше был в списке",
-  firstVerdict: "первое решение",
+  newSince: "появился",
 
   updatedTitle: "Последний обход",
   listedTitle: "Серверов в списке",

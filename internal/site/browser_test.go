@@ -3,6 +3,8 @@ package site
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
@@ -34,6 +36,10 @@ func startBrowser(t *testing.T) context.Context {
 		chromedp.ExecPath(testkit.Tool(t, "chromium", "chromium-browser", "google-chrome")),
 		chromedp.WSURLReadTimeout(patience),
 		chromedp.DisableGPU,
+		// A process for each page that is opened would take most of the tests' time.
+		chromedp.Flag("disable-site-isolation-trials", true),
+		chromedp.Flag("disable-features", "BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,Translate"),
+		chromedp.Flag("kiosk", true),
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-proxy-server", true),
@@ -55,11 +61,13 @@ func startBrowser(t *testing.T) context.Context {
 // A tab fails its test on a console error, or a request that leaves the published directory.
 type tab struct {
 	*testing.T
-	ctx  context.Context
-	host *host
+	ctx    context.Context
+	server *httptest.Server
+	host   *host
 
-	// base is the address of the published directory.
-	base string
+	// base is the address of the published directory. bases has the earlier tests' too, whose page stays until the next opens.
+	base  string
+	bases []string
 	// tolerated is part of the console errors that the test brings about.
 	tolerated string
 
@@ -70,9 +78,9 @@ type tab struct {
 
 // newTab opens a tab for several tests to use in turn, because opening one takes longer than most tests do.
 func newTab(t *testing.T) *tab {
-	ctx, closeTab := chromedp.NewContext(startBrowser(t))
-	t.Cleanup(closeTab)
-	b := &tab{T: t, ctx: ctx}
+	ctx := startBrowser(t)
+	b := &tab{T: t, ctx: ctx, server: httptest.NewServer(http.NewServeMux())}
+	t.Cleanup(b.server.Close)
 	b.must(chromedp.Listen(ctx, b.watch))
 	call(b, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	// The tests find elements by script, and these two domains would report every change of the page.
@@ -81,23 +89,24 @@ func newTab(t *testing.T) *tab {
 	return b
 }
 
-// use gives the tab to one test, with the usual settings. The host is new, so the tab's storage and cache are empty.
+// use gives the tab to one test, with the usual settings. The host is new, so nothing of it is in the cache.
 func (b *tab) use(t *testing.T, files map[string][]byte) {
 	b.T, b.tolerated = t, ""
-	b.host = newHost(t, files)
+	b.host = newHost(b.server, files)
 	b.base = b.host.url
+	b.bases = append(b.bases, b.base)
 	b.resize(1280, 800)
 	b.prefer("en-GB", "light")
 	b.inZone("UTC")
 	t.Cleanup(func() {
-		b.do(chromedp.Navigate("about:blank"))
+		b.eval(`(localStorage.clear(), typeof filesInUse === "object" && filesInUse.clear())`)
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		if len(b.requested) == 0 {
 			t.Error("no request was seen, so none was checked")
 		}
 		for _, url := range b.requested {
-			if !strings.HasPrefix(url, b.base) && !strings.HasPrefix(url, "data:") {
+			if !slices.ContainsFunc(append(b.bases, b.base, "data:"), func(base string) bool { return strings.HasPrefix(url, base) }) {
 				t.Errorf("the page asked for %s", url)
 			}
 		}

@@ -2,7 +2,6 @@ package site
 
 import (
 	"encoding/base64"
-	"encoding/binary"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -165,7 +164,7 @@ func TestScriptNamesTheRecordsFields(t *testing.T) {
 
 	records := unpack(t, decode[hostsFile](t, renderByName(t, s, Options{})[hostFileName(0)]).Servers)
 	want := map[string]any{
-		"ip": "192.0.2.1", "port": 27015, "reason": "ok", "was": "grace", "evidence": "Evidence for 192.0.2.1:27015.", "signals": "a 1 2,b 3 0",
+		"ip": float64(0xC0000201), "port": 27015, "reason": "ok", "was": "grace", "evidence": "Evidence for 192.0.2.1:27015.", "signals": "a 1 2,b 3 0",
 		"name": "Name", "map": "de_dust2", "players": 12, "slots": 32, "humans": 9, "place": 3, "uptime": 750, "doubted": 1,
 		"since": 50, "firstSeen": 700, "lastSeen": 5, "listedFor": 600, "confirmed": -1,
 		"mode": "Surf", "country": "PL", "handshake": "steam", "sources": "x, y", "busy": "-1,125" + strings.Repeat(",0", 22),
@@ -185,8 +184,8 @@ func TestEachAddressIsInTheFileOfItsRemainder(t *testing.T) {
 		file := decode[hostsFile](t, files[hostFileName(index)])
 		for _, record := range unpack(t, file.Servers) {
 			found++
-			if ip := netip.MustParseAddr(record["ip"].(string)); file.Count != 4 || int(binary.BigEndian.Uint32(ip.AsSlice())%hostClasses%4) != index {
-				t.Fatalf("%s is in file %d of %d", ip, index, file.Count)
+			if ip := int64(record["ip"].(float64)); file.Count != 4 || int(ip%hostClasses%4) != index {
+				t.Fatalf("%d is in file %d of %d", ip, index, file.Count)
 			}
 		}
 	}
@@ -253,6 +252,30 @@ func TestScriptSortsReasonsAsTheSnapshotDoes(t *testing.T) {
 		for _, code := range codesOf(t, "Reason") {
 			if want := is(snapshot.Reason(code)); slices.Contains(list, code) != want {
 				t.Errorf("%s in %s should be %v", code, constant, want)
+			}
+		}
+	}
+}
+
+func TestScriptNamesOnlyCodesThatExist(t *testing.T) {
+	for constant, typeName := range map[string]string{"NOT_ASKED_REASONS": "Reason", "QUOTED_REASONS": "Reason", "PROOFS": "SignalCode", "CIRCUMSTANCES": "SignalCode"} {
+		codes := codesOf(t, typeName)
+		for _, code := range scriptList(t, "evidence.js", constant) {
+			if !slices.Contains(codes, code) {
+				t.Errorf("%s has %s, which is no %s", constant, code, typeName)
+			}
+		}
+	}
+}
+
+// A signal that is neither a proof nor a circumstance lowers a server's rank, and its owner is told what to do.
+func TestEverySignHasARemedy(t *testing.T) {
+	others := slices.Concat(scriptList(t, "evidence.js", "PROOFS"), scriptList(t, "evidence.js", "CIRCUMSTANCES"))
+	for _, file := range []string{"words-en.js", "words-ru.js"} {
+		remedies := inScript(t, file, `(?s)\n  remedies: \{(.*?)\n  \},`)
+		for _, code := range codesOf(t, "SignalCode") {
+			if !slices.Contains(others, code) && !regexp.MustCompile(`\n    "?`+code+`"?: "`).MatchString(remedies) {
+				t.Errorf("%s has no remedy for %s", file, code)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"crypto/rand"
 	"fmt"
 	"mime"
 	"net/http"
@@ -8,13 +9,9 @@ import (
 	"path"
 	"strings"
 	"sync"
-	"testing"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
 )
-
-// subPath is where every test serves the page, so that none passes with a path that starts at the root.
-const subPath = "/some/sub path/"
 
 // A host serves a published directory, uncompressed.
 type host struct {
@@ -26,11 +23,11 @@ type host struct {
 	sent     int
 }
 
-func newHost(t *testing.T, files map[string][]byte) *host {
-	h := &host{files: files, handlers: map[string]http.HandlerFunc{}}
-	server := httptest.NewServer(http.StripPrefix(subPath, h))
-	t.Cleanup(server.Close)
-	h.url = server.URL + strings.ReplaceAll(subPath, " ", "%20")
+// newHost adds a host under a path of its own, so that no test passes with a link that starts at the root.
+func newHost(server *httptest.Server, files map[string][]byte) *host {
+	dir := "/" + rand.Text()[:6] + "/sub%20path/"
+	h := &host{url: server.URL + dir, files: files, handlers: map[string]http.HandlerFunc{}}
+	server.Config.Handler.(*http.ServeMux).Handle(dir, http.StripPrefix(strings.ReplaceAll(dir, "%20", " "), h))
 	return h
 }
 

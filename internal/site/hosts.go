@@ -1,7 +1,6 @@
 package site
 
 import (
-	"encoding/binary"
 	"fmt"
 	"net/netip"
 
@@ -49,29 +48,18 @@ func likelyBytes(s *snapshot.Snapshot) (total int) {
 	return total
 }
 
-// hostFile returns which of count files holds the ports of an IP address.
-func hostFile(ip netip.Addr, count int) int {
-	octets := ip.As16()
-	return int(binary.BigEndian.Uint32(octets[12:])%hostClasses) % count
-}
-
 // encodeHosts returns the files of the look-up. An IP address's file depends only on the address and on the number of
 // files, which each file states, so the page needs no index from the same crawl.
 func encodeHosts(p *packer, s *snapshot.Snapshot, sections []review.Section, count int) []outdir.File {
-	type member struct {
-		server *snapshot.Server
-		place  int
-	}
-	members := make([][]member, count)
-	listed := 0
+	// The passes below read this and not the servers, which are fifty times the size.
+	positions := make([]struct{ file, place int32 }, len(s.Servers))
+	var listed int32
 	for i := range s.Servers {
-		m := member{server: &s.Servers[i]}
-		if m.server.Listed {
+		positions[i].file = int32(ipNumber(s.Servers[i].Address.Addr())%hostClasses) % int32(count)
+		if s.Servers[i].Listed {
 			listed++
-			m.place = listed
+			positions[i].place = listed
 		}
-		index := hostFile(m.server.Address.Addr(), count)
-		members[index] = append(members[index], m)
 	}
 
 	mirrors := mirrorsByOriginal(sections)
@@ -80,8 +68,10 @@ func encodeHosts(p *packer, s *snapshot.Snapshot, sections []review.Section, cou
 		p.startFile()
 		p.write(fmt.Sprintf(`,"count":%d,"servers":[`, count))
 		p.startSeries()
-		for _, m := range members[index] {
-			p.writeRecord(fullRecord(m.server, p.crawl, m.place, mirrors[m.server.Address]))
+		for i, position := range positions {
+			if server := &s.Servers[i]; int(position.file) == index {
+				p.writeRecord(fullRecord(server, p.crawl, int(position.place), mirrors[server.Address]))
+			}
 		}
 		p.write("]")
 		files[index] = outdir.File{Name: hostFileName(index), Data: p.endFile()}

@@ -155,11 +155,7 @@ func atTheSizeOfTheCensus(b *tab) {
 	b.ask((&inventor{hosts: 7900}).host().String())
 	b.counts(".matches tbody tr", 540)
 	fetched("540 ports", b.host.takeSent())
-	fullest := 0
-	for index := range hostClasses {
-		fullest = max(fullest, len(files[hostFileName(index)]))
-	}
-	fetched("the worst look-up", fullest)
+	fetched("the worst look-up", fullestHostFile(files))
 
 	b.visit("?view=reasons&reason=silent")
 	b.mentions("#sections", "Showing 20 of 2,900")

@@ -110,7 +110,9 @@ func portsAndMirrors(b *tab) {
 }
 
 func adviceFitsTheServer(b *tab) {
-	b.publish(eventfulSnapshot(), testOptions())
+	s := eventfulSnapshot()
+	add(s, "203.0.113.99:27015", snapshot.ReasonOK, "Exempt", snapshot.Signal{Code: snapshot.SignalFarm, Count: 70})
+	b.publish(s, testOptions())
 	b.open(lookUpOf("203.0.113.1"))
 	b.mentions(".next", "What would move it up", "It claims 32 players and lists 2. Let it answer player queries", "Let getchallenge through",
 		"until a later crawl confirms", "It was full", "In its first day")
@@ -125,6 +127,9 @@ func adviceFitsTheServer(b *tab) {
 	b.mentions(".next", "Nothing is needed")
 	b.click(".verdict footer summary")
 	b.mentions(".findings", "needs no action: 9 servers answer on its IP address")
+
+	b.ask("exempt")
+	b.mentions(".next", "Nothing is needed")
 
 	b.ask("203.0.113.10")
 	b.shows(".facts div", "Last seen not asked")

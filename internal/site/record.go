@@ -1,6 +1,7 @@
 package site
 
 import (
+	"encoding/binary"
 	"fmt"
 	"net/netip"
 	"strconv"
@@ -21,6 +22,7 @@ type record struct {
 // The numbers of a record. A time is in minutes before the crawl.
 const (
 	fieldPort = iota
+	fieldIP
 	fieldPlayers
 	fieldSlots
 	fieldHumans
@@ -41,7 +43,6 @@ const (
 const (
 	fieldName = iota
 	fieldMap
-	fieldIP
 	fieldReason
 	fieldWas
 	fieldEvidence
@@ -67,7 +68,7 @@ const maxNamedMirrors = 20
 // briefRecord returns a server's verdict and evidence: what a row among the servers of one reason shows.
 func briefRecord(s *snapshot.Server, crawl time.Time) record {
 	var r record
-	r.texts[fieldIP], r.numbers[fieldPort] = s.Address.Addr().String(), int(s.Address.Port())
+	r.numbers[fieldIP], r.numbers[fieldPort] = int(ipNumber(s.Address.Addr())), int(s.Address.Port())
 	r.texts[fieldReason], r.texts[fieldWas], r.texts[fieldEvidence] = string(s.Reason), string(s.Was), s.Evidence
 	r.numbers[fieldSince], r.numbers[fieldLastSeen] = minutesBefore(crawl, s.Since), minutesBefore(crawl, s.LastSeen)
 	r.numbers[fieldListedFor], r.numbers[fieldConfirmed] = unknown, unknown
@@ -122,6 +123,11 @@ func otherAddress(s *snapshot.Server) string {
 		}
 	}
 	return ""
+}
+
+func ipNumber(ip netip.Addr) uint32 {
+	octets := ip.As16()
+	return binary.BigEndian.Uint32(octets[12:])
 }
 
 func addressText(address netip.AddrPort) string {

@@ -68,7 +68,7 @@ func Render(s *snapshot.Snapshot, o Options) ([]outdir.File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot render %s: %w", outdir.PageName, err)
 	}
-	// No file of records is likely to be larger than half of all full records.
+	// The buffer holds the largest file, which is seldom more than half of all records.
 	p, byReason := newPacker(s.GeneratedAt, likelyBytes(s)/2), reasonSections(s)
 	return slices.Concat(
 		b.files,

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"image/png"
 	"io/fs"
-	"math/rand/v2"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -114,7 +112,7 @@ func TestDataIsSmallerThanTheSnapshot(t *testing.T) {
 
 // A publish may have 100 files. The page leaves a quarter of them for the lists, however many reasons are large.
 func TestFewFiles(t *testing.T) {
-	v := newInventor(0)
+	v := newInventor(8000)
 	v.listed(5500)
 	for _, reason := range codesOf(t, "Reason") {
 		for range 100 {
@@ -135,13 +133,20 @@ func TestFewFiles(t *testing.T) {
 // maxFetched is what a look-up, or the first screen of a reason, may fetch.
 const maxFetched = 300_000
 
+func fullestHostFile(files map[string][]byte) (size int) {
+	for index := range hostClasses {
+		size = max(size, len(files[hostFileName(index)]))
+	}
+	return size
+}
+
 func TestFirstFilesStaySmall(t *testing.T) {
-	flooded := census()
-	v := &inventor{Rand: rand.New(rand.NewPCG(3, 4)), snapshot: flooded, hosts: 1 << 20}
-	v.dead(250_000)
-	p := newPacker(flooded.GeneratedAt, 0)
-	fullest := slices.MaxFunc(encodeHosts(p, flooded, nil, hostFileCount(flooded)), func(a, b outdir.File) int { return len(a.Data) - len(b.Data) })
-	if t.Logf("with 250,000 more dead addresses, %s has %d bytes", fullest.Name, len(fullest.Data)); len(fullest.Data) > maxFetched {
+	// Dead addresses spread evenly, so the census's fullest file gets its share of 250,000.
+	fullest := fullestHostFile(renderedCensus(t))
+	v := newInventor(250_000 / hostClasses)
+	v.dead(250_000 / hostClasses)
+	share := encodeHosts(newPacker(v.snapshot.GeneratedAt, 0), v.snapshot, nil, 1)[0].Data
+	if t.Logf("with 250,000 more dead addresses, the worst look-up has %d bytes", fullest+len(share)); fullest+len(share) > maxFetched {
 		t.Errorf("that is more than %d", maxFetched)
 	}
 

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/network"
@@ -34,10 +35,15 @@ func TestSpeed(t *testing.T) {
 	b := newTab(t)
 	b.use(t, renderedCensus(t))
 	h := b.host
-	var rawBefore, packedBefore int
+	var rawBefore, packedBefore, rawHosts, packedHosts int
 	for name, data := range h.files {
 		packed := gzipped(data)
-		t.Logf("%-32s %8d bytes, %7d gzipped", name, len(data), len(packed))
+		if !strings.HasPrefix(name, "page/hosts-") || len(data) == fullestHostFile(h.files) {
+			t.Logf("%-32s %8d bytes, %7d gzipped", name, len(data), len(packed))
+		}
+		if strings.HasPrefix(name, "page/hosts-") {
+			rawHosts, packedHosts = rawHosts+len(data), packedHosts+len(packed)
+		}
 		h.handle(name, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Encoding", "gzip")
 			_, _ = w.Write(packed)
@@ -49,6 +55,7 @@ func TestSpeed(t *testing.T) {
 			rawBefore, packedBefore = rawBefore+len(data), packedBefore+len(gzipped(data))
 		}
 	}
+	t.Logf("%d files; those of the look-up have %d bytes, %d gzipped", len(h.files), rawHosts, packedHosts)
 	t.Logf("needed for the first rows: %d bytes, %d gzipped", rawBefore, packedBefore)
 
 	b.inject(stopwatch)

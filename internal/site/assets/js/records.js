@@ -1,11 +1,11 @@
 // records.js reads the files that hold verdicts, which record.go, packer.go, hosts.go and topics.go write.
 
 const RECORD_NUMBERS = [
-  "port", "players", "slots", "humans", "place", "uptime", "since", "firstSeen", "lastSeen", "confirmed", "listedFor",
+  "port", "ip", "players", "slots", "humans", "place", "uptime", "since", "firstSeen", "lastSeen", "confirmed", "listedFor",
   "password", "doubted", "mirrorCount",
 ];
 const RECORD_TEXTS = [
-  "name", "map", "ip", "reason", "was", "evidence", "signals", "grounds", "other", "game", "mode", "country",
+  "name", "map", "reason", "was", "evidence", "signals", "grounds", "other", "game", "mode", "country",
   "handshake", "sources", "busy", "mirrors",
 ];
 const HOST_CLASSES = 47;
@@ -31,10 +31,13 @@ function toServer(record, crawl) {
   const time = (minutes) => (minutes < 0 ? null : new Date(crawl - minutes * MINUTE));
   const items = (text) => (text ? text.split(",") : []);
   const [appID, protocol, ...folder] = items(record.game);
+  const ip = [24, 16, 8, 0].map((shift) => (record.ip >>> shift) & 255).join(".");
   return {
     ...record,
     crawl,
-    address: `${record.ip}:${record.port}`,
+    ip,
+    address: `${ip}:${record.port}`,
+    hostClass: (record.ip >>> 0) % HOST_CLASSES,
     country: record.country.toUpperCase(),
     humans: known(record.humans),
     uptime: toShare(record.uptime),
@@ -73,7 +76,7 @@ function needAllHosts() {
   const failure = parts.find((file) => file.failure)?.failure;
   if (parts.some((file) => !file.data)) return { failure };
   // Files of two crawls may overlap, so each gives only the classes that it was asked for.
-  const servers = [...new Set(parts)].flatMap((file) => file.data.servers.filter((server) => parts[(server.hostClass ??= ipNumber(server.ip) % HOST_CLASSES)] === file));
+  const servers = [...new Set(parts)].flatMap((file) => file.data.servers.filter((server) => parts[server.hostClass] === file));
   return { failure, data: { servers, time: new Date(Math.min(...parts.map((file) => file.data.time))) } };
 }
 

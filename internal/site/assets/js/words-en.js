@@ -131,6 +131,7 @@ const ENGLISH = {
   otherGame: (folder, app, protocol) => `It reports the game “${folder}”, Steam app ${app} and protocol ${protocol}.`,
   detailsTitle: "Details",
   circumstances: "This is true of many honest servers, and needs no action:",
+  exempt: "The operator has exempted it, so this costs it nothing:",
   otherSignals: "The verdict does not rest on these:",
   crawlerSays: "The crawler's note:",
   lastSeen: "Last seen",

@@ -1,0 +1,36 @@
+package crawl
+
+import (
+	"net/netip"
+	"strings"
+	"testing"
+
+	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/serverlist"
+	"github.com/rollcall-list/rollcall/snapshot"
+)
+
+func TestPageGetsTheWaysInAndTheFilteredLists(t *testing.T) {
+	address := netip.MustParseAddrPort("192.0.2.1:27015")
+	s := &snapshot.Snapshot{Servers: []snapshot.Server{{Address: address, Listed: true, Reason: snapshot.ReasonPinned}}}
+	cfg := config.Default()
+	cfg.Steam, cfg.Site.Repository = true, "https://example.org/list"
+	cfg.Lists = map[string]config.List{"east": {Countries: []string{"KZ"}, Modes: []string{"Surf"}, MinPlayers: 2, Password: new(false), Limit: 9}}
+
+	files, err := renderPage(s, cfg, map[string][]serverlist.Entry{"east": {{Address: address}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var published strings.Builder
+	for _, file := range files {
+		published.Write(file.Data)
+	}
+	for _, want := range []string{
+		`href="https://example.org/list"`, " data-asks-masters>",
+		`{"name":"east","countries":["KZ"],"modes":["Surf"],"min_players":2,"password":false,"limit":9,"size":1,"members":"AQ=="}`,
+	} {
+		if !strings.Contains(published.String(), want) {
+			t.Errorf("the page's files lack %s", want)
+		}
+	}
+}

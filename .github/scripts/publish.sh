@@ -67,7 +67,7 @@ look() {
 }
 
 build() {
-  go build -o "$RUNNER_TEMP/bin/" ./cmd/crawl ./cmd/publish
+  go build -ldflags='-s -w' -o "$RUNNER_TEMP/bin/" ./cmd/crawl ./cmd/publish
   echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
 }
 

@@ -23,7 +23,7 @@ import (
 )
 
 func TestScripts(t *testing.T) {
-	testkit.Scripts(t, "testdata/script", testkit.Commands{"serve": serve, "expand": expand})
+	testkit.Scripts(t, "testdata/script", testkit.Commands{"serve": serve, "expand": expand, "crontab": crontab})
 }
 
 // TestHistory runs one script on every kind of target. Its command "target" makes one and sets $TARGET.
@@ -64,17 +64,16 @@ func TestWorkflows(t *testing.T) {
 	})
 }
 
-// TestCron has the command "crontab FILE". It writes the shipped crontab's job as a script for the script's directory.
-func TestCron(t *testing.T) {
-	testkit.Tool(t, "bash")
-	testkit.Scripts(t, "testdata/cron", testkit.Commands{"crontab": func(ts *testscript.TestScript, _ bool, args []string) {
-		table := ts.ReadFile(filepath.Join(testkit.Root(t), "deploy", "rollcall.cron"))
-		if !strings.Contains(table, "\nSHELL=/bin/bash\n") || strings.Contains(table, "%") {
-			ts.Fatalf("the job needs bash, and cron takes a %% for a line's end")
-		}
-		script := regexp.MustCompile(`(?m)^PATH=.*|^\d(\S* ){6}`).ReplaceAllString(table, "")
-		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(script, "/etc/rollcall", ".")), 0o644))
-	}})
+// crontab FILE writes the job of the shipped crontab as a script for the test's directory.
+func crontab(ts *testscript.TestScript, _ bool, args []string) {
+	shipped, err := os.ReadFile(filepath.Join("..", "..", "deploy", "rollcall.cron"))
+	ts.Check(err)
+	table := string(shipped)
+	if !strings.Contains(table, "\nSHELL=/bin/bash\n") || strings.Contains(table, "%") {
+		ts.Fatalf("the job needs bash, and cron takes a %% for a line's end")
+	}
+	script := regexp.MustCompile(`(?m)^PATH=.*|^\d(\S* ){6}`).ReplaceAllString(table, "")
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(script, "/etc/rollcall", ".")), 0o644))
 }
 
 func export(ts *testscript.TestScript, site targettest.Site) {

@@ -21,6 +21,10 @@ type storedSnapshot struct {
 }
 
 func parseStored(raw []byte) *storedSnapshot {
+	// Read would say the same, but only after copying it all.
+	if len(raw) > snapshot.MaxBytes {
+		return &storedSnapshot{raw: raw, unreadable: fmt.Errorf("it is larger than %d MiB", snapshot.MaxBytes>>20)}
+	}
 	s, err := snapshot.Read(bytes.NewReader(raw))
 	return &storedSnapshot{raw, s, err}
 }

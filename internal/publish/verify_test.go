@@ -61,7 +61,7 @@ func TestVerifyBodies(t *testing.T) {
 		"comment":         {"# \x1b[2J\n" + a, 1, []string{"2.5.3:  1 server", "the request fails", `line 1: "# \x1b[2J"`}},
 		"repeated member": {`[{"address":"` + a + `","address":"` + b + `"}]`, 1, []string{"malformed JSON"}},
 		"web page":        {"<html><body>Servers</body></html>", 1, []string{"this is a web page"}},
-		"too large":       {strings.Repeat("\n", serverlist.MaxBytes+1), 1, []string{"8 MiB"}},
+		"too large":       {strings.Repeat(" ", serverlist.MaxBytes+1), 1, []string{"8 MiB"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			url := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, c.body) })

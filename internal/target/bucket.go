@@ -80,7 +80,7 @@ func (b *bucket) Snapshot(ctx context.Context) ([]byte, error) {
 	}
 	defer object.Body.Close()
 	b.seen[outdir.SnapshotName] = aws.ToString(object.ETag)
-	data, err := readSnapshot(object.Body)
+	data, err := readSnapshot(object.Body, aws.ToInt64(object.ContentLength))
 	return data, b.explain("read", outdir.SnapshotName, err)
 }
 

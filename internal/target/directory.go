@@ -32,7 +32,11 @@ func (d *directory) snapshot() ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return readSnapshot(f)
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return readSnapshot(f, info.Size())
 }
 
 func (d *directory) Compare(_ context.Context, files []outdir.File) (map[string]State, error) {

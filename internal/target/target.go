@@ -2,6 +2,7 @@
 package target
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -75,6 +76,10 @@ func HostFiles(t config.Target) []outdir.File {
 	return nil
 }
 
-func readSnapshot(r io.Reader) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(r, snapshot.MaxBytes+1))
+// readSnapshot reserves the size that the store has announced, so that a large snapshot is not copied as it grows.
+func readSnapshot(r io.Reader, announced int64) ([]byte, error) {
+	const limit = snapshot.MaxBytes + 1
+	data := bytes.NewBuffer(make([]byte, 0, min(max(announced, 0), limit)+bytes.MinRead))
+	_, err := data.ReadFrom(io.LimitReader(r, limit))
+	return data.Bytes(), err
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -35,11 +36,12 @@ import "testing"
 
 func TestProgram(t *testing.T) { Go(t, "run", "./cmd/program") }
 `)
+	// A -count among the developer's flags would turn the cache off. Without the rest, the library would be compiled anew.
+	flags := regexp.MustCompile(`-count=\d+`).ReplaceAllString(Go(t, "env", "GOFLAGS"), "")
 	expect := func(want string) {
 		t.Helper()
 		cmd := exec.Command("go", "test", "-vet=off", "./testkit")
-		// A -count among the developer's flags would turn the cache off.
-		cmd.Dir, cmd.Env = module, append(os.Environ(), "GOFLAGS=-buildvcs=false")
+		cmd.Dir, cmd.Env = module, append(os.Environ(), "GOFLAGS="+flags)
 		if output, _ := cmd.CombinedOutput(); !strings.Contains(string(output), want) {
 			t.Fatalf("%q is missing from:\n%s", want, output)
 		}

@@ -1,6 +1,7 @@
 package clientfetch
 
 import (
+	"bytes"
 	"compress/gzip"
 	"fmt"
 	"io"
@@ -55,6 +56,15 @@ func TestFetchOnTheWire(t *testing.T) {
 }
 
 func TestFetchLimits(t *testing.T) {
+	// With the race detector, packing is slow enough to use up the client's deadline.
+	packed := map[int][]byte{}
+	for _, size := range []int{serverlist.MaxBytes, serverlist.MaxBytes + 1} {
+		var buffer bytes.Buffer
+		packer, _ := gzip.NewWriterLevel(&buffer, gzip.BestSpeed)
+		_, _ = packer.Write(make([]byte, size))
+		packer.Close()
+		packed[size] = buffer.Bytes()
+	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if body, _ := io.ReadAll(r.Body); string(body) != string(NewerQuery) || r.Method != http.MethodGet {
 			t.Errorf("%s came as %s with the body %q", r.URL, r.Method, body)
@@ -67,9 +77,7 @@ func TestFetchLimits(t *testing.T) {
 			}
 		case "/gzip":
 			w.Header().Set("Content-Encoding", "gzip")
-			packer := gzip.NewWriter(w)
-			_, _ = packer.Write(make([]byte, number))
-			packer.Close()
+			_, _ = w.Write(packed[number])
 		case "/status":
 			w.WriteHeader(number)
 		case "/stall":

@@ -18,7 +18,7 @@ func TestDeniedRenameInASubdirectory(t *testing.T) {
 	if err := errors.Join(os.Chmod(".", 0o777), os.Chmod("lists", 0o555), os.Chtimes("a", written, written)); err != nil {
 		t.Fatal(err)
 	}
-	defer os.Chmod("lists", 0o755)
+	defer func() { _ = os.Chmod("lists", 0o755) }()
 
 	// Nothing is denied to root, so this thread uses files as nobody. The old files are then another user's, and are kept by copying.
 	runtime.LockOSThread()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,9 +26,13 @@ func TestWorkflowsShareOneGo(t *testing.T) {
 	if line := strings.TrimSpace(read(pin)); !strings.Contains(read("go.mod"), "\ngo "+line+".") {
 		t.Errorf("%s says %s, which is not the line of Go that go.mod names", pin, line)
 	}
-	for _, name := range []string{"ci.yml", "publish.yml", "release.yml"} {
+	workflows, err := fs.Glob(os.DirFS(testkit.Root(t)), ".github/workflows/*.yml")
+	if len(workflows) == 0 {
+		t.Fatalf("found no workflow: %v", err)
+	}
+	for _, name := range workflows {
 		var workflow struct{ Jobs map[string]job }
-		if err := yaml.Unmarshal([]byte(read(".github/workflows/"+name)), &workflow); err != nil {
+		if err := yaml.Unmarshal([]byte(read(name)), &workflow); err != nil {
 			t.Fatal(err)
 		}
 		for id, job := range workflow.Jobs {

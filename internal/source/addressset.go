@@ -4,7 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/maphash"
+	"math"
 	"net/netip"
+	"slices"
 )
 
 // A packedAddress is an IPv4 address and a port, as a master sends them. A netip.AddrPort takes 32 bytes.
@@ -23,44 +25,49 @@ func (p packedAddress) unpack() netip.AddrPort {
 // An addressSet collects one source's distinct IPv4 addresses in order, up to a limit.
 //
 // It is all that a source holds of its list, and 200 sources may be full at once. So it has a hash table of its own,
-// and takes 11 bytes an address where a slice and a map would take about 120.
+// and takes under 9 bytes an address, a tenth of what a slice and a map would.
 type addressSet struct {
 	limit int
 	list  []packedAddress
-	// slots holds positions in list, from 1, with linear probing. A fifth of them stay empty.
-	slots []uint32
-	seed  maphash.Seed
+	// slots is a hash table with linear probing, of which a fifth stays empty. To fit in 16 bits, a slot holds not an
+	// address's place in list, but the number, from 1, of the run of runLength addresses that it is in.
+	slots     []uint16
+	runLength int
+	seed      maphash.Seed
 }
 
 func newAddressSet(limit int) *addressSet {
-	s := &addressSet{limit: limit, seed: maphash.MakeSeed()}
+	s := &addressSet{limit: limit, runLength: limit/math.MaxUint16 + 1, seed: maphash.MakeSeed()}
 	s.grow()
 	return s
 }
 
 func (s *addressSet) add(a netip.AddrPort) error {
-	p := pack(a)
-	slot := s.slot(p)
-	switch len(s.list) {
-	case s.limit:
-		if *slot == 0 {
-			return fmt.Errorf("%w of %d addresses", errTooMany, s.limit)
-		}
-	case cap(s.list):
+	if len(s.list) == cap(s.list) && len(s.list) < s.limit {
 		s.grow()
-		slot = s.slot(p)
 	}
-	if *slot == 0 {
+	p := pack(a)
+	switch slot := s.slot(p); {
+	case *slot != 0:
+	case len(s.list) == s.limit:
+		return fmt.Errorf("%w of %d addresses", errTooMany, s.limit)
+	default:
+		*slot = s.runAt(len(s.list))
 		s.list = append(s.list, p)
-		*slot = uint32(len(s.list))
 	}
 	return nil
 }
 
-// slot returns the slot that holds p, or the empty one where it belongs.
-func (s *addressSet) slot(p packedAddress) *uint32 {
+func (s *addressSet) runAt(place int) uint16 { return uint16(place/s.runLength + 1) }
+
+// slot returns a slot whose run holds p, or the empty one where p belongs.
+func (s *addressSet) slot(p packedAddress) *uint16 {
 	i := int(maphash.Bytes(s.seed, p[:]) % uint64(len(s.slots)))
-	for s.slots[i] != 0 && s.list[s.slots[i]-1] != p {
+	for s.slots[i] != 0 {
+		end := int(s.slots[i]) * s.runLength
+		if slices.Contains(s.list[end-s.runLength:min(end, len(s.list))], p) {
+			break
+		}
 		if i++; i == len(s.slots) {
 			i = 0
 		}
@@ -71,9 +78,9 @@ func (s *addressSet) slot(p packedAddress) *uint32 {
 func (s *addressSet) grow() {
 	room := min(max(4*len(s.list), 256), s.limit)
 	s.list = append(make([]packedAddress, 0, room), s.list...)
-	s.slots = make([]uint32, room+room/4+1)
-	for i, p := range s.list {
-		*s.slot(p) = uint32(i + 1)
+	s.slots = make([]uint16, room+room/4+1)
+	for place, p := range s.list {
+		*s.slot(p) = s.runAt(place)
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package source finds addresses: in seed files, HTTP lists, UDP masters and Steam's Web API. It also reads block lists.
 //
 // Each source has a deadline and caps on bytes and addresses. One that fails or is cut off returns what it had.
-// Lists are parsed as they arrive, and sources share nothing, so a slow one cannot hold up another.
+// Lists are parsed as they arrive, and no source waits for another's download, so a slow one holds up nobody.
 package source
 
 import (
@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -66,8 +67,15 @@ func InParallel[Item, Result any](items []Item, lookUp func(Item) (Result, error
 	return results, errs
 }
 
-// outside returns the harvest of a source that is not the operator's own.
+// unpacking lets one source at a time turn its addresses into a harvest, which is four times as large until the pipeline
+// has packed it. Sources that stall all end at the same deadline. It guards no data, only the process's memory.
+var unpacking sync.Mutex
+
+// outside returns the harvest of a source that is not the operator's own. It is the last use of found.
 func outside(found *addressSet, public bool) pipeline.Harvest {
+	found.slots = nil
+	unpacking.Lock()
+	defer unpacking.Unlock()
 	if public {
 		return pipeline.Harvest{Addresses: found.unpack(), Origin: pipeline.OriginPublic}
 	}

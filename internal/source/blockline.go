@@ -34,7 +34,6 @@ var (
 		{regexp.MustCompile(`^(` + quad + `)[\s,;|"/]+(255(?:\.\d+){3})` + wordEnd), "/"},
 		{regexp.MustCompile(`^(` + quad + `) *: *(\d{4,5})` + wordEnd), ":"},
 	}
-	year         = regexp.MustCompile(`^(19|20)\d\d$`)
 	blockComment = regexp.MustCompile(`#|(^|[^:])//`)
 )
 
@@ -49,9 +48,7 @@ func parseBlockLine(found []entry, line string) ([]entry, error) {
 		if found = more; err != nil {
 			return found, err
 		}
-		// "A > B" and "A (B)" may say where A sends its players.
-		w, _ := cutWord(after)
-		if rest = after; !meantAsAddress(w.text) || strings.ContainsFunc(w.gap, isBracket) || strings.HasPrefix(w.text, "0.0.") {
+		if rest = after; !continuesBlocks(rest) {
 			break
 		}
 	}
@@ -62,6 +59,13 @@ func parseBlockLine(found []entry, line string) ([]entry, error) {
 		rest = rest[:at[0]]
 	}
 	return found, checkLabel(rest, found[len(found)-1])
+}
+
+// continuesBlocks reports whether another block follows. "A > B", "A (B)" and a host name may say where A sends its
+// players, and 0.0.0.7 is a router's wildcard mask, so those are left for checkLabel to name.
+func continuesBlocks(rest string) bool {
+	w, _ := cutWord(rest)
+	return dottedQuad.MatchString(w.text) && !isGameVersion(w.text) && !strings.ContainsFunc(w.gap, isBracket) && !strings.HasPrefix(w.text, "0.0.")
 }
 
 func trimReason(s string) string { return strings.Trim(s, " \t,;|#/\"") }

@@ -97,28 +97,31 @@ func TestAnotherRollcallsSnapshot(t *testing.T) {
 
 func TestTables(t *testing.T) {
 	givesBoth(t, map[string]string{
-		"other columns are text": "name,version,address\n$X:27015,1.0.0.1,$A\n\"a, $X\",,$B:27016",
-		"a cell over two lines":  "name,ip,port\n\"a\n$X:27015\n# b\",$A,\nb,$B,\"27,016\"",
-		"stray quotes":           "name,ip,port\n\"Best,$A,27015\n5\" disk,$B,27016",
-		"an empty first cell":    "name\tip\tport\n\t$A\t27015\n\t$B\t2.7016E+04",
-		"both ip and address":    "ip,address\n$A,$A\n$B,$B:27016",
-		"only a port heading":    "Сервер;Порт\n$A;27015\n$B;27016 # ours",
-		"a line added below":     "name,address\na,$A\n$B:27016 ours",
-		"a comma without quotes": "name,address\na,$A\nb, c,$B:27016",
-		"two tables":             "ip,port\n$A,27015\n\nport;ip\n27016;$B",
-		"one column":             "Address\n$A\n$B:27016",
-		"bars":                   "| Name | IP:Port |\n| a | $A |\n| b | $B:27016 |",
-		"a comment in a list":    "$A\n; connect $X:27015; password x\n;$X;old\n$B:27016",
-		"a comment among labels": "$A;a\n;$X;old\n$B:27016;b",
-		"a comment in a table":   "name;ip\na;$A\n; connect $X:27015; password x\n;old;$X\n;$B:27016",
-		"an empty first column":  ";$A;27015\n;$B;27016",
-		"and a heading above it": ";ip;port\n;$A;27015\n;$B;27016",
-		"a row without its name": "a;$A\n;$B:27016",
+		"other columns are text":  "name,version,address\n$X:27015,1.0.0.1,$A\n\"a, $X\",,$B:27016",
+		"a cell over two lines":   "name,ip,port\n\"a\n$X:27015\n# b\",$A,\nb,$B,\"27,016\"",
+		"stray quotes":            "name,ip,port\n\"Best,$A,27015\n5\" disk,$B,27016",
+		"an empty first cell":     "name\tip\tport\n\t$A\t27015\n\t$B\t2.7016E+04",
+		"both ip and address":     "ip,address\n$A,$A\n$B,$B:27016",
+		"only a port heading":     "Сервер;Порт\n$A;27015\n$B;27016 # ours",
+		"a line added below":      "name,address\na,$A\n$B:27016 ours",
+		"a comma without quotes":  "name,address\na,$A\nb, c,$B:27016",
+		"two tables":              "ip,port\n$A,27015\n\nport;ip\n27016;$B",
+		"one column":              "Address\n$A, $B,27016",
+		"an unknown port heading": "ip,puerto\n$A,2025\n$B,27016",
+		"bars":                    "| Name | IP:Port |\n| a | $A |\n| b | $B:27016 |",
+		"a comment in a list":     "$A\n; connect $X:27015; password x\n;$X;old\n$B:27016",
+		"a comment among labels":  "$A;a\n;$X;old\n$B:27016;b",
+		"a comment in a table":    "name;ip\na;$A\n; connect $X:27015; password x\n;old;$X\n;$B:27016",
+		"an empty first column":   ";$A;27015\n;$B;27016",
+		"and a heading above it":  ";ip;port\n;$A;27015\n;$B;27016",
+		"a row without its name":  "a;$A\n;$B:27016",
 	})
 	for _, comments := range []string{"; connect 203.0.113.5:27015; password x", "; 203.0.113.5; old", ";203.0.113.5"} {
 		_, _, err := readSeeds(t, comments)
 		failsWith(t, err, "it has no address")
 	}
+	_, warnings, _ := readSeeds(t, "puerto,ip\n27016,203.0.113.1")
+	equal(t, "a port that is not used", warnings, []string{"seeds.txt:2: " + errUnusedPort("27016").Error()})
 	for _, row := range []string{"b,203.0.113.2,n/a", "b,203.0.113.2,27015-27020", "203.0.113.66:27015,,27015", "b,203.0.113,27015"} {
 		got, warnings, err := readSeeds(t, "name,ip,port\n\"a\na\",203.0.113.1,27015\n"+row)
 		if got != "203.0.113.1:27015" || len(warnings) != 1 || !strings.HasPrefix(warnings[0], "seeds.txt:4: ") || err == nil {

@@ -117,7 +117,10 @@ func (r *reader) finishLine(number int, line string, found []entry, err error) e
 		return r.give(number, found, err)
 	}
 	if heading := parseHeading(line); heading != nil {
-		r.table = heading
+		// Below a single heading, such as "Address", the lines are plain ones.
+		if r.table = heading; len(heading.columns) == 1 {
+			r.table = nil
+		}
 		return nil
 	}
 	switch {

@@ -2,7 +2,7 @@ package source
 
 import (
 	"cmp"
-	"fmt"
+	"net/netip"
 	"regexp"
 	"strconv"
 	"strings"
@@ -23,10 +23,9 @@ func parseSeedLine(found []entry, line string) ([]entry, error) {
 	if line == "0.0.0.0:0" {
 		return found, nil
 	}
-	if strings.Trim(line, "0123456789.:") == "" && line != "" {
-		if a, err := address.Parse(line); err == nil {
-			return append(found, entry{Range: address.Range{Address: a}}), nil
-		}
+	// Nearly every line of a large list is this, and needs none of the rest.
+	if a, err := netip.ParseAddrPort(line); err == nil && a.Addr().Is4() && a.Port() != 0 {
+		return append(found, entry{Range: address.Range{Address: address.Address{IP: a.Addr(), Port: a.Port()}}}), nil
 	}
 	if strings.Contains(line, " :") || strings.Contains(line, ": ") {
 		line = spacedPort.ReplaceAllString(line, "$1:$2$3")
@@ -142,7 +141,7 @@ func checkAroundSeed(before string, a address.Address, after string) error {
 	}
 	for _, number := range strings.FieldsFunc(before+" "+after, isSeparator) {
 		if usualPort.MatchString(number) && number != strconv.Itoa(address.GamePort) {
-			return fmt.Errorf("%s is not used as a port; write it after a colon, or in a column headed \"port\"", number)
+			return errUnusedPort(number)
 		}
 	}
 	return nil

@@ -103,6 +103,7 @@ func TestSeedLines(t *testing.T) {
 		"Site.example | Furien #2,203.0.113.5:27016":       other,
 		"cs.example.org was 203.0.113.5:27016":             "203.0.113.9:27015",
 		"cs.example.org,27016":                             named,
+		"203.0.113.5:27016 / 32 slots":                     other,
 		"203.0.113.5 27016 Dust only":                      other,
 		"203.0.113.5:27016,Dust,1.1.2.7":                   other,
 		"1.1.2.7,Dust,203.0.113.5:27016":                   other,
@@ -146,6 +147,8 @@ func TestNoLineIsUsedInPartSilently(t *testing.T) {
 		"203.0.113.1:27015, 27016":                                 "27016",
 		"27016,Dust,203.0.113.1":                                   "27016",
 		"203.0.113.1 (port 27016)":                                 "27016",
+		`Dust,203.0.113.1,"27,016"`:                                "plain digits",
+		"Dust;203.0.113.1;2,7016E+04":                              "plain digits",
 		"203.0.113.1 /29":                                          "length",
 		`var s = {a:"203.0.113.1:27015"}, {a:"203.0.113.9:27015"}`: "203.0.113.9",
 		"cs.example.org:27015,x,b.example.org:27016":               "b.example.org",
@@ -281,7 +284,7 @@ func TestUnreadableLinesAreTheSourcesError(t *testing.T) {
 }
 
 func TestAddressSet(t *testing.T) {
-	set := newAddressSet(5000)
+	set := newAddressSet(maxOutsideAddresses)
 	var want []netip.AddrPort
 	for i := range 5000 {
 		want = append(want, netip.AddrPortFrom(netip.AddrFrom4([4]byte{203, 0, 113, byte(i * 7)}), uint16(60000-i/256)))

@@ -27,7 +27,7 @@ const (
 // those columns often hold a server's name.
 var headings = []*regexp.Regexp{
 	addressColumn: regexp.MustCompile(`^(server|game)?(addr|address|ip|ipv|ipaddr|ipaddress|cidr)(port)?$|^(ip|адрес|ipадрес)(сервера|порт)?$`),
-	portColumn:    regexp.MustCompile(`^(server|game)?port$|^порт$`),
+	portColumn:    regexp.MustCompile(`^(server|game|udp)?port(number)?$|^порт$`),
 	maskColumn:    regexp.MustCompile(`^(net|subnet)?mask$|^маска$`),
 	reasonColumn:  regexp.MustCompile(`^(reason|причина)$`),
 }
@@ -141,9 +141,26 @@ func (t *table) parseRow(found []entry, cells []string, line string, parse gramm
 	if len(written) == 2 && len(found) == 2 && found[0].IP == found[1].IP && found[0].Host == found[1].Host {
 		found[0].Port, found[1].Port = cmp.Or(found[0].Port, found[1].Port), cmp.Or(found[1].Port, found[0].Port)
 	}
-	found, err := complete(found, t.cell(cells, portColumn), cmp.Or(t.cell(cells, reasonColumn), strings.Join(others, ", ")))
+	found, err := complete(found, t.port(cells), cmp.Or(t.cell(cells, reasonColumn), strings.Join(others, ", ")))
+	if i := slices.IndexFunc(others, usualPort.MatchString); i >= 0 && !slices.Contains(t.columns, portColumn) && slices.ContainsFunc(found, needsPort) {
+		err = errUnusedPort(others[i])
+	}
 	return found, cmp.Or(wrong, err)
 }
+
+// port returns a row's port, or "". Under a heading in another language, it is still the number next to the address.
+func (t *table) port(cells []string) string {
+	next := slices.Index(t.columns, addressColumn) + 1
+	if slices.Contains(t.columns, portColumn) || next >= len(cells) {
+		return t.cell(cells, portColumn)
+	}
+	if cell := strings.TrimFunc(cells[next], isBlank); portNumber.MatchString(cell) && !year.MatchString(cell) {
+		return cell
+	}
+	return ""
+}
+
+func needsPort(e entry) bool { return e.Port == 0 && (e.IP.IsValid() || e.Host != "") }
 
 // portAsQuantity matches a port as a spreadsheet may have formatted it: 27016, 27,016 or 27016.0.
 var portAsQuantity = regexp.MustCompile(`^[:"']?(\d{1,2})?[\p{Zs},.'’]?(\d{3})([.,]00?)?"?(\s*(#|//).*)?$`)
@@ -151,7 +168,6 @@ var portAsQuantity = regexp.MustCompile(`^[:"']?(\d{1,2})?[\p{Zs},.'’]?(\d{3})
 // complete gives a port and a reason that stood apart to the entries that have none.
 // If the port is unreadable, it drops the entries that needed it.
 func complete(found []entry, port, reason string) ([]entry, error) {
-	needsPort := func(e entry) bool { return e.Port == 0 && (e.IP.IsValid() || e.Host != "") }
 	var number uint16
 	if port != "" && slices.ContainsFunc(found, needsPort) {
 		if match := portAsQuantity.FindStringSubmatch(port); match != nil {

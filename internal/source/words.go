@@ -50,6 +50,7 @@ var (
 	gameVersion = regexp.MustCompile(`\b1\.1\.2\.\d($|[^\d:])`)
 	dottedQuad  = regexp.MustCompile(`^(\d{1,3}\.){3}\d`)
 	portNumber  = regexp.MustCompile(`^(\d{4,5})(\.0+)?$`)
+	year        = regexp.MustCompile(`^(19|20)\d\d$`)
 	// usualPort matches a number that is a port wherever it stands, and no year, count or frame rate.
 	usualPort = regexp.MustCompile(`^27\d\d\d$`)
 )
@@ -96,8 +97,11 @@ func parsePort(digits string) (uint16, error) {
 }
 
 var (
-	errLength = errors.New("the length after the slash is not used; a network is written 203.0.113.0/24, and only in a block list")
+	errLength        = errors.New("the length after the slash is not used; a network is written 203.0.113.0/24, and only in a block list")
+	errFormattedPort = errors.New(`the number after the address is not used; write a port in plain digits, or in a column headed "port"`)
 
+	// formattedPort matches a usual port as a spreadsheet shows a quantity: 27,016, 2.7016E+04, or in wide digits.
+	formattedPort = regexp.MustCompile(`^[\s,;|"]+(27[\p{Zs},.'’]\d{3}|2[.,]7\d*[eE]\+?0?4|[０-９]{4,5})($|\D)`)
 	leadingLength = regexp.MustCompile(`^\s*/\s*\d\d?(\s|$)`)
 	leadingPort   = regexp.MustCompile(`^[^\pL\d]*(27\d\d\d)($|[^\pL\d])`)
 	// joiningWords between two addresses make the second one part of the list.
@@ -110,8 +114,11 @@ func checkLabel(label string, last entry) error {
 	if label == "" {
 		return nil
 	}
-	if leadingLength.MatchString(label) {
+	if last.Port == 0 && last.IP.IsValid() && leadingLength.MatchString(label) {
 		return errLength
+	}
+	if last.Port == 0 && !last.Prefix.IsValid() && formattedPort.MatchString(label) {
+		return errFormattedPort
 	}
 	if port := leadingPort.FindStringSubmatch(label); port != nil && last.Port != 0 && port[1] != strconv.Itoa(int(last.Port)) {
 		return fmt.Errorf("the second port, %s, is not used; write the address again on a line of its own", port[1])
@@ -130,6 +137,10 @@ func checkLabel(label string, last entry) error {
 		inSentence = strings.ContainsFunc(w.text, unicode.IsLetter) && !(first && slices.Contains(joiningWords, strings.ToLower(w.text)))
 	}
 	return nil
+}
+
+func errUnusedPort(number string) error {
+	return fmt.Errorf(`%s is not used as a port; write it after a colon, or in a column headed "port"`, number)
 }
 
 func errUnused(written string) error {

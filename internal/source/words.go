@@ -134,7 +134,8 @@ func checkLabel(label string, last entry) error {
 			}
 			mentioned = true
 		}
-		inSentence = strings.ContainsFunc(w.text, unicode.IsLetter) && !(first && slices.Contains(joiningWords, strings.ToLower(w.text)))
+		joins := first && slices.Contains(joiningWords, strings.ToLower(w.text))
+		inSentence = strings.ContainsFunc(w.text, unicode.IsLetter) && !joins
 	}
 	return nil
 }

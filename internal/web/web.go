@@ -102,8 +102,8 @@ func open(ctx context.Context, r Request, route *route) (*Response, io.ReadClose
 		if err != nil {
 			return nil, nil, publishable(err)
 		}
-		next, err := answer.Location()
-		if answer.StatusCode/100 != 3 || err != nil {
+		next, _ := answer.Location()
+		if answer.StatusCode/100 != 3 || next == nil {
 			response := &Response{Status: answer.StatusCode, Header: answer.Header, URL: location, Redirects: redirects, Public: route.wasPublic()}
 			return response, newBody(answer), nil
 		}
@@ -180,7 +180,7 @@ func (b *body) Read(p []byte) (int, error) {
 		return 0, fmt.Errorf("cannot decode the body: %w", publishable(b.undecodable))
 	}
 	n, err := b.content.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("the body ended early: %w", publishable(err))
 	}
 	return n, err

@@ -3,11 +3,13 @@ package a2s
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -36,13 +38,14 @@ var (
 )
 
 // A Client asks servers. It is safe for concurrent use. Whatever its options, it does not repeat A2S_INFO to one server
-// within 250 ms, except to answer a challenge, because ReUnion would drop it.
+// within 250 ms, except to answer a challenge, nor send it within 300 ms of a handshake, because ReUnion would drop it.
 type Client struct {
 	options Options
 	lanes   [laneCount][]*socket
 	workers sync.WaitGroup
 	life    context.Context
 	end     context.CancelFunc
+	sent    atomic.Int64
 
 	inbox     chan datagram
 	inboxRoom *semaphore.Weighted
@@ -110,6 +113,9 @@ func (c *Client) Close() {
 	c.workers.Wait()
 }
 
+// Sent returns how many datagrams the client has sent.
+func (c *Client) Sent() int { return int(c.sent.Load()) }
+
 // Info asks an IPv4 server for A2S_INFO, and also returns the round trip. Of a server that sends both forms, it returns the newer.
 func (c *Client) Info(ctx context.Context, server netip.AddrPort) (*Info, time.Duration, error) {
 	e := c.begin(ctx, server, queryInfo)
@@ -131,6 +137,8 @@ type Details struct {
 	// PlayersAt is when the players arrived, which their connection times count back from.
 	PlayersAt  time.Time
 	PlayersErr error
+	// PlayersChallenge is the last challenge that the server set for its players, read little-endian, or 0.
+	PlayersChallenge uint32
 
 	Rules    []Rule
 	RulesErr error
@@ -153,6 +161,7 @@ func (c *Client) Details(ctx context.Context, server netip.AddrPort, ask Ask) De
 	}
 	if ask.Players {
 		c.await(ctx, players)
+		d.PlayersChallenge = binary.LittleEndian.Uint32(players.challenge[:])
 		if d.PlayersErr = players.err; d.PlayersErr == nil {
 			d.PlayersAt = players.repliedAt
 			d.Players, d.PlayersErr = ParsePlayers(players.reply)

@@ -79,23 +79,23 @@ func onInfo(datagrams func(*fleet.Server) [][]byte) script {
 // Each of these servers must give its info, its three players and its 95 rules.
 func TestQuirkyServers(t *testing.T) {
 	for name, play := range map[string]script{
-		"report 2: both forms": onInfo(func(s *fleet.Server) [][]byte { return [][]byte{s.LegacyInfoReply(), s.InfoReply()} }),
+		"both forms": onInfo(func(s *fleet.Server) [][]byte { return [][]byte{s.LegacyInfoReply(), s.InfoReply()} }),
 		"both forms, the newer first": onInfo(func(s *fleet.Server) [][]byte {
 			return [][]byte{s.InfoReply(), s.LegacyInfoReply(), []byte(wholeHeader + "D\x00")}
 		}),
-		"report 3: an empty roster unasked": onInfo(func(s *fleet.Server) [][]byte {
+		"an empty roster unasked": onInfo(func(s *fleet.Server) [][]byte {
 			return [][]byte{s.LegacyInfoReply(), []byte(wholeHeader + "D\x00"), s.InfoReply()}
 		}),
-		"report 7: fails on more than 25 bytes": func(_ *stage, request string, _ int) ([][]byte, bool) {
+		"fails on more than 25 bytes": func(_ *stage, request string, _ int) ([][]byte, bool) {
 			return nil, len(request) > 25
 		},
-		"report 8: a spare challenge": onInfo(func(s *fleet.Server) [][]byte {
+		"a spare challenge": onInfo(func(s *fleet.Server) [][]byte {
 			return [][]byte{s.LegacyInfoReply(), challenge("junk"), s.InfoReply(), challenge("more")}
 		}),
-		"report 17: a challenge of one byte": func(s *stage, request string, _ int) ([][]byte, bool) {
+		"a challenge of one byte": func(s *stage, request string, _ int) ([][]byte, bool) {
 			return append([][]byte{challenge("x")}, s.honest.Respond([]byte(request), time.Now())...), true
 		},
-		"report 18: zeros for an answer": func(_ *stage, _ string, n int) ([][]byte, bool) {
+		"zeros for an answer": func(_ *stage, _ string, n int) ([][]byte, bool) {
 			return [][]byte{make([]byte, 64)}, n == 0
 		},
 		"a cut info, then a whole one": onInfo(func(s *fleet.Server) [][]byte { return [][]byte{s.InfoReply()[:12], nil, s.InfoReply()} }),
@@ -121,7 +121,7 @@ func TestQuirkyServers(t *testing.T) {
 	}
 }
 
-func TestReport1LegacyAlone(t *testing.T) {
+func TestALegacyReplyAloneIsEnough(t *testing.T) {
 	s := newStage(t, onInfo(func(s *fleet.Server) [][]byte { return [][]byte{s.LegacyInfoReply()} }))
 	info, _, err := newClient(t, Options{Timeout: patient}).Info(t.Context(), s.address)
 	if err != nil || !info.Legacy || info.Protocol != 47 {
@@ -130,7 +130,7 @@ func TestReport1LegacyAlone(t *testing.T) {
 	equal(t, "requests", s.seen(""), []string{plainInfo})
 }
 
-func TestReports6And9NewestChallengeIsAnswered(t *testing.T) {
+func TestNewestChallengeIsAnswered(t *testing.T) {
 	s := newStage(t, func(_ *stage, _ string, n int) ([][]byte, bool) {
 		return [][]byte{challenge(fmt.Sprint("key", n))}, n < 2
 	})
@@ -148,13 +148,13 @@ func TestEndlessChallengesEnd(t *testing.T) {
 	}
 }
 
-func TestReport10DataWithoutAChallenge(t *testing.T) {
+func TestDataWithoutAChallengeIsTaken(t *testing.T) {
 	s := newStage(t, func(*stage, string, int) ([][]byte, bool) { return send([]byte(wholeHeader + "E\x00\x00")) })
 	d := newClient(t, Options{Timeout: patient}).Details(t.Context(), s.address, Ask{Rules: true})
 	equal(t, "details", d, Details{Rules: []Rule{}})
 }
 
-func TestReport11EachQueryGetsItsOwnChallenge(t *testing.T) {
+func TestEachQueryGetsItsOwnChallenge(t *testing.T) {
 	s := newStage(t, func(*stage, string, int) ([][]byte, bool) { return nil, false })
 	newClient(t, Options{Timeout: patient}).Details(t.Context(), s.address, everything)
 	for _, query := range []string{"U", "V"} {
@@ -171,14 +171,14 @@ func TestEverySplitFormOverTheWire(t *testing.T) {
 	}
 }
 
-func TestReport15LargeDatagram(t *testing.T) {
+func TestALargeDatagramIsReadWhole(t *testing.T) {
 	big := fleet.Server{Players: slices.Repeat([]fleet.Player{{Name: strings.Repeat("n", 26)}}, 250)}
 	s := newStage(t, func(*stage, string, int) ([][]byte, bool) { return send(big.PlayersReply(time.Now())) })
 	d := newClient(t, Options{Timeout: patient}).Details(t.Context(), s.address, Ask{Players: true})
 	equal(t, "players", len(d.Players), 250)
 }
 
-func TestReport19LostPlayersCostNothingElse(t *testing.T) {
+func TestLostPlayersCostNothingElse(t *testing.T) {
 	s := newStage(t, func(_ *stage, request string, _ int) ([][]byte, bool) { return nil, request[4] == 'U' })
 	d := newClient(t, Options{Timeout: brief, Attempts: 4}).Details(t.Context(), s.address, everything)
 	if d.Players != nil || !errors.Is(d.PlayersErr, ErrNoReply) || len(d.Rules) != 95 {

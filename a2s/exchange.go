@@ -12,6 +12,7 @@ const (
 	queryInfo query = iota
 	queryPlayers
 	queryRules
+	queryHandshake
 )
 
 // Players travel on sockets of their own. That tells their challenge from the rules', and keeps out the player list
@@ -42,9 +43,9 @@ type exchangeState uint8
 
 const (
 	stateQueued    exchangeState = iota // in the pacer's hands
-	statePausing                        // too soon to repeat A2S_INFO
+	statePausing                        // too soon for A2S_INFO
 	stateWaiting                        // sent
-	stateLingering                      // has the legacy info, and hopes for the newer
+	stateLingering                      // has a reply, and waits for a second that may follow it
 	stateFinished
 )
 
@@ -76,6 +77,7 @@ type exchange struct {
 	unreadable bool
 
 	info      *Info
+	handshake *Handshake
 	reply     []byte
 	repliedAt time.Time
 	roundTrip time.Duration
@@ -91,6 +93,9 @@ func (e *exchange) appendRequest(b []byte) []byte {
 		b = append(b, 'U')
 	case queryRules:
 		b = append(b, 'V')
+	case queryHandshake:
+		// Some fakes ignore any other spelling.
+		return append(b, "getchallenge steam\n"...)
 	}
 	switch {
 	case e.challenges > 0:

@@ -31,6 +31,9 @@ type Info struct {
 	GamePort uint16
 	SteamID  uint64
 	Tags     string
+
+	// Challenged is set by [Client.Info] if the server answered only after a challenge.
+	Challenged bool
 }
 
 // The bits that announce the optional fields of the "I" form.

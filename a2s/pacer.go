@@ -140,7 +140,7 @@ func (p *pacer) sleep(delay time.Duration, closed <-chan struct{}) bool {
 	return true
 }
 
-// sweep forgets the hosts that a new record would describe as well.
+// sweep drops idle hosts, so that the map does not grow with the crawl.
 func (p *pacer) sweep(now time.Time) {
 	maps.DeleteFunc(p.hosts, func(_ netip.Addr, h *host) bool {
 		return !h.called && h.limiter.TokensAt(now) >= float64(h.limiter.Burst())

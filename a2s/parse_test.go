@@ -131,17 +131,17 @@ func TestInfoForms(t *testing.T) {
 		reply string
 		want  Info
 	}{
-		"report 5: no extra data flag": {infoStart + "1.1\x00", with(modern, func(i *Info) { i.Version = "1.1" })},
-		"no version":                   {infoStart, modern},
+		"no extra data flag": {infoStart + "1.1\x00", with(modern, func(i *Info) { i.Version = "1.1" })},
+		"no version":         {infoStart, modern},
 		"every extra field": {
 			infoStart + "\x00\xf1\x87\x69\x09\x00\x00\x00\x00\x00\x00\x00\x8c\x69tv\x00a,b\x00\x40\x42\x0f\x01\x00\x00\x00\x00",
 			with(modern, func(i *Info) { i.GamePort, i.SteamID, i.Tags, i.AppID = 27015, 9, "a,b", 1_000_000 }),
 		},
-		"extra fields cut short":            {infoStart + "\x00\x91\x87\x69\x09", with(modern, func(i *Info) { i.GamePort = 27015 })},
-		"report 1: legacy":                  {legacyStart + "dl\x00\x00\x01\x03", legacy},
-		"legacy with a mod block":           {legacyStart + "dl\x00\x01site\x00dl\x00\x00" + strings.Repeat("\x07", 10) + "\x01\x03", legacy},
-		"report 4: the mod block is absent": {legacyStart + "dl\x00\x01\x01\x03", legacy},
-		"report 20: HLTV has no bots byte":  {legacyStart + "pl\x00\x00\x01", with(legacy, func(i *Info) { i.Proxy, i.Bots = true, 0 })},
+		"extra fields cut short":  {infoStart + "\x00\x91\x87\x69\x09", with(modern, func(i *Info) { i.GamePort = 27015 })},
+		"legacy":                  {legacyStart + "dl\x00\x00\x01\x03", legacy},
+		"legacy with a mod block": {legacyStart + "dl\x00\x01site\x00dl\x00\x00" + strings.Repeat("\x07", 10) + "\x01\x03", legacy},
+		"the mod block is absent": {legacyStart + "dl\x00\x01\x01\x03", legacy},
+		"HLTV has no bots byte":   {legacyStart + "pl\x00\x00\x01", with(legacy, func(i *Info) { i.Proxy, i.Bots = true, 0 })},
 	} {
 		c.want.Name, c.want.Map, c.want.Folder, c.want.Description = "name", "map", "cstrike", "game"
 		c.want.RawName, c.want.RawMap, c.want.RawDescription = "name", "map", "game"
@@ -174,7 +174,7 @@ func TestUnusableTimes(t *testing.T) {
 	}
 }
 
-func TestReport16CutRepliesKeepWholeRecords(t *testing.T) {
+func TestCutRepliesKeepWholeRecords(t *testing.T) {
 	server := &fleet.Server{Players: []fleet.Player{{Name: "a"}, {Name: "b"}}, Rules: [][2]string{{"a", "1"}, {"b", "2"}}}
 	players := server.PlayersReply(time.Now())
 	for cut := 1; cut <= 11; cut++ {

@@ -138,9 +138,13 @@ func (c *Client) unpackReplies() {
 func (c *Client) takeReply(e *exchange, reply []byte, now time.Time, held bool) {
 	kind, r := open(reply)
 	switch {
+	case e.query == queryHandshake:
+		c.takeHandshake(e, reply, now)
 	case e.query == queryInfo && (kind == typeInfo || kind == typeLegacyInfo):
 		c.takeInfo(e, reply, now)
 	case e.state == stateLingering:
+	case kind == typeChallenge && len(r.rest) > len(e.challenge) && new(Handshake).read(reply):
+		// This is a late reply to a handshake, whose "0000" is no challenge.
 	case kind == typeChallenge && len(r.rest) >= len(e.challenge):
 		c.takeChallenge(e, [4]byte(r.rest))
 	case kind == typePrint && bytes.Contains(r.rest, []byte("banned")):
@@ -162,6 +166,7 @@ func (c *Client) takeInfo(e *exchange, reply []byte, now time.Time) {
 		e.unreadable = true
 		return
 	}
+	info.Challenged = e.challenges > 0
 	if e.info == nil {
 		e.info, e.roundTrip = info, max(now.Sub(e.sentAt), 0)
 	}

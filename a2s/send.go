@@ -8,21 +8,24 @@ import (
 	"time"
 )
 
-// infoGap is ReUnion's 250 ms, and a little for jitter on the way.
-const infoGap = 265 * time.Millisecond
+// ReUnion drops A2S_INFO for 250 ms after another, or after a handshake. The rest is for jitter on the way.
+const (
+	gapAfterInfo      = 265 * time.Millisecond
+	gapAfterHandshake = 320 * time.Millisecond
+)
 
 // send is the one place that sends.
 func (c *Client) send() {
 	var (
 		request  []byte
-		lastInfo = map[netip.AddrPort]time.Time{}
+		nextInfo = map[netip.AddrPort]time.Time{}
 		sweptAt  time.Time
 	)
 	for {
 		c.mu.Lock()
 		now := time.Now()
 		if now.Sub(sweptAt) > time.Second {
-			maps.DeleteFunc(lastInfo, func(_ netip.AddrPort, at time.Time) bool { return now.Sub(at) > infoGap })
+			maps.DeleteFunc(nextInfo, func(_ netip.AddrPort, at time.Time) bool { return now.After(at) })
 			c.pacer.sweep(now)
 			sweptAt = now
 		}
@@ -34,7 +37,7 @@ func (c *Client) send() {
 			}
 			continue
 		}
-		if allowed := lastInfo[e.key.server].Add(infoGap); e.query == queryInfo && !e.answering && now.Before(allowed) {
+		if allowed := nextInfo[e.key.server]; e.query == queryInfo && !e.answering && now.Before(allowed) {
 			c.wait(e, statePausing, allowed)
 			c.mu.Unlock()
 			continue
@@ -45,9 +48,13 @@ func (c *Client) send() {
 		s := c.socketOf(e)
 		c.mu.Unlock()
 
+		c.sent.Add(1)
 		_, err := s.conn.WriteToUDPAddrPort(request, e.key.server)
-		if e.query == queryInfo {
-			lastInfo[e.key.server] = time.Now()
+		switch e.query {
+		case queryInfo:
+			nextInfo[e.key.server] = time.Now().Add(gapAfterInfo)
+		case queryHandshake:
+			nextInfo[e.key.server] = time.Now().Add(gapAfterHandshake)
 		}
 		if err != nil {
 			c.failSend(e, err)

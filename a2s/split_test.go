@@ -26,11 +26,11 @@ func packedSquares() []byte { return must(os.ReadFile("testdata/rules.packed")) 
 // everyForm returns squares in fragments of the given size.
 func everyForm(size int) map[string][][]byte {
 	return map[string][][]byte{
-		"report 13: GoldSrc":                 fleet.Split(squares(), fleet.SplitGoldSrc, 7, size),
+		"GoldSrc":                            fleet.Split(squares(), fleet.SplitGoldSrc, 7, size),
 		"GoldSrc, with the id's top bit set": fleet.Split(squares(), fleet.SplitGoldSrc, packedBit|7, size),
-		"report 14: Source, with bit 15 set": fleet.Split(squares(), fleet.SplitSource, 0xE8CD, size),
+		"Source, with bit 15 set":            fleet.Split(squares(), fleet.SplitSource, 0xE8CD, size),
 		"old Source":                         fleet.Split(squares(), fleet.SplitOldSource, 7, size),
-		"report 12: old Source with bzip2":   fleet.Split(packedSquares(), fleet.SplitOldSource, packedBit|7, size),
+		"old Source with bzip2":              fleet.Split(packedSquares(), fleet.SplitOldSource, packedBit|7, size),
 		"Source with bzip2":                  fleet.Split(packedSquares(), fleet.SplitSource, packedBit|7, size),
 	}
 }

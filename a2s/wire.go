@@ -24,6 +24,9 @@ const (
 	typeRules      replyType = 'E'
 	typeChallenge  replyType = 'A'
 	typePrint      replyType = 'l'
+	typeRedirect   replyType = 'L'
+	// Xash3D starts its reply with the word "challenge".
+	typeXashChallenge replyType = 'c'
 )
 
 // open returns a whole reply's type and a reader of the rest. The type is 0 if it is no whole reply.

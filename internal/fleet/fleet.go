@@ -73,8 +73,12 @@ func (s *Server) Answer(request []byte, random *rand.Rand, send func(datagram []
 	if s.Down.Load() || random.Float64() < s.Loss {
 		return
 	}
+	now := time.Now
+	if s.Now != nil {
+		now = s.Now
+	}
 	var arriving [][]byte
-	for _, datagram := range s.Respond(request, time.Now().Add(s.RoundTrip/2)) {
+	for _, datagram := range s.Respond(request, now().Add(s.RoundTrip/2)) {
 		if random.Float64() >= s.Loss {
 			arriving = append(arriving, datagram)
 		}

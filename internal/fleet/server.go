@@ -7,6 +7,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"fmt"
+	"hash/crc32"
 	"math"
 	"net/netip"
 	"sync/atomic"
@@ -32,11 +34,22 @@ type Server struct {
 
 	Form          InfoForm
 	ChallengeInfo bool
-	// InfoOnly ignores the other queries.
+	// InfoOnly ignores the queries for players and rules.
 	InfoOnly bool
-	// Cache is how long it serves one roster. Frozen serves the first for ever.
-	Cache  time.Duration
-	Frozen bool
+	// Join is how it meets the handshake. Engine is its challenge there, if not one of its own, and SteamID its id, if not ReUnion's 1.
+	Join    Join
+	Engine  uint32
+	SteamID uint64
+	// PlayersChallenge is the challenge for its players, if that is fixed.
+	PlayersChallenge string
+
+	// Cache is how long it serves one roster. The first is CacheAge old when it is asked for. Frozen serves that one for ever.
+	Cache, CacheAge time.Duration
+	Frozen          bool
+	// Act is called before each reply, and may change the server's other fields.
+	Act func(now time.Time)
+	// Now is its clock, if not the real one.
+	Now func() time.Time
 	// Shift gives the name and map for its nth reply.
 	Shift func(n int) (name, mapName string)
 	// Script replaces all of the above.
@@ -69,6 +82,22 @@ const (
 	FormDproto          // "m", an unrequested player list, then "I"
 )
 
+// A Join is how a server answers the handshake.
+type Join int
+
+// The answers.
+const (
+	JoinChallenge          Join = iota
+	JoinSilent                  // nothing
+	JoinBanned                  // a message
+	JoinRedirect                // another address
+	JoinRedirectThenAccept      // that, then a challenge
+	JoinAcceptThenRedirect      // the same two, the other way round
+)
+
+// RedirectTarget is where redirects point. It is on loopback, and nothing listens there.
+const RedirectTarget = "127.250.0.1:27015"
+
 // Header starts every whole datagram.
 const Header = "\xff\xff\xff\xff"
 
@@ -81,8 +110,17 @@ func (s *Server) Respond(request []byte, now time.Time) [][]byte {
 	if !ok || len(body) == 0 {
 		return nil
 	}
+	if s.Act != nil {
+		s.Act(now)
+	}
+	if string(body) == "getchallenge steam\n" {
+		return s.HandshakeReplies()
+	}
 	// Each query has a challenge of its own, which is the stricter case.
 	challenge := []byte{body[0], 0x5a, byte(s.Address.Port()), 0x11}
+	if body[0] == 'U' && s.PlayersChallenge != "" {
+		challenge = []byte(s.PlayersChallenge)
+	}
 	askAgain := [][]byte{append([]byte(Header+"A"), challenge...)}
 	if given, ok := bytes.CutPrefix(body, []byte("TSource Engine Query\x00")); ok {
 		if s.ChallengeInfo && !bytes.Equal(given, challenge) {
@@ -99,6 +137,30 @@ func (s *Server) Respond(request []byte, now time.Time) [][]byte {
 		return s.split(s.PlayersReply(now))
 	}
 	return s.split(s.RulesReply())
+}
+
+// Challenge returns the number in its reply to the handshake.
+func (s *Server) Challenge() uint32 {
+	return cmp.Or(s.Engine, crc32.ChecksumIEEE([]byte(s.Address.String()))>>1)
+}
+
+// HandshakeReplies returns the datagrams that answer getchallenge.
+func (s *Server) HandshakeReplies() [][]byte {
+	accept := fmt.Appendf(nil, "%sA00000000 %d 3 %d 1\n\x00", Header, s.Challenge(), cmp.Or(s.SteamID, 1))
+	redirect := []byte(Header + "L" + RedirectTarget + "\x00")
+	switch s.Join {
+	case JoinSilent:
+		return nil
+	case JoinBanned:
+		return [][]byte{[]byte(Header + "lYou have been banned from this server.\n\x00")}
+	case JoinRedirect:
+		return [][]byte{redirect}
+	case JoinRedirectThenAccept:
+		return [][]byte{redirect, accept}
+	case JoinAcceptThenRedirect:
+		return [][]byte{accept, redirect}
+	}
+	return [][]byte{accept}
 }
 
 func (s *Server) infoReplies(now time.Time) [][]byte {
@@ -171,7 +233,11 @@ func (s *Server) LegacyInfoReply() []byte {
 
 // PlayersReply returns the whole reply to A2S_PLAYER.
 func (s *Server) PlayersReply(now time.Time) []byte {
-	if s.cachedAt.IsZero() || !s.Frozen && now.Sub(s.cachedAt) >= s.Cache {
+	switch age := now.Sub(s.cachedAt); {
+	case s.cachedAt.IsZero(), !s.Frozen && age >= 2*s.Cache:
+		// Somebody else has filled the cache since it was last asked from here.
+		s.cachedAt = now.Add(-s.CacheAge)
+	case !s.Frozen && age >= s.Cache:
 		s.cachedAt = now
 	}
 	b := append([]byte(Header+"D"), byte(len(s.Players)))

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"errors"
+	"fmt"
 	"net/netip"
 	"strings"
 	"testing"
@@ -20,8 +21,8 @@ func TestGate(t *testing.T) {
 			s.options.Sources = []Source{fixed{Harvest: Harvest{append(addressesOf(s.add(1, 0)), address), origin}}}
 			s.crawl(0)
 			address = netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
-			if got := s.entry(address).Reason; got != want || (s.asked[address] > 0) != (want == probed) {
-				s.t.Errorf("%s from origin %d, private %t: %q and asked %d times, want %q", written, origin, allowPrivate, got, s.asked[address], want)
+			if got := s.entry(address).Reason; got != want || (s.Log.Info[address] > 0) != (want == probed) {
+				s.t.Errorf("%s from origin %d, private %t: %q and asked %d times, want %q", written, origin, allowPrivate, got, s.Log.Info[address], want)
 			}
 		})
 	}
@@ -44,10 +45,10 @@ func TestGate(t *testing.T) {
 	check("[2001:db8::1]:27015", OriginOperator, true, "")
 }
 
-func TestGateThatLeavesNothingNamesTheFlag(t *testing.T) {
+func TestGateThatLeavesNothingSaysWhyAndNamesNoFlag(t *testing.T) {
 	simulate(t, func(s *sim) {
 		s.add(2, 0, onHost("10.0.0.1"))
-		if err := s.try(0); !errors.Is(err, ErrEmpty) || !strings.Contains(err.Error(), "--allow-private") {
+		if err := s.try(0); !errors.Is(err, ErrEmpty) || !strings.Contains(err.Error(), "private") || strings.Contains(err.Error(), "--") {
 			s.t.Errorf("got %v", err)
 		}
 	})
@@ -67,7 +68,7 @@ func TestPortsOfOneHostAreCappedAcrossSourcesAndMemory(t *testing.T) {
 		}
 		s.crawl(time.Hour)
 		s.expect(snapshot.ReasonOK, veteran)
-		equal(s.t, "ports asked", len(s.asked), 128)
+		equal(s.t, "ports asked", len(s.Log.Info), 128)
 		equal(s.t, "the farthest port", s.entry(netip.MustParseAddrPort("12.0.0.1:27199")).Reason, snapshot.ReasonTooManyPorts)
 	})
 }
@@ -94,7 +95,7 @@ func TestBlocks(t *testing.T) {
 		s.expect(snapshot.ReasonOK, ports[1], named[2])
 		equal(s.t, "evidence", s.entry(ports[0].Address).Evidence, "It is blocked by the operator: 100% cheats.")
 		equal(s.t, "letters of a long reason", strings.Count(s.entry(network[0].Address).Evidence, "я"), 100)
-		equal(s.t, "probes of a blocked address", s.asked[network[0].Address], 0)
+		equal(s.t, "probes of a blocked address", s.Log.Info[network[0].Address], 0)
 	})
 }
 
@@ -113,5 +114,46 @@ func TestUnreadBlockListKeepsItsVerdicts(t *testing.T) {
 		s.options.UnreadLists = nil
 		s.crawl(time.Hour)
 		s.expect(snapshot.ReasonOK, bad)
+	})
+}
+
+func TestPortsThatAreNamedTodayComeBeforeSilentOnes(t *testing.T) {
+	simulate(t, func(s *sim) {
+		s.add(1, 0)
+		for today := range 12 {
+			setDown(true, s.servers[1:]...)
+			ports := s.add(20, 0, func(i int, v *fleet.Server) {
+				v.Address = netip.AddrPortFrom(netip.MustParseAddr("12.0.0.1"), uint16(27015+20*today+i))
+			})
+			s.options.Sources = []Source{fixed{Harvest: Harvest{Addresses: addressesOf(append(ports, s.servers[0]))}}}
+			s.crawl(day)
+			s.expect(snapshot.ReasonOK, ports...)
+		}
+	})
+}
+
+func TestTheLimitOnPortsCannotHideAFarm(t *testing.T) {
+	for farmPorts, probed := range map[int]int{64: 128, 200: 400, 500: 500, 501: 128} {
+		simulate(t, func(s *sim) {
+			s.add(1, 0)
+			s.add(500, 0, onHost("12.0.0.1"))
+			s.options.Sources, s.options.Fakes.FarmPorts = []Source{fixed{Harvest: Harvest{Addresses: addressesOf(s.servers)}}}, farmPorts
+			s.crawl(0)
+			equal(s.t, fmt.Sprint("asked, and all dropped, with ", farmPorts), []any{len(s.Log.Info) - 1, len(s.order()) == 1}, []any{probed, farmPorts <= 500})
+		})
+	}
+}
+
+func TestOverridesOfANetwork(t *testing.T) {
+	simulate(t, func(s *sim) {
+		company, farm := s.add(70, 0, onHost("12.0.0.1")), s.add(70, 0, onHost("12.0.1.1"))
+		s.options.Overrides = map[netip.AddrPort]Override{company[0].Address: {Country: "PL"}}
+		s.options.NetworkOverrides = map[netip.Prefix]Override{
+			netip.MustParsePrefix("12.0.0.0/24"): {Exempt: true, Country: "RO"}, netip.MustParsePrefix("12.0.0.0/8"): {Country: "DE"},
+		}
+		s.crawl(0)
+		s.expect(snapshot.ReasonOK, company...)
+		s.expect(snapshot.ReasonFarm, farm...)
+		equal(s.t, "countries", s.entry(company[0].Address).Country+s.entry(company[1].Address).Country+s.entry(farm[0].Address).Country, "PLRODE")
 	})
 }

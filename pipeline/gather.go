@@ -39,46 +39,51 @@ const (
 
 const maxErrorBytes = 400
 
-// gather runs all sources at once.
+// gather runs all sources at once. Beside them it reads the witnesses, one at a time, because a snapshot is large.
 func gather(ctx context.Context, o *Options) ([]observation.Source, error) {
 	var (
-		sources = make([]observation.Source, len(o.Sources))
-		errs    = make([]error, len(o.Sources))
-		taken   = map[string]int{observation.MemorySource: 1}
+		sources = make([]observation.Source, len(o.Sources)+len(o.Witnesses))
+		errs    = make([]error, len(sources))
 		fetches sync.WaitGroup
 	)
 	for i, source := range o.Sources {
-		name := source.Name()
-		if taken[name]++; taken[name] > 1 {
-			name = fmt.Sprintf("%s (%d)", name, taken[name])
-		}
-		fetches.Go(func() {
-			var harvest Harvest
-			harvest, errs[i] = source.Fetch(ctx)
-			sources[i] = newSource(name, harvest, errs[i])
-		})
+		fetches.Go(func() { sources[i], errs[i] = fetch(ctx, source) })
+	}
+	for n, witness := range o.Witnesses {
+		i := len(o.Sources) + n
+		sources[i], errs[i] = hear(ctx, witness)
 	}
 	fetches.Wait()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	for i, err := range errs {
-		if err != nil {
-			o.Warn(fmt.Errorf("source %s: %w", sources[i].Name, err))
+
+	taken := map[string]int{observation.MemorySource: 1}
+	for i := range sources {
+		var name, warning string
+		if i < len(o.Sources) {
+			name, warning = o.Sources[i].Name(), "source %s: %w"
+		} else {
+			name, warning = o.Witnesses[i-len(o.Sources)].Name(), "witness %s counts for nothing: %w"
+		}
+		if taken[name]++; taken[name] > 1 {
+			name = fmt.Sprintf("%s (%d)", name, taken[name])
+		}
+		if sources[i].Name = name; errs[i] != nil {
+			sources[i].Error = phrase.Cut(strings.ToValidUTF8(errs[i].Error(), "\uFFFD"), maxErrorBytes)
+			o.Warn(fmt.Errorf(warning, name, errs[i]))
 		}
 	}
 	return sources, nil
 }
 
-func newSource(name string, harvest Harvest, err error) observation.Source {
-	source := observation.Source{Name: name, Origin: observation.Origin(harvest.Origin), Addresses: make([]observation.Address, 0, len(harvest.Addresses))}
+func fetch(ctx context.Context, from Source) (observation.Source, error) {
+	harvest, err := from.Fetch(ctx)
+	source := observation.Source{Origin: observation.Origin(harvest.Origin), Addresses: make([]observation.Address, 0, len(harvest.Addresses))}
 	for _, address := range harvest.Addresses {
 		if packed, ok := observation.Pack(address); ok {
 			source.Addresses = append(source.Addresses, packed)
 		}
 	}
-	if err != nil {
-		source.Error = phrase.Cut(strings.ToValidUTF8(err.Error(), "\uFFFD"), maxErrorBytes)
-	}
-	return source
+	return source, err
 }

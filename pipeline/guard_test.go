@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"bytes"
 	"errors"
 	"flag"
 	"net/netip"
@@ -107,6 +106,40 @@ func TestGuard(t *testing.T) {
 				s.crawl(time.Hour)
 			}
 		},
+		"newcomers that turn out fake are no collapse": func(s *sim, _ []*fleet.Server) {
+			fakes := s.add(400, 5, frozen)
+			s.crawl(time.Hour)
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonFake, fakes...)
+			s.crawl(time.Hour)
+		},
+		"nor are newcomers that vanish, unless the established go too": func(s *sim, servers []*fleet.Server) {
+			newcomers := s.add(400, 0)
+			s.crawl(time.Hour)
+			s.crawl(time.Hour)
+			setDown(true, slices.Concat(newcomers, servers[:21])...)
+			s.expectRefusal(time.Hour)
+			setDown(false, servers...)
+			s.crawl(32 * day)
+			s.expectWarning("established servers still answer")
+			s.crawl(time.Hour)
+			setDown(true, servers[:21]...)
+			s.expectRefusal(time.Hour, "against 40")
+		},
+		"after a day newcomers are established": func(s *sim, _ []*fleet.Server) {
+			newcomers := s.add(100, 0)
+			s.crawl(time.Hour)
+			s.crawl(day)
+			setDown(true, newcomers...)
+			s.expectRefusal(time.Hour, "against 140")
+		},
+		"unreadable lines are a loss": func(s *sim, servers []*fleet.Server) {
+			s.options.OnlySeeds = true
+			s.options.Sources = []Source{fixed{"seeds.txt", Harvest{addressesOf(servers[:39]), OriginOperator}, errors.New("1 line is unreadable")}}
+			s.crawl(time.Hour)
+			s.options.Sources = []Source{fixed{"seeds.txt", Harvest{addressesOf(servers[:3]), OriginOperator}, errors.New("37 lines are unreadable")}}
+			s.expectRefusal(time.Hour, "against 40", "unreadable")
+		},
 		"a clock that jumped back wedges neither the guard nor grace": func(s *sim, servers []*fleet.Server) {
 			setDown(true, servers[0])
 			s.crawl(time.Minute)
@@ -127,6 +160,18 @@ func TestGuard(t *testing.T) {
 	}
 }
 
+func TestFakesOfTheFirstCrawlAreNoCollapse(t *testing.T) {
+	simulate(t, func(s *sim) {
+		honest, fakes := s.add(100, 5), s.add(950, 5, frozen)
+		s.crawl(0)
+		s.crawl(time.Hour)
+		s.expect(snapshot.ReasonFake, fakes...)
+		s.crawl(time.Hour)
+		setDown(true, honest[:60]...)
+		s.expectRefusal(time.Hour, "against 100")
+	})
+}
+
 func TestASmallListMayLoseTwo(t *testing.T) {
 	simulate(t, func(s *sim) {
 		servers := s.add(3, 0)
@@ -143,13 +188,17 @@ var junk = flag.Int("junk", 500, "how many new dead addresses a source names in 
 func TestAMonth(t *testing.T) {
 	simulate(t, func(s *sim) {
 		var (
-			start     = time.Now()
-			alive     = s.add(150, 5)
+			start = time.Now()
+			alive = s.add(150, 5)
+			// The route to this country fails for a day.
+			far       = s.add(12, 5, at("21.%d.0.1"))
+			farCrawls int
 			firstMiss = map[*fleet.Server]time.Time{}
 			sizes     []int
 			refusals  int
 			junkIP    = netip.MustParseAddr("20.0.0.0")
 		)
+		s.useCountries(map[string]string{"21.0.0.0/8": "KZ"})
 		for wait := time.Duration(0); time.Since(start) < 31*day; wait = time.Duration(s.Between(10, 20*60)) * time.Minute {
 			time.Sleep(wait)
 			today := time.Since(start) / day
@@ -166,6 +215,7 @@ func TestAMonth(t *testing.T) {
 			setDown(true, s.servers...)
 			if !outage {
 				setDown(false, alive...)
+				setDown(today == 12, far...)
 			} else if today == 19 {
 				setDown(false, alive[:len(alive)/4]...)
 			}
@@ -174,7 +224,7 @@ func TestAMonth(t *testing.T) {
 				junkIP = junkIP.Next()
 				noise[i] = netip.AddrPortFrom(junkIP, 27015)
 			}
-			s.options.Sources = []Source{fixed{"master", Harvest{Addresses: addressesOf(alive)}, nil}, fixed{"junk", Harvest{Addresses: noise}, nil}}
+			s.options.Sources = []Source{fixed{"master", Harvest{Addresses: addressesOf(slices.Concat(alive, far))}, nil}, fixed{"junk", Harvest{Addresses: noise}, nil}}
 
 			if err := s.try(0); (err != nil) != outage {
 				s.t.Fatalf("day %d, outage %t: %v", today, outage, err)
@@ -183,6 +233,12 @@ func TestAMonth(t *testing.T) {
 				continue
 			}
 			s.expect(snapshot.ReasonOK, alive...)
+			inCountry := slices.DeleteFunc(s.last.Listed(), func(server snapshot.Server) bool { return server.Country != "KZ" })
+			equal(s.t, "the country's list", len(inCountry), len(far))
+			if today == 12 {
+				farCrawls++
+				s.expectWarning("the country KZ")
+			}
 			for dead, since := range firstMiss {
 				switch {
 				case since.IsZero():
@@ -193,20 +249,12 @@ func TestAMonth(t *testing.T) {
 					delete(firstMiss, dead)
 				}
 			}
-			// Each crawl starts from the file, as real ones do.
-			data, err := s.last.Encode()
-			if err == nil {
-				s.last, err = snapshot.Read(bytes.NewReader(data))
-			}
-			if err != nil {
-				s.t.Fatal(err)
-			}
-			sizes = append(sizes, len(data))
+			sizes = append(sizes, len(s.reread()))
 		}
 		// Two weeks of dead servers have gathered by the middle of the month.
 		middle, end := slices.Max(sizes[:len(sizes)*2/3]), sizes[len(sizes)-1]
 		s.t.Logf("%d crawls, %d refused, %d servers left; bytes: first %d, most by two thirds %d, last %d", len(sizes), refusals, len(alive), sizes[0], middle, end)
-		if refusals < 2 || len(alive) >= 140 || end > middle+middle/100 {
+		if refusals < 2 || farCrawls < 2 || len(alive) >= 140 || end > middle+middle/100 {
 			s.t.Error("the month had no outages or no decline, or the snapshot kept growing")
 		}
 	})
@@ -214,11 +262,37 @@ func TestAMonth(t *testing.T) {
 
 func TestHistoryAndBaselineAreBounded(t *testing.T) {
 	simulate(t, func(s *sim) {
-		s.add(1, 7)
+		s.add(1, 7)[0].Session = 3*time.Hour + time.Second
 		for range 32 * 24 * 2 {
 			s.crawl(30 * time.Minute)
 		}
 		equal(s.t, "points and marks", []int{len(s.last.History), len(s.last.Baseline)}, []int{30*24 + 1, 1})
+		equal(s.t, "ancestors", len(s.last.Ancestors), 100)
 		equal(s.t, "the last point", s.last.History[30*24], snapshot.Point{At: s.last.GeneratedAt, Listed: 1, Players: 7})
 	})
+}
+
+func TestOneCrawlWithAWrongClockKeepsTheHistory(t *testing.T) {
+	for _, years := range []int{1, -1} {
+		simulate(t, func(s *sim) {
+			elder := s.add(1, 0)[0]
+			s.crawl(0)
+			s.add(1, 0)
+			for range 47 {
+				s.crawl(time.Hour)
+			}
+			before := s.entry(elder.Address)
+			s.options.Now = func() time.Time { return time.Now().AddDate(years, 0, 0) }
+			s.crawl(time.Hour)
+			equal(s.t, "points with the wrong clock", len(s.last.History), 49)
+			s.options.Now = time.Now
+			s.crawl(time.Hour)
+			points := s.last.History
+			equal(s.t, "points, and their span", []any{len(points), points[len(points)-1].At.Sub(points[0].At)}, []any{49, 49 * time.Hour})
+			if after := s.entry(elder.Address); !after.FirstSeen.Equal(before.FirstSeen) || !after.SeniorSince.Equal(before.SeniorSince) || after.Uptime.UpSeconds < before.Uptime.UpSeconds {
+				s.t.Errorf("%d years: %+v became %+v", years, before, after)
+			}
+			equal(s.t, "ancestors", len(s.last.Ancestors), 49)
+		})
+	}
 }

@@ -22,10 +22,12 @@ type Inspection struct {
 	Info      *a2s.Info
 	RoundTrip time.Duration
 	Details   a2s.Details
+	// Handshake is nil if it was not sent or not answered. Verdict.Handshake tells the two apart.
+	Handshake *a2s.Handshake
 }
 
 // Inspect asks one server of any game, and no other. What it alone cannot show, such as being a mirror or one of a farm,
-// comes from o.Previous. The gate applies as if the operator had named the address; o.Sources is not used.
+// comes from o.Previous. The gate applies as if the operator had named the address; o.Sources and o.Witnesses are not used.
 func Inspect(ctx context.Context, o Options, address netip.AddrPort) (*Inspection, error) {
 	if err := o.check(); err != nil {
 		return nil, err
@@ -35,23 +37,30 @@ func Inspect(ctx context.Context, o Options, address netip.AddrPort) (*Inspectio
 		return nil, errors.New("pipeline: only an IPv4 address can be inspected")
 	}
 	// The last snapshot's servers take part unasked, so that a farm is not taken to have shrunk to one port.
-	o.OnlySeeds, address = false, packed.AddrPort()
+	o.OnlySeeds, o.AskAll, address = false, true, packed.AddrPort()
 	seen := &observation.Observation{
 		Started: o.Now().UTC(), Previous: o.Previous,
 		Sources: []observation.Source{{Origin: observation.OriginOperator, Addresses: []observation.Address{packed}}},
 	}
-	var result Inspection
-	if p := newProbe(&o, seen); slices.Contains(p.roll.Admitted(), address) {
+	var (
+		result   Inspection
+		visits   []*visit
+		settings = o.settings()
+		p        = newProbe(&o, seen, settings)
+	)
+	if slices.ContainsFunc(p.roll.Targets(), func(t listing.Target) bool { return t.Address == address }) {
 		v := &visit{Server: observation.Server{Address: address}}
-		if result.Info = p.firstInfo(ctx, v); result.Info != nil && !o.InfoOnly {
-			result.Details = p.firstDetails(ctx, v)
+		if result.Info = p.askInfo(ctx, v); result.Info != nil && !o.InfoOnly {
+			// Any game's server has players and rules, but the handshake is for those that the client can join.
+			result.Details, result.Handshake = p.ask(ctx, v, listing.Questions{
+				Players: result.Info.Players > 0, Rules: true, Handshake: p.roll.FollowUp(&v.Server).Handshake,
+			})
 		}
-		result.RoundTrip, seen.Servers = v.RoundTrip, []*observation.Server{&v.Server}
-		if err := errors.Join(p.secondLooks(ctx, []*visit{v}), ctx.Err()); err != nil {
-			return nil, err
-		}
+		result.RoundTrip, visits = v.RoundTrip, []*visit{v}
 	}
-	seen.Ended = o.Now().UTC()
-	result.Verdict, result.ModeWhy = listing.Explain(seen, o.settings(), address)
+	if err := errors.Join(p.secondLooks(ctx, visits), ctx.Err()); err != nil {
+		return nil, err
+	}
+	result.Verdict, result.ModeWhy = listing.Explain(p.finish(seen, visits), settings, address)
 	return &result, nil
 }

@@ -2,91 +2,14 @@ package pipeline
 
 import (
 	"bytes"
-	"context"
-	"flag"
 	"fmt"
-	"net/netip"
 	"slices"
 	"testing"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/rollcall-list/rollcall/a2s"
 	"github.com/rollcall-list/rollcall/internal/fleet"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
-
-var worlds = flag.Int("worlds", 4, "how many seeds TestLossyWorlds tries")
-
-// crawlLossyWorld uses real sockets, with 3% of the datagrams lost each way.
-func crawlLossyWorld(ctx context.Context, seed uint64, kinds []fleet.Kind) (*snapshot.Snapshot, error) {
-	for _, server := range fleet.Servers(kinds) {
-		server.Loss = 0.03
-	}
-	running, err := fleet.Start(seed, fleet.Servers(kinds)...)
-	if err != nil {
-		return nil, err
-	}
-	defer running.Close()
-	client, err := a2s.NewClient(a2s.Options{Timeout: 500 * time.Millisecond, Attempts: 4})
-	if err != nil {
-		return nil, err
-	}
-	defer client.Close()
-	o := DefaultOptions()
-	o.Prober, o.AllowPrivate = client, true
-	o.Sources = []Source{fixed{Harvest: Harvest{addressesOf(running.Servers), OriginOperator}}}
-	return Run(ctx, o)
-}
-
-func TestLossyWorlds(t *testing.T) {
-	if !fleet.HasWideLoopback() {
-		t.Skip("this system has only one loopback address")
-	}
-	var (
-		kinds   = make([][]fleet.Kind, *worlds)
-		results = make([]*snapshot.Snapshot, *worlds)
-		crawls  errgroup.Group
-	)
-	crawls.SetLimit(4)
-	for seed := range kinds {
-		crawls.Go(func() (err error) {
-			kinds[seed] = fleet.World(uint64(seed), 60)
-			results[seed], err = crawlLossyWorld(t.Context(), uint64(seed), kinds[seed])
-			return err
-		})
-	}
-	if err := crawls.Wait(); err != nil {
-		t.Fatal(err)
-	}
-
-	type score struct{ wrong, of int }
-	scores := map[string]score{}
-	for seed := range kinds {
-		s := &sim{last: results[seed]}
-		for _, kind := range kinds[seed] {
-			total := scores[kind.Name]
-			for _, server := range kind.Servers {
-				entry := s.entry(server.Address)
-				if kind.Fate == fleet.Honest && entry.Fake != nil {
-					t.Errorf("seed %d: dropped one of %s: %s", seed, kind.Name, entry.Evidence)
-				}
-				if total.of++; entry.Listed != (kind.Fate == fleet.Honest) {
-					total.wrong++
-				}
-			}
-			scores[kind.Name] = total
-		}
-	}
-	for kind, total := range scores {
-		t.Logf("%s: %d wrong of %d", kind, total.wrong, total.of)
-		// One is allowed, because in a small sample a single lost roster is more than 1%.
-		if total.wrong > max(1, total.of/100) {
-			t.Errorf("%s: %d wrong of %d", kind, total.wrong, total.of)
-		}
-	}
-}
 
 func copyOf(original *fleet.Server, lag time.Duration) func(int, *fleet.Server) {
 	return func(_ int, server *fleet.Server) {
@@ -147,6 +70,7 @@ func TestJudge(t *testing.T) {
 		"a host whose firewall caches for five seconds": func(s *sim) {
 			servers := s.add(40, 10, onHost("12.0.0.1"), func(_ int, v *fleet.Server) { v.Cache = 5 * time.Second })
 			s.crawl(0)
+			s.crawl(time.Hour)
 			s.expect(ok, servers...)
 		},
 		"a clock in the names of a community's servers": func(s *sim) {
@@ -154,6 +78,7 @@ func TestJudge(t *testing.T) {
 				v.Shift = func(n int) (string, string) { return fmt.Sprintf("Den %d [12:%02d]", i, 59-n), "de_nuke" }
 			})
 			s.crawl(0)
+			s.crawl(time.Hour)
 			s.expect(ok, servers...)
 		},
 		"a map change with an empty roster is not two signals": func(s *sim) {
@@ -164,6 +89,7 @@ func TestJudge(t *testing.T) {
 				v.Shift = func(n int) (string, string) { return "Lair", fmt.Sprint("map", n) }
 			})
 			s.crawl(0)
+			s.crawl(time.Hour)
 			s.expect(ok, servers...)
 			s.expect(fake, restless...)
 		},
@@ -171,7 +97,7 @@ func TestJudge(t *testing.T) {
 			s.add(5, 10, onHost("12.0.0.1"))
 			s.crawl(0)
 			s.crawl(time.Hour)
-			equal(s.t, "requests", s.asked[s.servers[0].Address], 1)
+			equal(s.t, "requests", s.Log.Info[s.servers[0].Address], 1)
 		},
 		"the senior stays, however much likelier its copies look": func(s *sim) {
 			original := s.add(3, 10, onHost("12.0.0.1"), func(_ int, v *fleet.Server) { v.GamePort = 1 })[0]
@@ -273,6 +199,7 @@ func TestJudge(t *testing.T) {
 				}
 			})
 			s.crawl(0)
+			s.crawl(time.Hour)
 			s.expect(ok, s.servers...)
 			equal(s.t, "people", s.last.Servers[0].Humans, 0)
 		},
@@ -282,6 +209,7 @@ func TestJudge(t *testing.T) {
 			})
 			s.add(6, 0, hollow("Den"), func(_ int, v *fleet.Server) { v.Map = "map1" })
 			s.crawl(0)
+			s.crawl(time.Hour)
 			s.expect(ok, honest...)
 		},
 		"a lone fake with a frozen roster and ever new maps is caught by the second crawl": func(s *sim) {
@@ -349,6 +277,7 @@ func TestJudge(t *testing.T) {
 			community := s.add(12, 5, func(_ int, v *fleet.Server) { v.Name = "Den" })
 			copies := s.add(6, 0, hollow("DEN"))
 			s.crawl(0)
+			s.crawl(time.Hour)
 			s.expect(ok, community...)
 			s.expect(fake, copies...)
 			copies[0].Players, copies[1].InfoOnly = s.Roster(18), true
@@ -362,6 +291,7 @@ func TestJudge(t *testing.T) {
 			victims = append(victims, s.add(1, 0, hollow("Den"))...)
 			s.crawl(time.Hour)
 			copies := s.add(20, 0, hollow("Den"))
+			s.crawl(time.Hour)
 			for range 4 {
 				s.crawl(10 * time.Hour)
 				s.expect(ok, victims...)
@@ -372,11 +302,13 @@ func TestJudge(t *testing.T) {
 			s.add(30, 5, func(_ int, v *fleet.Server) { v.Name = "Half-Life" })
 			s.add(6, 0, hollow("Half-Life"))
 			s.crawl(0)
+			s.crawl(time.Hour)
 			s.expect(ok, s.servers...)
 		},
 		"unanswered rosters are no evidence": func(s *sim) {
 			s.add(40, 20, onHost("12.0.0.1"), func(_ int, v *fleet.Server) { v.Name, v.InfoOnly = "Den", true })
 			s.crawl(0)
+			s.crawl(time.Hour)
 			s.expect(ok, s.servers...)
 		},
 		"no player's name is stored": func(s *sim) {
@@ -394,10 +326,11 @@ func TestJudge(t *testing.T) {
 			s.add(1, 0)
 			member := s.add(64, 3, onHost("12.0.0.1"))[0]
 			s.crawl(0)
-			s.options.Previous, s.asked = s.last, map[netip.AddrPort]int{}
+			s.options.Previous = s.last
+			s.ClearLog()
 			got, err := Inspect(s.t.Context(), s.options, member.Address)
-			if err != nil || got.Verdict.Reason != farm || len(got.Details.Players) != 3 || len(s.asked) != 1 {
-				s.t.Errorf("asked %d servers: %+v, %v", len(s.asked), got, err)
+			if err != nil || got.Verdict.Reason != farm || len(got.Details.Players) != 3 || len(s.Log.Info) != 1 {
+				s.t.Errorf("asked %d servers: %+v, %v", len(s.Log.Info), got, err)
 			}
 		},
 	} {

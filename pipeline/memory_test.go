@@ -109,7 +109,7 @@ func TestWhatIsCarriedForward(t *testing.T) {
 
 		s.options.OnlySeeds = true
 		s.crawl(time.Hour)
-		s.expect("", unnamed)
+		s.expect(snapshot.ReasonNotAsked, unnamed)
 		equal(s.t, "first seen", s.entry(named.Address).FirstSeen, s.last.Lineage)
 	})
 }
@@ -178,4 +178,58 @@ func TestASourcesErrorIsCut(t *testing.T) {
 		s.crawl(0)
 		equal(s.t, "the error", s.last.Sources[0].Error, strings.Repeat("я", maxErrorBytes/2))
 	})
+}
+
+func TestASeedThatComesBackKeepsItsHistory(t *testing.T) {
+	simulate(t, func(s *sim) {
+		servers := s.add(3, 0)
+		s.options.OnlySeeds = true
+		s.crawl(0)
+		s.servers = servers[:1]
+		s.crawl(time.Hour)
+		s.expect(snapshot.ReasonNotAsked, servers[1:]...)
+		equal(s.t, "addresses asked", len(s.Log.Info), 1)
+		s.servers = servers[:2]
+		s.crawl(13 * day)
+		equal(s.t, "first seen", s.entry(servers[1].Address).FirstSeen, s.last.Lineage)
+		s.crawl(day)
+		s.expect("", servers[2])
+	})
+}
+
+func TestSinceAndWas(t *testing.T) {
+	simulate(t, func(s *sim) {
+		servers := s.add(3, 0)
+		setDown(true, servers[2])
+		s.crawl(0)
+		first := s.last.GeneratedAt
+		setDown(true, servers[1])
+		s.crawl(time.Minute)
+		missed := s.last.GeneratedAt
+		s.crawl(time.Minute)
+		for i, want := range [][]any{{first, snapshot.Reason("")}, {missed, snapshot.ReasonOK}, {time.Time{}, snapshot.Reason("")}} {
+			entry := s.entry(servers[i].Address)
+			equal(s.t, fmt.Sprint("server ", i), []any{entry.Since, entry.Was}, want)
+		}
+	})
+}
+
+func TestBusyHoursFollowTheLastDaysHoweverOftenItIsCrawled(t *testing.T) {
+	for _, interval := range []time.Duration{time.Hour, 15 * time.Minute} {
+		simulate(t, func(s *sim) {
+			v := s.add(1, 0)[0]
+			s.options.InfoOnly = true
+			s.crawl(0)
+			equal(s.t, "after one crawl", s.entry(v.Address).Busy[:2], []int16{0, -1})
+			for start := time.Now(); time.Since(start) < 7*day; s.crawl(0) {
+				time.Sleep(interval)
+				if v.Claim = 0; time.Now().UTC().Hour() == 20 {
+					v.Claim = map[bool]int{true: 20, false: 10}[time.Since(start) < 3*day]
+				}
+			}
+			if busy := s.entry(v.Address).Busy; busy[19] != 0 || busy[21] != 0 || busy[20] < 125 || busy[20] > 140 {
+				s.t.Errorf("every %v: %v", interval, busy)
+			}
+		})
+	}
 }

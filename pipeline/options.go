@@ -16,6 +16,9 @@ import (
 // Options are the inputs of a crawl.
 type Options struct {
 	Sources []Source
+	// Witnesses count for nothing once their last crawl is older than WitnessMaxAge.
+	Witnesses     []Witness
+	WitnessMaxAge time.Duration
 	// Previous is the last crawl's snapshot, or nil for a first run. It is not changed.
 	Previous *snapshot.Snapshot
 	// OnlySeeds takes history from Previous, but no addresses.
@@ -26,19 +29,28 @@ type Options struct {
 	Prober Prober
 	// Concurrency is how many servers are being asked at one time.
 	Concurrency int
-	// InfoOnly asks for neither players nor rules.
+	// InfoOnly asks for neither players nor rules, and sends no handshake.
 	InfoOnly bool
+	// AskAll skips no query to save datagrams, and keeps every cvar in the observation.
+	AskAll bool
 
-	// Modes, Cvars and Countries may each be nil.
-	Modes     *rules.Set
-	Cvars     *rules.Cvars
-	Countries *geo.DB
+	// Modes, ExtraModes, Cvars and Countries may each be nil. ExtraModes win over Modes where they match.
+	Modes, ExtraModes *rules.Set
+	Cvars             *rules.Cvars
+	Countries         *geo.DB
+	// CountriesUnread says that Countries is nil only because the database could not be had. Servers then keep the
+	// countries that the observation or the last snapshot has for them.
+	CountriesUnread bool
 
 	Blocks []Block
 	// UnreadLists names the block lists that could not be read whole. What they blocked last time stays blocked.
 	UnreadLists []string
 	// Overrides apply to addresses that a source names or that are remembered.
 	Overrides map[netip.AddrPort]Override
+	// NetworkOverrides apply to every port of every address in a network, which must be masked. Their Pin is ignored.
+	NetworkOverrides map[netip.Prefix]Override
+	// SeedOrder lists the answering servers that the operator's own sources name first, in the order of those.
+	SeedOrder bool
 	// Fakes is nil to switch fake detection off.
 	Fakes *Thresholds
 
@@ -49,7 +61,7 @@ type Options struct {
 	Force      bool
 
 	Now func() time.Time
-	// Warn and Progress are each called by one goroutine at a time. Progress starts again from 0 for each second look.
+	// Warn and Progress are each called by one goroutine at a time. Progress starts again from 0 for each later round of queries.
 	Warn     func(error)
 	Progress func(done, total int)
 }
@@ -57,9 +69,10 @@ type Options struct {
 // DefaultOptions returns everything but the sources and the prober.
 func DefaultOptions() Options {
 	return Options{
-		Concurrency: defaults.Concurrency,
-		Modes:       rules.Default(),
-		Cvars:       rules.DefaultCvars(),
+		WitnessMaxAge: defaults.WitnessMaxAge,
+		Concurrency:   defaults.Concurrency,
+		Modes:         rules.Default(),
+		Cvars:         rules.DefaultCvars(),
 		Fakes: &Thresholds{
 			FarmPorts:    defaults.FarmPorts,
 			CrowdedPorts: defaults.CrowdedPorts,
@@ -87,13 +100,18 @@ type Override struct {
 	Country, GameMode string
 }
 
-// A Block keeps servers off the list: those at some addresses, which are then not even probed, or else those of a name.
+// A Block keeps servers off the list: those at some addresses, which are then not even probed, or else those
+// with a name, a description or a cvar. Set one of the four.
 type Block struct {
 	// Prefix holds the addresses. A single one may be narrowed to a Port; 0 is every port.
 	Prefix netip.Prefix
 	Port   uint16
 	// Name is a pattern for a server's whole name, in any letter case, where * stands for any text.
 	Name string
+	// Description is such a pattern for its game description.
+	Description string
+	// Cvar is the name of a public cvar, alone or followed by = and such a pattern for its value.
+	Cvar string
 
 	// Reason is published.
 	Reason string
@@ -126,22 +144,27 @@ func (o *Options) check() error {
 
 func (o *Options) settings() *listing.Settings {
 	s := &listing.Settings{
-		OnlySeeds: o.OnlySeeds, AllowPrivate: o.AllowPrivate, InfoOnly: o.InfoOnly,
-		Modes: o.Modes, Cvars: o.Cvars,
+		OnlySeeds: o.OnlySeeds, AllowPrivate: o.AllowPrivate, InfoOnly: o.InfoOnly, AskAll: o.AskAll, WitnessMaxAge: o.WitnessMaxAge,
+		Modes: o.Modes, ExtraModes: o.ExtraModes, Cvars: o.Cvars, CountriesUnread: o.CountriesUnread,
 		Blocks: make([]listing.Block, len(o.Blocks)), UnreadLists: o.UnreadLists,
-		Overrides: make(map[netip.AddrPort]listing.Override, len(o.Overrides)),
-		Fakes:     (*judge.Thresholds)(o.Fakes),
-		Grace:     o.Grace, ForgetAfter: o.ForgetAfter, GuardRatio: o.GuardRatio, Force: o.Force,
+		Overrides: overridesOf(o.Overrides), NetworkOverrides: overridesOf(o.NetworkOverrides),
+		Fakes: (*judge.Thresholds)(o.Fakes), SeedOrder: o.SeedOrder,
+		Grace: o.Grace, ForgetAfter: o.ForgetAfter, GuardRatio: o.GuardRatio, Force: o.Force,
 	}
 	for i, block := range o.Blocks {
 		s.Blocks[i] = listing.Block(block)
-	}
-	for address, override := range o.Overrides {
-		s.Overrides[address] = listing.Override(override)
 	}
 	if o.Countries != nil {
 		s.Country = o.Countries.Country
 		s.GeoCredit.Text, s.GeoCredit.URL = o.Countries.Credit()
 	}
 	return s
+}
+
+func overridesOf[Key comparable](overrides map[Key]Override) map[Key]listing.Override {
+	converted := make(map[Key]listing.Override, len(overrides))
+	for key, override := range overrides {
+		converted[key] = listing.Override(override)
+	}
+	return converted
 }

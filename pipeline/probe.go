@@ -6,79 +6,122 @@ import (
 	"errors"
 	"net/netip"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall-list/rollcall/a2s"
-	"github.com/rollcall-list/rollcall/internal/order"
+	"github.com/rollcall-list/rollcall/pipeline/internal/judge"
 	"github.com/rollcall-list/rollcall/pipeline/internal/listing"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 )
 
+// A Prober asks servers. [*a2s.Client] is one. It must be safe for concurrent use, and return soon after ctx ends.
+//
+// If it also has the client's Handshake method, servers are sent the first step of joining. If it has the client's Sent
+// method, datagrams are counted.
+type Prober interface {
+	Info(ctx context.Context, server netip.AddrPort) (*a2s.Info, time.Duration, error)
+	Details(ctx context.Context, server netip.AddrPort, ask a2s.Ask) a2s.Details
+}
+
+type handshaker interface {
+	Handshake(ctx context.Context, server netip.AddrPort) (*a2s.Handshake, error)
+}
+
+// secondLookRounds is enough to see a name change twice, and to see a redirect again after one lost datagram.
+const secondLookRounds = 2
+
 // A probe asks the servers of one crawl what its roll says is worth asking.
 type probe struct {
 	*Options
-	roll      *listing.Roll
-	nicknames *serials
+	roll                  *listing.Roll
+	nicknames, challenges *serials
+	seed                  uint64
+	sentBefore            int
 }
 
 // A visit collects one server's answers. One goroutine at a time has it.
 type visit struct {
 	observation.Server
-	lastAnswer time.Time
+	turn      listing.Turn
+	mayBeFarm bool
+	// lookedAt is when its latest look ended.
+	lookedAt time.Time
 }
 
-func newProbe(o *Options, seen *observation.Observation) *probe {
-	return &probe{Options: o, roll: listing.NewRoll(seen, o.settings()), nicknames: newSerials()}
-}
-
-// all asks every address that the gate lets through, and returns what each said, in order of address.
-func (p *probe) all(ctx context.Context) ([]*observation.Server, error) {
-	var visits []*visit
-	for _, address := range p.roll.Admitted() {
-		visits = append(visits, &visit{Server: observation.Server{Address: address}})
+func newProbe(o *Options, seen *observation.Observation, settings *listing.Settings) *probe {
+	p := &probe{Options: o, roll: listing.NewRoll(seen, settings), nicknames: newSerials(), challenges: newSerials(), seed: uint64(seen.Started.UnixNano())}
+	if o.Previous != nil {
+		p.seed += uint64(o.Previous.Sequence)
 	}
-	err := p.round(ctx, visits, func(v *visit) {
-		if p.firstInfo(ctx, v) != nil && p.roll.WantsDetails(&v.Server) {
-			p.firstDetails(ctx, v)
+	p.sentBefore = p.sent()
+	return p
+}
+
+func (p *probe) sent() int {
+	if counter, ok := p.Prober.(interface{ Sent() int }); ok {
+		return counter.Sent()
+	}
+	return 0
+}
+
+// all asks every address that the gate lets through, and returns the visits in order of address.
+func (p *probe) all(ctx context.Context) ([]*visit, error) {
+	targets := p.roll.Targets()
+	visits := make([]*visit, len(targets))
+	for i, t := range targets {
+		visits[i] = &visit{Server: observation.Server{Address: t.Address}, turn: t.Turn, mayBeFarm: t.MayBeFarm}
+	}
+	followUp := func(v *visit) { p.ask(ctx, v, p.roll.FollowUp(&v.Server)) }
+	firstLook := func(v *visit) {
+		if p.askInfo(ctx, v) != nil && !v.mayBeFarm {
+			followUp(v)
 		}
-	})
-	if err == nil {
-		err = p.secondLooks(ctx, visits)
 	}
-	return answersOf(visits), err
+	ordered := inTurns(visits, p.seed)
+	if err := p.round(ctx, ordered, firstLook); err != nil {
+		return nil, err
+	}
+	if err := p.round(ctx, silentTogether(ordered), firstLook); err != nil {
+		return nil, err
+	}
+	// The ports of a large host have waited, because if it is a farm there is nothing more to ask them.
+	if waiting := those(ordered, func(v *visit) bool { return v.mayBeFarm && v.Answered() }); len(waiting) > 0 {
+		convicted := p.roll.ConvictedByInfo(answersOf(visits), p.Now())
+		if err := p.round(ctx, those(waiting, func(v *visit) bool { return !convicted[v.Address] }), followUp); err != nil {
+			return nil, err
+		}
+	}
+	return visits, p.secondLooks(ctx, visits)
 }
 
-func answersOf(visits []*visit) []*observation.Server {
-	servers := make([]*observation.Server, len(visits))
-	for i, v := range visits {
-		servers[i] = &v.Server
-	}
-	return servers
-}
-
-// secondLooks asks again where that can change a verdict. The waits grow, to outlast the caches of hosting firewalls.
+// secondLooks asks again wherever the roll says that it can change a verdict or a place.
 func (p *probe) secondLooks(ctx context.Context, visits []*visit) error {
-	for round, waits := range []time.Duration{1, 2, 2, 1} {
-		var suspects []*visit
-		for _, address := range p.roll.SecondLooks(answersOf(visits), p.Now(), round == 0) {
-			i, _ := slices.BinarySearchFunc(visits, address, func(v *visit, a netip.AddrPort) int { return v.Address.Compare(a) })
-			suspects = append(suspects, visits[i])
+	for range secondLookRounds {
+		var again []*visit
+		wanted := map[*visit]judge.SecondLook{}
+		for _, look := range p.roll.SecondLooks(answersOf(visits), p.Now()) {
+			i, _ := slices.BinarySearchFunc(visits, look.Address, func(v *visit, a netip.AddrPort) int { return v.Address.Compare(a) })
+			again, wanted[visits[i]] = append(again, visits[i]), look
 		}
-		if len(suspects) == 0 {
+		if len(again) == 0 {
 			break
 		}
-		if err := p.round(ctx, suspects, func(v *visit) { p.lookAgain(ctx, v, waits*p.Fakes.RecheckAfter) }); err != nil {
+		if err := p.round(ctx, dealByHost(again), func(v *visit) { p.lookAgain(ctx, v, wanted[v]) }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// round calls ask for each visit, in the bounded errgroup. Only the end of ctx is an error.
+// round calls ask for each visit in turn, in the bounded errgroup. Only the end of ctx is an error.
 func (p *probe) round(ctx context.Context, visits []*visit, ask func(*visit)) error {
+	if len(visits) == 0 {
+		return ctx.Err()
+	}
 	var (
 		group errgroup.Group
 		mu    sync.Mutex
@@ -86,7 +129,7 @@ func (p *probe) round(ctx context.Context, visits []*visit, ask func(*visit)) er
 	)
 	group.SetLimit(p.Concurrency)
 	p.Progress(0, len(visits))
-	for _, v := range takeTurns(visits) {
+	for _, v := range visits {
 		if ctx.Err() != nil {
 			break
 		}
@@ -102,58 +145,73 @@ func (p *probe) round(ctx context.Context, visits []*visit, ask func(*visit)) er
 	return cmp.Or(group.Wait(), ctx.Err())
 }
 
-// takeTurns deals out one port of each IP address at a time, so that a crowded one, which the host rate makes slow,
-// cannot fill the errgroup. The crowded go first within a round, because they take the longest.
-func takeTurns(visits []*visit) []*visit {
-	hosts := order.GroupBy(visits, func(v *visit) netip.Addr { return v.Address.Addr() })
-	slices.SortStableFunc(hosts, func(a, b []*visit) int { return len(b) - len(a) })
-	dealt := make([]*visit, 0, len(visits))
-	for round := 0; len(dealt) < len(visits); round++ {
-		for _, ports := range hosts {
-			if round >= len(ports) {
-				break
-			}
-			dealt = append(dealt, ports[round])
+// askInfo adds a look, and returns nil if the server is silent.
+func (p *probe) askInfo(ctx context.Context, v *visit) *a2s.Info {
+	info, roundTrip, err := p.Prober.Info(ctx, v.Address)
+	if !v.Answered() {
+		v.RoundTrip, v.Banned, v.Fault = roundTrip, errors.Is(err, a2s.ErrBanned), ""
+		if err != nil && !v.Banned && err.Error() != a2s.ErrNoReply.Error() {
+			v.Fault = strings.ToValidUTF8(err.Error(), "\uFFFD")
 		}
 	}
-	return dealt
-}
-
-// firstInfo returns nil if the server is silent.
-func (p *probe) firstInfo(ctx context.Context, v *visit) *a2s.Info {
-	info, roundTrip, err := p.Prober.Info(ctx, v.Address)
 	if err != nil {
-		if v.Banned = errors.Is(err, a2s.ErrBanned); !v.Banned && err.Error() != a2s.ErrNoReply.Error() {
-			v.Fault = err.Error()
-		}
 		return nil
 	}
-	v.lastAnswer, v.RoundTrip = p.Now().UTC(), roundTrip
-	v.Looks = []observation.Look{{At: v.lastAnswer, Info: newInfo(info)}}
+	p.addLook(v, info)
 	return info
 }
 
-func (p *probe) firstDetails(ctx context.Context, v *visit) a2s.Details {
-	details := p.Prober.Details(ctx, v.Address, a2s.Ask{Players: v.Info().Players > 0, Rules: true})
-	v.lastAnswer, v.Looks[0].Roster, v.Rules = p.Now(), newRoster(&details, p.nicknames), newRules(details.Rules, p.Cvars)
-	return details
+// ask puts questions to a server that has answered A2S_INFO. The handshake comes last, because ReUnion ignores A2S_INFO
+// for a while after it.
+func (p *probe) ask(ctx context.Context, v *visit, q listing.Questions) (details a2s.Details, handshake *a2s.Handshake) {
+	if q.Players || q.Rules {
+		details = p.Prober.Details(ctx, v.Address, a2s.Ask{Players: q.Players, Rules: q.Rules})
+		p.addDetails(v, q, &details)
+	}
+	if prober, ok := p.Prober.(handshaker); ok && q.Handshake {
+		var err error
+		handshake, err = prober.Handshake(ctx, v.Address)
+		p.addHandshake(v, handshake, err)
+	}
+	return details, handshake
 }
 
-// lookAgain adds a look, if the server answers.
-func (p *probe) lookAgain(ctx context.Context, v *visit, after time.Duration) {
-	select {
-	case <-time.After(min(after, v.lastAnswer.Add(after).Sub(p.Now()))):
-	case <-ctx.Done():
-		return
+func (p *probe) lookAgain(ctx context.Context, v *visit, look judge.SecondLook) {
+	q := listing.Questions{Rules: look.Rules, Handshake: look.Handshake}
+	if look.Info {
+		// Servers cache their answers for a moment.
+		wait := p.Fakes.RecheckAfter
+		select {
+		case <-time.After(min(wait, v.lookedAt.Add(wait).Sub(p.Now()))):
+		case <-ctx.Done():
+			return
+		}
+		info := p.askInfo(ctx, v)
+		q.Players = info != nil && info.Players > 0 && !p.InfoOnly
 	}
-	info, _, err := p.Prober.Info(ctx, v.Address)
-	if err != nil {
-		return
+	p.ask(ctx, v, q)
+}
+
+func answersOf(visits []*visit) []*observation.Server {
+	servers := make([]*observation.Server, len(visits))
+	for i, v := range visits {
+		servers[i] = &v.Server
 	}
-	again := observation.Look{At: p.Now().UTC(), Info: newInfo(info)}
-	if info.Players > 0 && !p.InfoOnly {
-		details := p.Prober.Details(ctx, v.Address, a2s.Ask{Players: true})
-		again.Roster = newRoster(&details, p.nicknames)
+	return servers
+}
+
+// finish returns the observation that was begun, with all that the probe has seen.
+func (p *probe) finish(begun *observation.Observation, visits []*visit) *observation.Observation {
+	seen := *begun
+	seen.Servers, seen.Datagrams = answersOf(visits), p.sent()-p.sentBefore
+	seen.CvarsWanted, seen.AllCvars = p.roll.CvarsWanted(), p.AskAll
+	// A replay may have no database at hand.
+	if p.Countries != nil {
+		seen.HasCountries, seen.GeoCredit = true, p.roll.GeoCredit
+		for _, server := range seen.Servers {
+			server.Country = p.Countries.Country(server.Address.Addr())
+		}
 	}
-	v.lastAnswer, v.Looks = p.Now(), append(v.Looks, again)
+	seen.Ended = p.Now().UTC()
+	return &seen
 }

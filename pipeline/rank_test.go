@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"net/netip"
 	"slices"
 	"testing"
 	"time"
@@ -13,7 +12,10 @@ func TestOrder(t *testing.T) {
 	simulate(t, func(s *sim) {
 		// They are made in reverse, so that the order of addresses does not pass by accident.
 		one := func(players int, shape func(*fleet.Server)) *fleet.Server {
-			return s.add(1, players, func(_ int, server *fleet.Server) { shape(server) })[0]
+			return s.add(1, players, func(_ int, server *fleet.Server) {
+				server.MaxPlayers, server.Session = 32, 3*time.Hour+time.Second
+				shape(server)
+			})[0]
 		}
 		plain := func(*fleet.Server) {}
 		onGrace := one(30, plain)
@@ -24,26 +26,26 @@ func TestOrder(t *testing.T) {
 		few := one(2, plain)
 		tricky := one(20, func(v *fleet.Server) { v.Name = "\x01first" })
 		some := one(12, plain)
-		flakyFull := one(32, plain)
+		flakyBusy := one(31, plain)
 		busy := one(24, plain)
 
 		s.crawl(0)
-		setDown(true, flakyEmpty, flakyFull)
+		setDown(true, flakyEmpty, flakyBusy)
 		s.crawl(10 * time.Hour)
-		setDown(false, flakyEmpty, flakyFull)
+		setDown(false, flakyEmpty, flakyBusy)
 		s.crawl(10 * time.Hour)
 		setDown(true, onGrace)
 		newcomer := one(30, plain)
 		s.crawl(10 * time.Hour)
 		equal(s.t, "order", s.order(), addressesOf([]*fleet.Server{
-			busy, flakyFull, some, tricky, few, newcomer, unconfirmed, onlyBots, flakyEmpty, liar, onGrace,
+			busy, flakyBusy, some, tricky, few, newcomer, unconfirmed, onlyBots, flakyEmpty, liar, onGrace,
 		}))
 	})
 }
 
 func TestOneHostCannotFillTheTop(t *testing.T) {
 	simulate(t, func(s *sim) {
-		host := addressesOf(s.add(10, 20, onHost("12.0.0.1")))
+		host := addressesOf(s.add(10, 19, onHost("12.0.0.1")))
 		others := s.add(60, 0)
 		s.crawl(0)
 		equal(s.t, "the top", s.order()[:3], host[:3])
@@ -59,11 +61,7 @@ func TestEqualInputGivesEqualBytes(t *testing.T) {
 	var files []string
 	for run := range 2 {
 		simulate(t, func(s *sim) {
-			s.options.AllowPrivate, s.servers = true, fleet.Servers(fleet.World(1, 50))
-			for i, server := range s.servers {
-				server.Address, server.ChallengeInfo = netip.AddrPortFrom(server.Address.Addr(), uint16(20000+i)), false
-				s.network[server.Address] = server
-			}
+			s.addWorld(fleet.World(1, 50, time.Now()))
 			if run == 1 {
 				slices.Reverse(s.servers)
 			}
@@ -74,4 +72,45 @@ func TestEqualInputGivesEqualBytes(t *testing.T) {
 		})
 	}
 	equal(t, "the second snapshot", files[1], files[0])
+}
+
+func TestAFirstScreenThatCanBeJoined(t *testing.T) {
+	for _, infoOnly := range []bool{false, true} {
+		simulate(t, func(s *sim) {
+			s.options.InfoOnly = infoOnly
+			one := func(players int, shape func(*fleet.Server)) *fleet.Server {
+				return s.add(1, players, func(_ int, v *fleet.Server) { v.MaxPlayers = 32; shape(v) })[0]
+			}
+			empty := one(0, func(*fleet.Server) {})
+			locked, full := one(20, func(v *fleet.Server) { v.Password = true }), one(32, func(*fleet.Server) {})
+			signpost := one(22, func(v *fleet.Server) { v.Name = "We moved: 198.51.100.7" })
+			ownAddress := one(13, func(v *fleet.Server) { v.Name = "Den " + v.Address.String() + " v1.1.2.7" })
+			s.crawl(0)
+			dozen := one(12, func(*fleet.Server) {})
+			s.crawl(time.Minute)
+			s.expectOrder(ownAddress, dozen, signpost, full, locked, empty)
+		})
+	}
+}
+
+func TestSomeoneConnectedForOver12HoursIsNotPlaying(t *testing.T) {
+	simulate(t, func(s *sim) {
+		v := s.add(1, 5)[0]
+		v.Players[0].Joined, v.Players[1].Joined = time.Now().Add(-13*time.Hour), time.Now().Add(-11*time.Hour)
+		s.crawl(0)
+		equal(s.t, "people", s.entry(v.Address).Humans, 4)
+	})
+}
+
+func TestTheOrderOfTheSeeds(t *testing.T) {
+	simulate(t, func(s *sim) {
+		stranger, host := s.add(1, 20)[0], s.add(5, 0, onHost("12.0.0.1"))
+		seeds := []*fleet.Server{host[4], host[0], host[2], host[1], host[3]}
+		s.options.SeedOrder = true
+		s.options.Sources = []Source{fixed{"master", Harvest{Addresses: addressesOf(s.servers)}, nil}, fixed{"seeds", Harvest{addressesOf(seeds), OriginOperator}, nil}}
+		s.crawl(0)
+		setDown(true, host[0])
+		s.crawl(time.Minute)
+		s.expectOrder(host[4], host[2], host[1], host[3], stranger, host[0])
+	})
 }

@@ -1,10 +1,11 @@
 package pipeline
 
 import (
+	"bytes"
 	"context"
 	"net/netip"
 	"slices"
-	"sync"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -12,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/rollcall-list/rollcall/a2s"
 	"github.com/rollcall-list/rollcall/internal/fleet"
+	"github.com/rollcall-list/rollcall/internal/simnet"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -21,7 +22,7 @@ const day = 24 * time.Hour
 
 func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(netip.AddrPort{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(netip.AddrPort{}, netip.Addr{})); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
@@ -43,30 +44,40 @@ func addressesOf(servers []*fleet.Server) (addresses []netip.AddrPort) {
 	return addresses
 }
 
-// A sim is crawl after crawl on a simulated clock. It is its own prober, and only records: nothing is ever sent,
-// so its addresses may look public.
+// A sim is crawl after crawl on a simulated clock and a simulated network, whose log is of the last crawl.
 type sim struct {
 	*fleet.Inventor
+	*simnet.Network
 	t       *testing.T
 	options Options
-	last    *snapshot.Snapshot
 	// servers are the operator's seeds, unless options has sources.
 	servers []*fleet.Server
 	hosts   int
 
-	mu       sync.Mutex
-	network  map[netip.AddrPort]*fleet.Server
-	asked    map[netip.AddrPort]int
+	last     *snapshot.Snapshot
+	seen     *Observation
 	warnings []string
 }
 
 func simulate(t *testing.T, test func(*sim)) {
-	synctest.Test(t, func(t *testing.T) {
-		s := &sim{Inventor: fleet.NewInventor(1, time.Now()), t: t, options: DefaultOptions(), network: map[netip.AddrPort]*fleet.Server{}}
-		s.options.Prober = s
-		s.options.Warn = func(err error) { s.warnings = append(s.warnings, err.Error()) }
-		test(s)
-	})
+	synctest.Test(t, func(t *testing.T) { test(newSim(t, 1)) })
+}
+
+// newSim must be called on a simulated clock.
+func newSim(t *testing.T, seed uint64) *sim {
+	s := &sim{Inventor: fleet.NewInventor(seed, time.Now()), Network: simnet.New(seed), t: t, options: DefaultOptions()}
+	s.options.Prober = s.Network
+	s.options.Warn = func(err error) { s.warnings = append(s.warnings, err.Error()) }
+	return s
+}
+
+// addWorld starts a world's servers, on ports of their own.
+func (s *sim) addWorld(kinds []fleet.Kind) {
+	s.options.AllowPrivate = true
+	for i, server := range fleet.Servers(kinds) {
+		server.Address = netip.AddrPortFrom(server.Address.Addr(), uint16(20000+i))
+		s.servers, s.Servers[server.Address] = append(s.servers, server), server
+	}
 }
 
 // add starts n servers, each on an IP of its own unless shape changes that.
@@ -79,7 +90,7 @@ func (s *sim) add(n, players int, shape ...func(i int, server *fleet.Server)) []
 		for _, f := range shape {
 			f(i, servers[i])
 		}
-		s.network[servers[i].Address] = servers[i]
+		s.Servers[servers[i].Address] = servers[i]
 	}
 	s.servers = append(s.servers, servers...)
 	return servers
@@ -97,47 +108,24 @@ func setDown(down bool, servers ...*fleet.Server) {
 	}
 }
 
-func (s *sim) Info(_ context.Context, address netip.AddrPort) (*a2s.Info, time.Duration, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.asked[address]++
-	server := s.network[address]
-	if server == nil || server.Down.Load() {
-		return nil, 0, a2s.ErrNoReply
-	}
-	replies := server.Respond([]byte(fleet.Header+"TSource Engine Query\x00"), time.Now())
-	info, err := a2s.ParseInfo(replies[len(replies)-1])
-	return info, server.RoundTrip, err
-}
-
-func (s *sim) Details(_ context.Context, address netip.AddrPort, ask a2s.Ask) (d a2s.Details) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	server := s.network[address]
-	if server.InfoOnly {
-		return a2s.Details{PlayersErr: a2s.ErrNoReply, RulesErr: a2s.ErrNoReply}
-	}
-	if ask.Players {
-		d.PlayersAt = time.Now()
-		d.Players, d.PlayersErr = a2s.ParsePlayers(server.PlayersReply(time.Now()))
-	}
-	if ask.Rules && server.Rules != nil {
-		d.Rules, d.RulesErr = a2s.ParseRules(server.RulesReply())
-	}
-	return d
-}
-
 // try crawls after a wait. A refusal leaves the last snapshot as it was.
 func (s *sim) try(after time.Duration) error {
 	time.Sleep(after)
 	o := s.options
-	o.Previous, s.asked, s.warnings = s.last, map[netip.AddrPort]int{}, nil
+	o.Previous = s.last
+	s.ClearLog()
+	s.warnings = nil
 	if o.Sources == nil {
 		o.Sources = []Source{fixed{name: "seeds.txt", Harvest: Harvest{addressesOf(s.servers), OriginOperator}}}
 	}
-	next, err := Run(s.t.Context(), o)
+	seen, err := Observe(s.t.Context(), o)
+	if err != nil {
+		return err
+	}
+	s.seen = seen
+	decision, err := Decide(seen, o)
 	if err == nil {
-		s.last = next
+		s.last = decision.Snapshot
 	}
 	return err
 }
@@ -161,7 +149,7 @@ func (s *sim) expect(want snapshot.Reason, servers ...*fleet.Server) {
 	s.t.Helper()
 	for _, server := range servers {
 		got := s.entry(server.Address)
-		listed := want == snapshot.ReasonOK || want == snapshot.ReasonGrace || want == snapshot.ReasonPinned
+		listed := want.IsListed()
 		if got.Reason != want || got.Listed != listed || want != "" && got.Evidence == "" {
 			s.t.Fatalf("%s is %q (listed: %t), want %q: %s", server.Address, got.Reason, got.Listed, want, got.Evidence)
 		}
@@ -169,8 +157,42 @@ func (s *sim) expect(want snapshot.Reason, servers ...*fleet.Server) {
 }
 
 func (s *sim) order() (addresses []netip.AddrPort) {
+	if s.last == nil {
+		return nil
+	}
 	for _, server := range s.last.Listed() {
 		addresses = append(addresses, server.Address)
 	}
 	return addresses
+}
+
+// expectWarning checks that exactly one warning of the last crawl has all the words.
+func (s *sim) expectWarning(words ...string) {
+	s.t.Helper()
+	matching := slices.DeleteFunc(slices.Clone(s.warnings), func(warning string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(warning, word) })
+	})
+	if len(matching) != 1 {
+		s.t.Errorf("want one warning with %q, got %q", words, s.warnings)
+	}
+}
+
+// expectOrder checks that the servers are listed, and in this order.
+func (s *sim) expectOrder(servers ...*fleet.Server) {
+	s.t.Helper()
+	want := addressesOf(servers)
+	equal(s.t, "the order", slices.DeleteFunc(s.order(), func(a netip.AddrPort) bool { return !slices.Contains(want, a) }), want)
+}
+
+// reread takes the last snapshot through its file, as real crawls do, and returns the file.
+func (s *sim) reread() []byte {
+	s.t.Helper()
+	data, err := s.last.Encode()
+	if err == nil {
+		s.last, err = snapshot.Read(bytes.NewReader(data))
+	}
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return data
 }

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,6 +36,9 @@ type cvarRule struct {
 
 //go:embed cvar_rules.json
 var defaultCvars string
+
+// DefaultCvarsFile returns the text of the embedded cvar file.
+func DefaultCvarsFile() string { return defaultCvars }
 
 // DefaultCvars returns the embedded cvar file. Each call parses it anew.
 func DefaultCvars() *Cvars {
@@ -117,6 +121,17 @@ func appendFolded(folded []byte, name string) []byte {
 	}
 	return folded
 }
+
+// Modes returns the modes that Match can give. A mode may be there more than once.
+func (c *Cvars) Modes() (modes []string) {
+	for i := range c.rules {
+		modes = append(modes, c.rules[i].Mode)
+	}
+	return modes
+}
+
+// Names returns the cvars that Match looks at, in lower case and in order.
+func (c *Cvars) Names() []string { return slices.Sorted(maps.Keys(c.wanted)) }
 
 // Wants reports whether Match looks at the cvar, so that a caller can drop the others. Case does not matter.
 func (c *Cvars) Wants(name string) bool {

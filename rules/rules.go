@@ -48,6 +48,9 @@ type rule struct {
 //go:embed game_mode_rules.json
 var defaultRules string
 
+// DefaultFile returns the text of the embedded rule file.
+func DefaultFile() string { return defaultRules }
+
 // Default returns the embedded rules, which cover every mode that the client knows. Each call parses them anew.
 func Default() *Set {
 	set, _, err := Parse([]byte(defaultRules))
@@ -55,6 +58,15 @@ func Default() *Set {
 		panic("rules: the embedded game_mode_rules.json: " + err.Error())
 	}
 	return set
+}
+
+// Modes returns the modes that Match can give, the default first. A mode may be there more than once.
+func (s *Set) Modes() []string {
+	modes := []string{s.defaultMode}
+	for i := range s.rules {
+		modes = append(modes, s.rules[i].mode)
+	}
+	return modes
 }
 
 // Match returns the mode that the client would give the server with these rules.

@@ -104,7 +104,7 @@ func demoConfig(dir string, target config.Target) *config.Config {
 }
 
 func demoWorld(cfg *config.Config, console cli.Console) []fleet.Kind {
-	kinds := fleet.World(1, 160)
+	kinds := fleet.World(1, 160, time.Now())
 	if !fleet.HasWideLoopback() {
 		console.Notef("this system has only one loopback address, so there is one country, and farms cannot be told from honest hosts")
 		for _, s := range fleet.Servers(kinds) {

@@ -27,6 +27,10 @@ func (v *Inventor) pick(words string) string {
 // Between returns a number from least to most.
 func (v *Inventor) Between(least, most int) int { return least + v.IntN(most-least+1) }
 
+func (v *Inventor) duration(least, most time.Duration) time.Duration {
+	return least + time.Duration(v.Int64N(int64(most-least)))
+}
+
 // Roster returns n players who joined within the last two hours. Some have the game's default nickname.
 func (v *Inventor) Roster(n int) []Player {
 	players := make([]Player, n)
@@ -37,7 +41,7 @@ func (v *Inventor) Roster(n int) []Player {
 		} else if v.IntN(3) > 0 {
 			name += fmt.Sprint(v.IntN(100))
 		}
-		players[i] = Player{name, v.IntN(40), v.now.Add(-time.Minute - time.Duration(v.Int64N(int64(2*time.Hour))))}
+		players[i] = Player{name, v.IntN(40), v.now.Add(-v.duration(time.Minute, 2*time.Hour+time.Minute))}
 	}
 	return players
 }

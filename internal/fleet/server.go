@@ -25,7 +25,9 @@ type Server struct {
 	Protocol, AppID                int
 	MaxPlayers, Bots               int
 	Password, Proxy                bool
-	Players                        []Player
+	// Flooded leaves the folder and the description out, as ReUnion does under a flood.
+	Flooded bool
+	Players []Player
 	// Claim is the count that it announces, if that is not the number of its Players.
 	Claim int
 	// GamePort is the port that it announces, if not its own.
@@ -46,7 +48,9 @@ type Server struct {
 	// Cache is how long it serves one roster. The first is CacheAge old when it is asked for. Frozen serves that one for ever.
 	Cache, CacheAge time.Duration
 	Frozen          bool
-	// Act is called before each reply, and may change the server's other fields.
+	// Session, if set, is how long a player stays before another takes the seat.
+	Session time.Duration
+	// Act is called before it gives its info or its players, and may change the server's other fields.
 	Act func(now time.Time)
 	// Now is its clock, if not the real one.
 	Now func() time.Time
@@ -110,9 +114,6 @@ func (s *Server) Respond(request []byte, now time.Time) [][]byte {
 	if !ok || len(body) == 0 {
 		return nil
 	}
-	if s.Act != nil {
-		s.Act(now)
-	}
 	if string(body) == "getchallenge steam\n" {
 		return s.HandshakeReplies()
 	}
@@ -126,7 +127,7 @@ func (s *Server) Respond(request []byte, now time.Time) [][]byte {
 		if s.ChallengeInfo && !bytes.Equal(given, challenge) {
 			return askAgain
 		}
-		return s.infoReplies(now)
+		return s.InfoReplies(now)
 	}
 	switch {
 	case s.InfoOnly || len(body) != 5 || body[0] != 'U' && body[0] != 'V':
@@ -163,7 +164,11 @@ func (s *Server) HandshakeReplies() [][]byte {
 	return [][]byte{accept}
 }
 
-func (s *Server) infoReplies(now time.Time) [][]byte {
+// InfoReplies returns the datagrams that answer A2S_INFO.
+func (s *Server) InfoReplies(now time.Time) [][]byte {
+	if s.Act != nil {
+		s.Act(now)
+	}
 	s.replies++
 	switch s.Form {
 	case FormLegacy:
@@ -194,6 +199,9 @@ func (s *Server) appendIdentity(b []byte) []byte {
 	name, mapName := s.Name, cmp.Or(s.Map, "de_dust2")
 	if s.Shift != nil {
 		name, mapName = s.Shift(s.replies)
+	}
+	if s.Flooded {
+		return appendTexts(b, name, mapName, "", "")
 	}
 	return appendTexts(b, name, mapName, cmp.Or(s.Folder, "cstrike"), cmp.Or(s.Description, "Counter-Strike"))
 }
@@ -233,6 +241,9 @@ func (s *Server) LegacyInfoReply() []byte {
 
 // PlayersReply returns the whole reply to A2S_PLAYER.
 func (s *Server) PlayersReply(now time.Time) []byte {
+	if s.Act != nil {
+		s.Act(now)
+	}
 	switch age := now.Sub(s.cachedAt); {
 	case s.cachedAt.IsZero(), !s.Frozen && age >= 2*s.Cache:
 		// Somebody else has filled the cache since it was last asked from here.
@@ -242,9 +253,13 @@ func (s *Server) PlayersReply(now time.Time) []byte {
 	}
 	b := append([]byte(Header+"D"), byte(len(s.Players)))
 	for i, player := range s.Players {
+		connected := s.cachedAt.Sub(player.Joined)
+		if s.Session > 0 {
+			connected = (connected%s.Session + s.Session) % s.Session
+		}
 		b = appendTexts(append(b, byte(i)), player.Name)
 		b = binary.LittleEndian.AppendUint32(b, uint32(player.Score))
-		b = binary.LittleEndian.AppendUint32(b, math.Float32bits(float32(s.cachedAt.Sub(player.Joined).Seconds())))
+		b = binary.LittleEndian.AppendUint32(b, math.Float32bits(float32(connected.Seconds())))
 	}
 	return b
 }

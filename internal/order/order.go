@@ -27,3 +27,14 @@ func GroupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 	}
 	return groups
 }
+
+// Runs cuts items that are sorted by a key into the parts that share one. The parts are not copies.
+func Runs[T any, K comparable](items []T, key func(T) K) (runs [][]T) {
+	for start, end := 0, 0; start < len(items); start = end {
+		for k := key(items[start]); end < len(items) && key(items[end]) == k; {
+			end++
+		}
+		runs = append(runs, items[start:end:end])
+	}
+	return runs
+}

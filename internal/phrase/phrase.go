@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 )
 
+const day = 24 * time.Hour
+
 // Printable returns s as one line that a terminal or a GitHub Actions log shows and does not obey.
 func Printable(s string) string {
 	s = strings.Map(func(r rune) rune {
@@ -45,4 +47,29 @@ func Count(n int, noun string) string {
 		return fmt.Sprintf("%d %ses", n, noun)
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Duration returns a duration as the configuration takes it: "14d", "3h", "1h30m", "500ms".
+func Duration(d time.Duration) string {
+	if d > 0 && d%day == 0 {
+		return fmt.Sprintf("%dd", d/day)
+	}
+	written := d.String()
+	if d != 0 && d%time.Minute == 0 {
+		written = strings.TrimSuffix(written, "0s")
+	}
+	if d != 0 && d%time.Hour == 0 {
+		written = strings.TrimSuffix(written, "0m")
+	}
+	return written
+}
+
+// Roughly returns a duration in its largest whole unit: "12d", "3h", "0m".
+func Roughly(d time.Duration) string {
+	for _, unit := range []time.Duration{day, time.Hour, time.Minute} {
+		if d >= unit {
+			return Duration(d.Truncate(unit))
+		}
+	}
+	return "0m"
 }

@@ -1,10 +1,14 @@
-// Package judge tells fakes from honest servers: it turns what was seen, and what the last crawl remembered, into rulings.
-// It changes nothing that it is given, and uses no network, disk or clock. docs/fakes.md explains its rules.
+// Package judge tells fakes from honest servers. It turns today's answers, and the signals that the last crawl
+// remembered, into rulings. It changes nothing that it is given, and uses no network, disk or clock.
+//
+// Dropping an honest server is the worst error. So a verdict takes a proof or two signals that agree, and a signal that
+// a cache, a map change or a lost packet can produce counts only once a later crawl has confirmed it. Signals are
+// remembered and verdicts are worked out anew, so a changed threshold acts at once. docs/fakes.md explains the rules.
 package judge
 
 import (
+	"net/netip"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -16,125 +20,128 @@ type Thresholds struct {
 	MirrorLag, RecheckAfter                      time.Duration
 }
 
-// verdictLife is how long a verdict stands with no new evidence for it.
-const verdictLife = 24 * time.Hour
+const (
+	// evidenceLife is how long a signal or a verdict stands while nothing confirms or refutes it.
+	evidenceLife = 24 * time.Hour
+	// confirmAfter is how much later a crawl must be to confirm a signal. No cache or map change lasts that long.
+	confirmAfter = 10 * time.Minute
+)
 
-// Judge returns a ruling for each subject, which must be in order of address. Dropping an honest server is the worse error, so it takes a proof or two signals.
-func Judge(subjects []Subject, t *Thresholds, now time.Time) []Ruling {
-	records := open(subjects)
-	candidates := examineAll(records, t)
-	hosts := groupByHost(candidates)
-	for _, r := range candidates {
-		if f := r.findings.get(snapshot.SignalImpossibleCount); f.present {
-			r.convict(snapshot.ReasonImpossible, now, f)
+// A Result is the outcome of judging one crawl.
+type Result struct {
+	// Rulings are in the order of the subjects.
+	Rulings    []Ruling
+	Handshakes HandshakeTally
+}
+
+// A Ruling is what the judge makes of one subject.
+type Ruling struct {
+	// Fake is nil unless it is to be dropped.
+	Fake    *snapshot.Verdict
+	Signals []snapshot.Signal
+	// Remarks is a sentence on the signals that speak against it.
+	Remarks string
+
+	// The next four decide its rank, and are zero for an exempt server. Faults counts its hints and signs.
+	Faults int
+	// OddRoster is set if its roster is too odd to back its claim.
+	OddRoster bool
+	// Doubted is set while it waits for a later crawl to confirm or clear its signs.
+	Doubted bool
+	// Unjoinable is set if it answers queries but not the handshake.
+	Unjoinable bool
+
+	// LosesSeniority is set if it has copied another server.
+	LosesSeniority bool
+	// Memory holds its sightings and its roster's digest, for the next crawl.
+	Memory snapshot.Memory
+}
+
+// Judge rules on the subjects, which must be in order of address.
+func Judge(subjects []Subject, t *Thresholds, now time.Time) Result {
+	in := investigate(subjects, t, now)
+	confirmed, suspected := in.try(true), in.try(false)
+	result := Result{Rulings: make([]Ruling, len(subjects)), Handshakes: in.handshakes}
+	for i, d := range in.all {
+		result.Rulings[i] = d.ruling(confirmed.convictions[d], suspected.convictions[d] != nil)
+	}
+	return result
+}
+
+// ConvictedByInfo returns the servers that A2S_INFO alone convicts. Nothing else that they could answer changes a ruling.
+func ConvictedByInfo(subjects []Subject, t *Thresholds, now time.Time) map[netip.AddrPort]bool {
+	convicted := map[netip.AddrPort]bool{}
+	for _, d := range openInquiry(subjects, t, now).all {
+		if d.answered() && d.conviction != nil {
+			convicted[d.Address] = true
 		}
 	}
-	judgeLargeFarms(hosts, records, t, now)
-	judgeMirrors(candidates, hosts, t, now)
-	refuteMirrors(records, t, now)
-	judgeSmallFarms(hosts, t, now)
-	judgeNamesakes(candidates, hosts, t, now)
-	for _, r := range candidates {
-		judgeTwoMarks(r, now)
-	}
-	rulings := make([]Ruling, len(records))
-	for i, r := range records {
-		upholdVerdict(r, now)
-		rulings[i] = r.ruling()
-	}
-	return rulings
+	return convicted
 }
 
-// examineAll returns the records that can be judged, with the findings from their own answers.
-func examineAll(records []*dossier, t *Thresholds) (candidates []*dossier) {
-	for _, r := range records {
-		if r.answered() {
-			examine(r, t)
-			candidates = append(candidates, r)
+// An inquiry is the evidence of one crawl.
+type inquiry struct {
+	*Thresholds
+	now time.Time
+	// all are in order of address. hosts and namesakes hold those that count as part of a crowd.
+	all       []*dossier
+	hosts     map[netip.Addr][]*dossier
+	namesakes [][]*dossier
+
+	handshakes HandshakeTally
+	// ties are the servers of which only likelihood could say which is the original.
+	ties []*dossier
+}
+
+// openInquiry gives the verdicts that need only A2S_INFO, and upholds those on servers that did not answer.
+func openInquiry(subjects []Subject, t *Thresholds, now time.Time) *inquiry {
+	in := &inquiry{Thresholds: t, now: now, all: make([]*dossier, len(subjects)), hosts: make(map[netip.Addr][]*dossier, len(subjects))}
+	dossiers := make([]dossier, len(subjects))
+	for i, subject := range subjects {
+		d := &dossiers[i]
+		d.open(subject, now)
+		in.all[i] = d
+		if d.answered() {
+			d.examineInfo(t)
+			d.convictOnProof(snapshot.ReasonImpossible, snapshot.SignalImpossibleCount)
+		} else if d.lastVerdict != nil {
+			d.conviction = &conviction{verdict: d.lastVerdict}
+		}
+		if d.inCrowds() {
+			in.hosts[d.Address.Addr()] = append(in.hosts[d.Address.Addr()], d)
 		}
 	}
-	return candidates
+	for _, ports := range in.hosts {
+		in.convictLargeFarm(ports)
+	}
+	return in
 }
 
-// convict gives r a verdict on the signals in grounds, unless it has one or is exempt.
-func (r *dossier) convict(reason snapshot.Reason, now time.Time, grounds ...finding) (convicted bool) {
-	if r.Fake != nil || r.Exempt {
-		return false
+// investigate finds every signal, and gives the verdicts that a single proof decides.
+func investigate(subjects []Subject, t *Thresholds, now time.Time) *inquiry {
+	in := openInquiry(subjects, t, now)
+	open := slices.DeleteFunc(slices.Clone(in.all), func(d *dossier) bool { return d.answered() && d.conviction != nil })
+	in.handshakes = tallyHandshakes(open)
+	for _, d := range open {
+		d.examineRoster()
+		d.examineLooks()
+		d.examineHandshakes(in.handshakes)
+		d.convictOnProof(snapshot.ReasonImpossible, snapshot.SignalImpossibleCount)
+		d.convictOnProof(snapshot.ReasonRedirect, snapshot.SignalRedirect)
 	}
-	r.Fake = &snapshot.Verdict{Reason: reason, Evidence: sentence(grounds), ConfirmedAt: now}
-	for _, f := range grounds {
-		// A circumstance explains a verdict, but only the server's own conduct can lift it.
-		if f.weight > weightCircumstance {
-			r.Fake.Grounds = append(r.Fake.Grounds, f.Code)
-		}
+	in.convictMirrors(open)
+	for _, ports := range in.hosts {
+		in.examineHost(ports)
 	}
-	return true
+	in.namesakes = in.groupNamesakes(open)
+	return in
 }
 
-func sentence(grounds findings) string {
-	clauses := make([]string, len(grounds))
-	for i, f := range grounds {
-		clauses[i] = f.evidence
-	}
-	return "It " + strings.Join(clauses, "; it ") + "."
-}
-
-func (r *dossier) signs() findings { return r.findings.atLeast(weightSign) }
-
-// judgeTwoMarks drops a server whose own answers show two unrelated signs, of which one says that they are invented.
-func judgeTwoMarks(r *dossier, now time.Time) {
-	has := func(code snapshot.SignalCode) bool { return r.findings.get(code).present }
-	// Hidden bots can show both, so they count as one.
-	inventedRoster := has(snapshot.SignalSameTimes) || has(snapshot.SignalFrozenTimes)
-	// A single change is a new map, which also empties the roster for a moment.
-	restless := r.findings.get(snapshot.SignalChanging).Count > 1
-	inflated := has(snapshot.SignalUnlistedPlayers) || has(snapshot.SignalManySlots)
-	if inventedRoster && restless || inflated && (inventedRoster || restless) {
-		r.convict(snapshot.ReasonFake, now, r.signs()...)
-	}
-}
-
-// lastVerdict returns the last snapshot's verdict on r, if it is recent enough to stand.
-func (r *dossier) lastVerdict(now time.Time) *snapshot.Verdict {
-	if r.Before == nil || r.Before.Fake == nil || r.Exempt || now.Sub(r.Before.Fake.ConfirmedAt) >= verdictLife {
+// find returns nil for an address that is no subject.
+func (in *inquiry) find(address netip.AddrPort) *dossier {
+	i, found := slices.BinarySearchFunc(in.all, address, func(d *dossier, a netip.AddrPort) int { return d.Address.Compare(a) })
+	if !found {
 		return nil
 	}
-	return r.Before.Fake
-}
-
-// standingVerdict is the last verdict, unless the findings so far speak to all its grounds and refute one.
-func (r *dossier) standingVerdict(now time.Time) *snapshot.Verdict {
-	last := r.lastVerdict(now)
-	if last == nil {
-		return nil
-	}
-	someUnknown := slices.ContainsFunc(last.Grounds, func(code snapshot.SignalCode) bool { return r.findings.get(code) == unknown })
-	someRefuted := slices.ContainsFunc(last.Grounds, func(code snapshot.SignalCode) bool { return !r.findings.get(code).present })
-	if someRefuted && !someUnknown {
-		return nil
-	}
-	return last
-}
-
-func upholdVerdict(r *dossier, now time.Time) {
-	if last := r.standingVerdict(now); r.Fake == nil && last != nil {
-		upheld := *last
-		upheld.ConfirmedAt = slices.MinFunc([]time.Time{last.ConfirmedAt, now}, time.Time.Compare)
-		r.Fake = &upheld
-	}
-}
-
-func (r *dossier) ruling() Ruling {
-	ruling := Ruling{Fake: r.Fake, LosesSeniority: r.demoted}
-	for _, f := range r.findings.atLeast(weightCircumstance) {
-		ruling.Signals = append(ruling.Signals, f.Signal)
-	}
-	if hints := r.findings.atLeast(weightHint); len(hints) > 0 {
-		ruling.Remarks = sentence(hints)
-		if !r.Exempt {
-			ruling.Faults = len(hints)
-			ruling.DoubtfulRoster = r.findings.get(snapshot.SignalSameTimes).present || r.findings.get(snapshot.SignalFrozenTimes).present
-		}
-	}
-	return ruling
+	return in.all[i]
 }

@@ -27,7 +27,7 @@ func BenchmarkSharedRoster(b *testing.B) {
 			}
 			thresholds := &Thresholds{FarmPorts: 64, CrowdedPorts: 6, Namesakes: 5, MaxSlots: 64, MirrorLag: 45 * time.Second}
 			for b.Loop() {
-				if Judge(subjects, thresholds, now)[n-1].Fake == nil {
+				if Judge(subjects, thresholds, now).Rulings[n-1].Fake == nil {
 					b.Fatal("the copies were not found")
 				}
 			}

@@ -7,147 +7,136 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// maxSeatSharers bounds the work for a name and a time that thousands of servers have, such as a stock bot's.
-const maxSeatSharers = 16
-
-// A copying is one server found to relay another's roster.
+// A copying is one server found to be a copy of another.
 type copying struct {
 	mirror, original *dossier
-	overlap          overlap
+	signal           snapshot.Signal
+	// lag is how much older the mirror's roster is.
+	lag time.Duration
 }
 
-// judgeMirrors drops the servers that relay a senior's roster, or a likelier equal's.
-func judgeMirrors(candidates []*dossier, hosts hostGroups, t *Thresholds, now time.Time) {
-	// A server that is fake already must not cost another its place.
-	contenders := slices.DeleteFunc(slices.Clone(candidates), func(r *dossier) bool { return r.Fake != nil || !r.recognisable() })
-	var lagging map[*dossier]bool
-	precedence := func(a, b *dossier) int {
-		if c := bySeniority(a, b, now); c != 0 {
+// convictMirrors drops the servers that are a second address of a senior or a likelier equal, or that relay its roster.
+func (in *inquiry) convictMirrors(dossiers []*dossier) {
+	for _, d := range dossiers {
+		if last, ok := d.lastCopy(); ok && !in.clearedOfCopying(d, last) {
+			d.carry(last.Code)
+		}
+	}
+	// A server that is a proven fake must not cost another its place.
+	contenders := those(dossiers, func(d *dossier) bool {
+		return d.answered() && d.conviction == nil && (d.Exempt || !d.findings.has(snapshot.SignalFrozenRoster, snapshot.SignalCannedChallenge))
+	})
+	in.noteCopies(in.findSameEngines(contenders))
+	in.noteCopies(in.findRelayedRosters(those(contenders, func(d *dossier) bool { return !d.copying && d.recognisable() })))
+	for _, d := range dossiers {
+		d.convictOnProof(snapshot.ReasonMirror, snapshot.SignalSameEngine)
+		d.convictOnProof(snapshot.ReasonMirror, snapshot.SignalMirror)
+	}
+}
+
+// precedence puts first the server that stays when one copies the other. lagging holds those with a stale roster.
+func (in *inquiry) precedence(lagging map[*dossier]bool) func(a, b *dossier) int {
+	byFreshness := func(a, b *dossier) int {
+		return cmp.Or(order.TrueFirst(!lagging[a], !lagging[b]), order.TrueFirst(a.Seen.Rules != nil, b.Seen.Rules != nil))
+	}
+	return func(a, b *dossier) int {
+		if c := bySeniority(a, b); c != 0 {
 			return c
 		}
-		return cmp.Or(byLikelihood(a, b, hosts, lagging), cmp.Compare(a.Seen.RoundTrip, b.Seen.RoundTrip), a.Address.Compare(b.Address))
-	}
-
-	// Which of a group lag behind can be told only once the group is known, so those in groups are gone through again.
-	slices.SortFunc(contenders, precedence)
-	lagging = lagsBehind(findCopies(contenders, t))
-	contenders = slices.SortedFunc(maps.Keys(lagging), precedence)
-
-	for _, c := range findCopies(contenders, t) {
-		// A senior that is out for some other fault must not be locked out as a copy of its own copy.
-		if last := c.mirror.standingVerdict(now); last != nil && last.Reason != snapshot.ReasonMirror && c.mirror.SeniorSince.Before(c.original.SeniorSince) {
-			continue
-		}
-		size := c.original.roster().Size
-		f := found(weightProof, snapshot.SignalMirror, c.overlap.players, size,
-			"shows %d of the %d players of %s, with the same connection times", c.overlap.players, size, c.original.Address)
-		c.mirror.note(f)
-		if c.mirror.convict(snapshot.ReasonMirror, now, f) {
-			c.mirror.Fake.Original = c.original.Address
-			c.mirror.loseSeniorityTo(c.original, now)
-		}
+		return cmp.Or(
+			in.byLikelihood(a, b, byFreshness),
+			// An exempt server is listed either way, so it loses a tie, and the other stays too.
+			order.TrueFirst(!a.Exempt, !b.Exempt),
+			cmp.Compare(a.Seen.RoundTrip, b.Seen.RoundTrip),
+			a.Address.Compare(b.Address),
+		)
 	}
 }
 
-// findCopies compares each server only with the originals before it, never with other copies. That keeps the work linear
-// when thousands share a roster, and keeps one server that blends two rosters from linking their owners.
-func findCopies(ordered []*dossier, t *Thresholds) (copies []copying) {
-	type seatKey struct {
-		name   uint32
-		period int64
-	}
-	var (
-		sharers = make(map[seatKey][]int, engineSlots/2*len(ordered))
-		reach   = (t.MirrorLag + promptLag).Milliseconds()
-		period  = 4 * reach
-		hits    []int
-	)
-	for i, r := range ordered {
-		roster := r.roster()
-		keys := make([]seatKey, len(roster.Seats))
-		hits = hits[:0]
-		for j, s := range roster.Seats {
-			joined := joined(roster, s).UnixMilli()
-			keys[j] = seatKey{s.Name, joined / period}
-			for near := (joined - reach) / period; near <= (joined+reach)/period; near++ {
-				hits = append(hits, sharers[seatKey{s.Name, near}]...)
-			}
-		}
-		if c, ok := firstOriginal(r, ordered, hits, t); ok {
-			copies = append(copies, c)
-			continue
-		}
-		for _, key := range keys {
-			if len(sharers[key]) < maxSeatSharers {
-				sharers[key] = append(sharers[key], i)
-			}
-		}
-	}
-	return copies
-}
-
-// firstOriginal compares r with the servers that share a fair part of their seats with it. Each hit is an index into ordered.
-func firstOriginal(r *dossier, ordered []*dossier, hits []int, t *Thresholds) (copying, bool) {
-	slices.Sort(hits)
-	for start, end := 0, 0; start < len(hits); start = end {
-		for end < len(hits) && hits[end] == hits[start] {
-			end++
-		}
-		// A copy has over half of the seats, but those of bots and common names may be missing from a full index.
-		shared, original := end-start, ordered[hits[start]]
-		if shared < 2 || 4*(shared+original.bots()) <= len(original.roster().Seats) {
-			continue
-		}
-		if o, ok := relays(r, original, t.MirrorLag); ok && isEnoughOf(r, original, o) {
-			return copying{r, original, o}, true
-		}
-	}
-	return copying{}, false
-}
-
-// isEnoughOf reports whether the overlap is much of r's own roster too. Otherwise taking two of a server's players would
-// make it the copy. Padding is forgiven a junior less than an equal.
-func isEnoughOf(r, original *dossier, o overlap) bool {
-	return 2*o.players > r.people() || 3*o.players > r.people() && original.SeniorSince.Before(r.SeniorSince)
+func (in *inquiry) findRelayedRosters(contenders []*dossier) []copying {
+	// Which of a group lag behind can be told only once the group is known. So the groups are found first, and then
+	// gone through again in order of precedence.
+	slices.SortStableFunc(contenders, bySeniority)
+	lagging := lagsBehind(findCopies(contenders, in.MirrorLag))
+	return findCopies(slices.SortedFunc(maps.Keys(lagging), in.precedence(lagging)), in.MirrorLag)
 }
 
 // lagsBehind has an entry for each server of each group: whether its roster is clearly older than the group's freshest.
 func lagsBehind(copies []copying) map[*dossier]bool {
 	freshest := map[*dossier]time.Duration{}
 	for _, c := range copies {
-		freshest[c.original] = min(freshest[c.original], c.overlap.lag)
+		freshest[c.original] = min(freshest[c.original], c.lag)
 	}
 	lagging := map[*dossier]bool{}
 	for _, c := range copies {
 		lagging[c.original] = -freshest[c.original] > sameLag
-		lagging[c.mirror] = c.overlap.lag-freshest[c.original] > sameLag
+		lagging[c.mirror] = c.lag-freshest[c.original] > sameLag
 	}
 	return lagging
 }
 
-// refuteMirrors clears a remembered mirror when it and its original both show players, and those differ.
-// An empty server shows nothing, and a copy that has only grown stale is still one. The records are in order of address.
-func refuteMirrors(records []*dossier, t *Thresholds, now time.Time) {
-	for _, r := range records {
-		last := r.lastVerdict(now)
-		if last == nil || r.Fake != nil {
+func (in *inquiry) noteCopies(copies []copying) {
+	for _, c := range copies {
+		if bySeniority(c.mirror, c.original) == 0 {
+			in.ties = append(in.ties, c.mirror, c.original)
+		}
+	}
+	for _, c := range copies {
+		d := c.mirror
+		// A senior that is out for some other fault must not be locked out as a copy of its own copy.
+		if d.lastVerdict != nil && d.lastVerdict.Reason != snapshot.ReasonMirror && d.SeniorSince.Before(c.original.SeniorSince) {
 			continue
 		}
-		i, known := slices.BinarySearchFunc(records, last.Original, func(r *dossier, a netip.AddrPort) int { return r.Address.Compare(a) })
-		// By blocking the supposed original, the operator says which of the two is real.
-		if known && (records[i].Blocked || playersDiffer(r, records[i], t)) {
-			r.note(refuted(snapshot.SignalMirror))
-		}
+		d.findings = slices.DeleteFunc(d.findings, func(f finding) bool { return isCopy(f.Sighting) })
+		d.noteSighting(snapshot.Sighting{Signal: c.signal, Other: c.original.Address.String(), LagSeconds: int(c.lag.Abs().Seconds())})
+		d.copying = true
 	}
 }
 
-func playersDiffer(r, original *dossier, t *Thresholds) bool {
-	if r.roster() == nil || original.roster() == nil || r.people() <= 0 || original.people() <= 0 {
+func isCopy(s snapshot.Sighting) bool {
+	return s.Code == snapshot.SignalMirror || s.Code == snapshot.SignalSameEngine
+}
+
+// lastCopy returns the last crawl's sighting of the server as a copy of another.
+func (d *dossier) lastCopy() (snapshot.Sighting, bool) {
+	if i := slices.IndexFunc(d.lastSightings, isCopy); i >= 0 {
+		return d.lastSightings[i], true
+	}
+	return snapshot.Sighting{}, false
+}
+
+// clearedOfCopying reports whether a remembered mirror has stopped being one. An empty server or a lost packet shows
+// nothing either way, and a copy that has only grown stale is still a copy.
+func (in *inquiry) clearedOfCopying(d *dossier, last snapshot.Sighting) bool {
+	address, _ := netip.ParseAddrPort(last.Other)
+	original := in.find(address)
+	switch {
+	case original != nil && original.Blocked:
+		// By blocking the supposed original, the operator says which of the two is real.
+		return true
+	case time.Duration(last.LagSeconds)*time.Second > max(in.MirrorLag, promptLag):
+		return true
+	case !d.answered():
+		return false
+	case original == nil || original.Gone:
+		// It has outlived its original, so it takes that one's place.
+		return last.Code == snapshot.SignalSameEngine || d.moved && d.people() > 0
+	case !original.answered():
+		return false
+	case last.Code == snapshot.SignalSameEngine:
+		return otherEngines(d, original)
+	}
+	return playersDiffer(d, original, in.MirrorLag)
+}
+
+func playersDiffer(d, original *dossier, maxLag time.Duration) bool {
+	if d.roster == nil || original.roster == nil || d.people() <= 0 || original.people() <= 0 {
 		return false
 	}
-	_, isStaleCopy := relays(r, original, verdictLife)
-	return (r.recognisable() || original.recognisable()) && !isStaleCopy && !sharePlayers(r.roster(), original.roster(), t.MirrorLag)
+	_, isStaleCopy := relays(d, original, evidenceLife)
+	return (d.recognisable() || original.recognisable()) && !isStaleCopy && !sharePlayers(d.roster, original.roster, maxLag)
 }

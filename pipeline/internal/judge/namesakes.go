@@ -2,88 +2,78 @@ package judge
 
 import (
 	"slices"
-	"time"
 
 	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// groupByName returns the groups of many servers with one name.
-func groupByName(candidates []*dossier, t *Thresholds) [][]*dossier {
-	groups := order.GroupBy(candidates, func(r *dossier) string { return r.foldedName })
-	return slices.DeleteFunc(groups, func(group []*dossier) bool { return len(group) < t.Namesakes })
+// groupNamesakes returns the groups of many servers with one name, the most senior first in each.
+func (in *inquiry) groupNamesakes(dossiers []*dossier) [][]*dossier {
+	groups := order.GroupBy(those(dossiers, (*dossier).inCrowds), func(d *dossier) string { return d.name })
+	groups = slices.DeleteFunc(groups, func(group []*dossier) bool { return len(group) < in.Namesakes })
+	for _, group := range groups {
+		slices.SortStableFunc(group, bySeniority)
+		for _, d := range those(group, (*dossier).answered) {
+			d.noteFact(snapshot.SignalSharedName, len(group), 0)
+		}
+	}
+	return groups
 }
 
-// judgeNamesakes drops the marked servers among many of one name.
+// convictNamesakes drops the servers with signs among many of one name.
 // Only servers at least as senior count against one, so that nobody can get it dropped by taking its name.
-func judgeNamesakes(candidates []*dossier, hosts hostGroups, t *Thresholds, now time.Time) {
-	for _, group := range groupByName(candidates, t) {
-		shared := found(weightCircumstance, snapshot.SignalSharedName, len(group), 0, "is one of %d servers with this name, many of which look fake", len(group))
-		for _, r := range group {
-			r.note(shared)
+func (t *trial) convictNamesakes(group []*dossier) {
+	var tally nameTally
+	for start, end := 0, 0; start < len(group); start = end {
+		for ; end < len(group) && bySeniority(group[start], group[end]) == 0; end++ {
+			tally.add(group[end], t.signs(group[end]))
 		}
-		slices.SortStableFunc(group, func(a, b *dossier) int { return bySeniority(a, b, now) })
-
-		var tally nameTally
-		for start, end := 0, 0; start < len(group); start = end {
-			for end < len(group) && bySeniority(group[start], group[end], now) == 0 {
-				tally.add(group[end])
-				end++
-			}
-			if !tally.damning(group[0].foldedName, t) {
-				continue
-			}
-			equals := group[start:end]
-			var spared *dossier
-			if start == 0 {
-				spared = standsOut(equals, hosts, now)
-			}
-			for _, r := range equals {
-				if signs := r.signs(); r != spared && len(signs) > 0 && r.convict(snapshot.ReasonFake, now, slices.Insert(signs, 0, shared)...) {
-					r.loseSeniorityTo(group[0], now)
+		if !tally.damning(group[0].name, t.Namesakes) {
+			continue
+		}
+		equals := those(group[start:end], (*dossier).answered)
+		var spared *dossier
+		if start == 0 && len(equals) > 0 {
+			spared = t.standsOut(equals)
+		}
+		for _, d := range equals {
+			if signs := t.signs(d); d != spared && len(signs) > 0 {
+				if c := t.convict(d, snapshot.ReasonFake, slices.Insert(signs, 0, d.fact(snapshot.SignalSharedName, len(group), 0))...); c != nil {
+					c.copied = group[0].SeniorSince.Before(d.SeniorSince)
 				}
 			}
 		}
 	}
 }
 
-type nameTally struct{ populated, marked, hollow int }
+// A nameTally counts the servers of one name that claim people, that have a sign, and that list too few of those they claim.
+type nameTally struct{ populated, withSigns, hollow int }
 
-func (n *nameTally) add(r *dossier) {
-	isMarked := len(r.signs()) > 0
-	if isMarked {
-		n.marked++
+func (n *nameTally) add(d *dossier, signs findings) {
+	if len(signs) > 0 {
+		n.withSigns++
 	}
-	if isMarked || r.claimedHumans() > 0 {
+	if len(signs) > 0 || d.claimedHumans() > 0 {
 		n.populated++
 	}
-	if r.findings.get(snapshot.SignalUnlistedPlayers).present {
+	if signs.has(snapshot.SignalUnlistedPlayers) {
 		n.hollow++
 	}
 }
 
-func (n *nameTally) damning(name string, t *Thresholds) bool {
+func (n *nameTally) damning(name string, many int) bool {
+	// So many servers have a default name that a few of them are always odd.
 	if defaultName(name) {
-		return n.hollow >= t.Namesakes && 2*n.hollow >= n.populated
+		return n.hollow >= many && 2*n.hollow >= n.populated
 	}
-	return n.hollow >= t.Namesakes || n.marked >= t.Namesakes && 2*n.marked >= n.populated
-}
-
-// defaultName knows the names that servers have before anyone names them. So many share them that a few are always odd.
-func defaultName(name string) bool {
-	switch name {
-	case "", "half-life", "half-life dedicated server", "counter-strike", "counter-strike 1.6", "counter-strike 1.6 server",
-		"counter-strike server", "cs 1.6 server", "cs server", "rehlds server", "hlds", "server":
-		return true
-	}
-	return false
+	return n.hollow >= many || n.withSigns >= many && 2*n.withSigns >= n.populated
 }
 
 // standsOut returns the one of equally senior servers that is likelier than all the others to be the original, or nil.
-func standsOut(equals []*dossier, hosts hostGroups, now time.Time) *dossier {
-	likelier := func(a, b *dossier) int { return byLikelihood(a, b, hosts, nil) }
+func (in *inquiry) standsOut(equals []*dossier) *dossier {
+	likelier := func(a, b *dossier) int { return in.byLikelihood(a, b, func(_, _ *dossier) int { return 0 }) }
 	best := slices.MinFunc(equals, likelier)
-	if best.standingVerdict(now) != nil || slices.ContainsFunc(equals, func(r *dossier) bool { return r != best && likelier(r, best) == 0 }) {
+	if best.knownFake() || slices.ContainsFunc(equals, func(d *dossier) bool { return d != best && likelier(d, best) == 0 }) {
 		return nil
 	}
 	return best

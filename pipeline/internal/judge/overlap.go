@@ -29,25 +29,26 @@ type overlap struct {
 	lag time.Duration
 }
 
-// A sighting is a seat whose name is also on the other roster, with a join time that is lag earlier.
-type sighting struct {
+// A match is a seat whose name is also on the other roster, with a join time that is lag earlier.
+type match struct {
 	observation.Seat
-	lag time.Duration
+	lag        time.Duration
+	otherScore int32
 }
 
-// sightings returns them in the order of r's seats.
-func sightings(r, original *observation.Roster, maxLag time.Duration) (seen []sighting) {
+// matches returns the players that two rosters share, in the order of r's seats.
+func matches(r, original *observation.Roster, maxLag time.Duration) (seen []match) {
 	for _, s := range r.Seats {
-		best := sighting{lag: max(maxLag, promptLag) + 1}
+		best := match{lag: max(maxLag, promptLag) + 1}
 		for _, other := range original.Seats {
 			if other.Name != s.Name {
 				continue
 			}
 			if lag := joined(r, s).Sub(joined(original, other)); lag.Abs() < best.lag.Abs() {
-				best = sighting{s, lag}
+				best = match{s, lag, other.Score}
 			}
 		}
-		if best.Seat == s {
+		if best.lag.Abs() <= max(maxLag, promptLag) {
 			seen = append(seen, best)
 		}
 	}
@@ -56,20 +57,22 @@ func sightings(r, original *observation.Roster, maxLag time.Duration) (seen []si
 
 // sharePlayers reports whether anybody, of a name that is not common, seems to be on both servers.
 func sharePlayers(r, original *observation.Roster, maxLag time.Duration) bool {
-	return slices.ContainsFunc(sightings(r, original, maxLag), func(s sighting) bool { return !s.Common })
+	return slices.ContainsFunc(matches(r, original, maxLag), func(s match) bool { return !s.Common })
 }
 
-// relays reports whether r shows most of original's roster, beyond what bots and chance explain.
-func relays(r, original *dossier, maxLag time.Duration) (overlap, bool) {
-	seen := sightings(r.roster(), original.roster(), maxLag)
+// relays reports whether d shows most of original's roster, beyond what bots and chance explain.
+func relays(d, original *dossier, maxLag time.Duration) (overlap, bool) {
+	seen := matches(d.roster, original.roster, maxLag)
 	convincing := func(from, to time.Duration, least int) (overlap, bool) {
+		var shared []match
 		var seats []observation.Seat
 		for _, s := range seen {
 			if from <= s.lag && s.lag <= to {
-				seats = append(seats, s.Seat)
+				shared, seats = append(shared, s), append(seats, s.Seat)
 			}
 		}
-		ok := 2*len(seats) > original.people() && len(seats)-min(r.bots(), original.bots()) >= 2 && points(seats) >= least
+		ok := 2*len(seats) > original.people() && len(seats)-min(d.bots, original.bots) >= 2 && points(seats) >= least &&
+			!restartedTogether(d.roster, original.roster, shared, maxLag)
 		return overlap{players: len(seats)}, ok
 	}
 	if len(seen) == 0 {
@@ -89,9 +92,33 @@ func relays(r, original *dossier, maxLag time.Duration) (overlap, bool) {
 	return even, isEven
 }
 
-// commonestLag returns the start of the span of sameLag that holds the most sightings.
-func commonestLag(seen []sighting) (lag time.Duration) {
-	byLag := slices.SortedFunc(slices.Values(seen), func(a, b sighting) int { return cmp.Compare(a.lag, b.lag) })
+// restartedTogether reports whether the players that two servers share may be undeclared bots, which got the same names
+// and times because both servers started at once. Such bots join in one quick run, and before the people.
+func restartedTogether(a, b *observation.Roster, shared []match, maxLag time.Duration) bool {
+	const botInterval = 5 * time.Second
+	oneRun, sameScores, scored := true, true, false
+	for i, s := range shared {
+		oneRun = oneRun && (i == 0 || shared[i-1].Connected-s.Connected <= botInterval)
+		sameScores, scored = sameScores && s.Score == s.otherScore, scored || s.Score != 0
+	}
+	if oneRun {
+		// People also join in one run, after a map change. A copy of those is alike in everything.
+		return len(a.Seats) != len(shared) || len(b.Seats) != len(shared) || !sameScores || !scored
+	}
+	// Each needs people of its own, and all of those came after the shared ones. Someone who has just joined does not
+	// count, because a stale copy cannot know of them yet.
+	ownPeopleCameLater := func(r *observation.Roster) bool {
+		first := slices.IndexFunc(r.Seats, func(seat observation.Seat) bool {
+			return !slices.ContainsFunc(shared, func(s match) bool { return s.Name == seat.Name })
+		})
+		return first >= len(shared) && r.Seats[first].Connected > min(maxLag, loadingTime)
+	}
+	return ownPeopleCameLater(a) && ownPeopleCameLater(b)
+}
+
+// commonestLag returns the start of the span of sameLag that holds the most matches.
+func commonestLag(seen []match) (lag time.Duration) {
+	byLag := slices.SortedFunc(slices.Values(seen), func(a, b match) int { return cmp.Compare(a.lag, b.lag) })
 	most, start := 0, 0
 	for i, s := range byLag {
 		for s.lag-byLag[start].lag > sameLag {
@@ -118,11 +145,7 @@ func points(seats []observation.Seat) (sum int) {
 	return sum
 }
 
-// people counts the seats that are not bots'.
-func (r *dossier) people() int { return len(r.roster().Seats) - r.bots() }
-
 // recognisable reports whether a copy of the server's roster could be known for one.
-func (r *dossier) recognisable() bool {
-	roster := r.roster()
-	return roster != nil && points(roster.Seats) >= leastPoints
+func (d *dossier) recognisable() bool {
+	return d.roster != nil && points(d.roster.Seats) >= leastPoints
 }

@@ -2,43 +2,57 @@ package judge
 
 import (
 	"cmp"
-	"time"
+	"slices"
 
 	"github.com/rollcall-list/rollcall/internal/order"
+	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// bySeniority puts first the server that has been itself the longest. Known fakes are all equal, and last.
-func bySeniority(a, b *dossier, now time.Time) int {
-	aIsFake, bIsFake := a.standingVerdict(now) != nil, b.standingVerdict(now) != nil
-	if aIsFake || bIsFake {
+// bySeniority puts first the server that has answered longest without copying another. Known fakes are all equal, and last.
+func bySeniority(a, b *dossier) int {
+	if aIsFake, bIsFake := a.knownFake(), b.knownFake(); aIsFake || bIsFake {
 		return order.TrueFirst(!aIsFake, !bIsFake)
 	}
-	return cmp.Or(a.SeniorSince, now).Compare(cmp.Or(b.SeniorSince, now))
+	return cmp.Or(a.SeniorSince, a.now).Compare(cmp.Or(b.SeniorSince, b.now))
 }
 
-// loseSeniorityTo keeps a copier from using its age against the next server that it copies.
-func (r *dossier) loseSeniorityTo(original *dossier, now time.Time) {
-	if original.SeniorSince.Before(r.SeniorSince) {
-		r.SeniorSince, r.demoted = now, true
+// knownFake reports whether an earlier crawl found the server to be a copy, exempt or not, or convicted it of something
+// that it has not mended.
+func (d *dossier) knownFake() bool {
+	if d.lastVerdict == nil {
+		return d.Exempt && d.findings.has(snapshot.SignalMirror, snapshot.SignalSameEngine) && !d.newlyCopying()
 	}
+	return d.lastVerdict.Reason == snapshot.ReasonFarm || slices.ContainsFunc(d.findings, func(f finding) bool { return f.weight() >= weightSign })
 }
 
-// byLikelihood puts first the likelier original of two equally senior servers. Queries cannot prove it.
-func byLikelihood(a, b *dossier, hosts hostGroups, lagging map[*dossier]bool) int {
+func (d *dossier) newlyCopying() bool { _, before := d.lastCopy(); return d.copying && !before }
+
+// byLikelihood puts first the likelier original of two equally senior servers that answered. Queries cannot prove it.
+// byFreshness compares what only a copied roster can show.
+func (in *inquiry) byLikelihood(a, b *dossier, byFreshness func(a, b *dossier) int) int {
 	return cmp.Or(
-		order.TrueFirst(a.Exempt, b.Exempt),
 		order.TrueFirst(!a.namesOtherPort(), !b.namesOtherPort()),
-		cmp.Compare(len(a.findings.atLeast(weightHint)), len(b.findings.atLeast(weightHint))),
-		order.TrueFirst(a.unchangedName(), b.unchangedName()),
-		order.TrueFirst(!lagging[a], !lagging[b]),
-		order.TrueFirst(a.Seen.Rules != nil, b.Seen.Rules != nil),
+		cmp.Compare(a.faultsInAnswers(), b.faultsInAnswers()),
+		order.TrueFirst(a.keptName(), b.keptName()),
+		byFreshness(a, b),
+		order.TrueFirst(!a.silentToHandshake(), !b.silentToHandshake()),
 		order.TrueFirst(a.Seeded, b.Seeded),
-		cmp.Compare(hosts.portsBeside(a), hosts.portsBeside(b)),
+		cmp.Compare(len(in.hosts[a.Address.Addr()]), len(in.hosts[b.Address.Addr()])),
 	)
 }
 
+// faultsInAnswers counts hints and signs, but not a silent handshake, which lost packets can cause.
+func (d *dossier) faultsInAnswers() (faults int) {
+	for _, f := range d.findings {
+		if f.weight() >= weightHint && f.Code != snapshot.SignalNoHandshake {
+			faults++
+		}
+	}
+	return faults
+}
+
 // namesOtherPort is true of a relay that passes an answer on unchanged, and of an honest server behind NAT.
-func (r *dossier) namesOtherPort() bool {
-	port := r.info().GamePort
-	return port != 0 && port != r.Address.Port()
+func (d *dossier) namesOtherPort() bool {
+	port := d.info().GamePort
+	return port != 0 && port != d.Address.Port()
 }

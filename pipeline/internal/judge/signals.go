@@ -1,8 +1,9 @@
 package judge
 
 import (
+	"encoding/binary"
 	"fmt"
-	"regexp"
+	"hash/fnv"
 	"slices"
 	"time"
 
@@ -10,208 +11,187 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// A weight says what a signal can do.
-type weight uint8
+// loadingTime is how long after a map change a server may still be filling up.
+const loadingTime = 2 * time.Minute
 
-const (
-	// A circumstance is true of many honest servers. It only breaks ties in the order.
-	weightCircumstance weight = iota
-	// A hint lowers the rank.
-	weightHint
-	// A mark lowers the rank, and drops a server when a second signal agrees.
-	weightSign
-	// A proof drops a server.
-	weightProof
-)
-
-// A finding is a signal that was looked for in real answers. Where there were none, there is no finding.
-type finding struct {
-	snapshot.Signal
-	present  bool
-	weight   weight
-	evidence string // completes "It ..."
-}
-
-func found(w weight, code snapshot.SignalCode, count, of int, format string, args ...any) finding {
-	return finding{snapshot.Signal{Code: code, Count: count, Of: of}, true, w, fmt.Sprintf(format, args...)}
-}
-
-func refuted(code snapshot.SignalCode) finding { return finding{Signal: snapshot.Signal{Code: code}} }
-
-var unknown finding
-
-type findings []finding
-
-func (all findings) get(code snapshot.SignalCode) finding {
-	if i := slices.IndexFunc(all, func(f finding) bool { return f.Code == code }); i >= 0 {
-		return all[i]
+// examineInfo finds the signals in a server's first answer to A2S_INFO.
+func (d *dossier) examineInfo(t *Thresholds) {
+	info := d.info()
+	if ClaimsTooMany(info) {
+		d.noteFact(snapshot.SignalImpossibleCount, info.Players, engineSlots)
 	}
-	return unknown
+	if info.MaxPlayers > t.MaxSlots {
+		d.noteFact(snapshot.SignalManySlots, info.MaxPlayers, engineSlots)
+	}
+	if usesSortTrick(info.Name) {
+		d.noteFact(snapshot.SignalSortTrick, int(info.Name[0]), 0)
+	}
+	if pointsElsewhere(info.Name, d.Address.Addr()) {
+		d.noteFact(snapshot.SignalSignpost, 1, 0)
+	}
+	// Reserved slots are hidden the same way.
+	if info.Players > info.MaxPlayers {
+		d.noteFact(snapshot.SignalOverfull, info.Players, info.MaxPlayers)
+	}
 }
 
-// atLeast returns the signals that are present and weigh w or more.
-func (all findings) atLeast(w weight) (some findings) {
-	for _, f := range all {
-		if f.present && f.weight >= w {
-			some = append(some, f)
+// ClaimsTooMany reports whether an answer has more players than the engine holds, which convicts a server by itself.
+func ClaimsTooMany(info *observation.Info) bool { return info.Players > engineSlots }
+
+// examineLooks finds the signals that show when a server is asked again.
+func (d *dossier) examineLooks() {
+	if !d.answered() || len(d.Seen.Looks) < 2 {
+		d.carry(snapshot.SignalChanging)
+		return
+	}
+	looks := d.Seen.Looks
+	switch changes := changesIn(looks); {
+	case changes > 1:
+		d.noteSighting(sighting(snapshot.SignalChanging, changes, len(looks)-1))
+	case changes == 1:
+		d.noteFact(snapshot.SignalChanging, changes, len(looks)-1)
+	}
+}
+
+func changesIn(looks []observation.Look) (changes int) {
+	for i := 1; i < len(looks); i++ {
+		if was, is := &looks[i-1].Info, &looks[i].Info; was.Map != is.Map || !sameButForClock(was.Name, is.Name) && !countsDown(was.Name, is.Name) {
+			changes++
 		}
 	}
-	return some
+	return changes
 }
 
-// note keeps a finding. A refutation is kept only while there is a verdict that it could lift.
-func (r *dossier) note(f finding) {
-	if f.present || f != unknown && r.Before != nil && r.Before.Fake != nil {
-		r.findings = append(r.findings, f)
+// examineRoster finds the signals in a server's player lists.
+func (d *dossier) examineRoster() {
+	switch {
+	case d.roster != nil:
+		d.findImpossibleRoster()
+		d.findUnlistedPlayers()
+		d.findSameTimes()
+		d.findStandingTimes()
+		d.findRoundTimes()
+	case d.answered() && d.info().Players == 0:
+		// An empty server has nothing to invent, which refutes them all.
+	default:
+		d.carry(snapshot.SignalUnlistedPlayers, snapshot.SignalSameTimes, snapshot.SignalFrozenRoster)
+		d.memory.Roster, d.memory.RosterSince = d.lastRoster()
 	}
 }
 
-// examine looks for the signals that a server's own answers can show.
-func examine(r *dossier, t *Thresholds) {
-	r.findings = nil
-	for _, signal := range [...]func(*dossier, *Thresholds) finding{
-		impossibleCount, unlistedPlayers, sameTimes, frozenTimes, changing, manySlots, roundTimes, overfull, sortTrick,
-	} {
-		r.note(signal(r, t))
+func (d *dossier) findImpossibleRoster() {
+	most := d.roster.Size
+	for i := range d.Seen.Looks {
+		most = max(most, d.Seen.Looks[i].Info.Players)
+	}
+	if most > engineSlots && !d.findings.has(snapshot.SignalImpossibleCount) {
+		d.noteFact(snapshot.SignalImpossibleCount, most, engineSlots)
 	}
 }
 
-func impossibleCount(r *dossier, _ *Thresholds) finding {
-	most := 0
-	for _, l := range r.Seen.Looks {
-		most = max(most, l.Info.Players)
-	}
-	if roster := r.roster(); roster != nil {
-		most = max(most, roster.Size)
-	}
-	if most > engineSlots {
-		return found(weightProof, snapshot.SignalImpossibleCount, most, engineSlots, "reports %d players, and the engine holds %d", most, engineSlots)
-	}
-	return refuted(snapshot.SignalImpossibleCount)
+// justJoined reports whether a time is that of someone who came with a new map. Zero is no time at all.
+func justJoined(connected time.Duration) bool { return connected > 0 && connected < loadingTime }
+
+// loading reports whether everybody on the roster has just joined.
+func (d *dossier) loading() bool {
+	return len(d.roster.Seats) > 0 && justJoined(d.roster.Seats[0].Connected)
 }
 
-// withoutRoster is the finding of a signal about the roster when there is none: an empty server has nothing to invent.
-func withoutRoster(r *dossier, code snapshot.SignalCode) finding {
-	if r.info().Players == 0 {
-		return refuted(code)
-	}
-	return unknown
-}
-
-func unlistedPlayers(r *dossier, _ *Thresholds) finding {
+func (d *dossier) findUnlistedPlayers() {
 	const leastClaim, leastGap = 3, 8
-	roster := r.roster()
-	if roster == nil {
-		return withoutRoster(r, snapshot.SignalUnlistedPlayers)
+	switch claim, listed := d.claimedHumans(), d.roster.Size; {
+	case claim-listed < leastGap && (listed > 0 || claim < leastClaim):
+	case d.loading():
+		d.noteDoubt(snapshot.SignalUnlistedPlayers, listed, claim)
+	default:
+		d.noteSighting(sighting(snapshot.SignalUnlistedPlayers, listed, claim))
 	}
-	if claim := r.claimedHumans(); roster.Size == 0 && claim >= leastClaim || claim-roster.Size >= leastGap {
-		return found(weightSign, snapshot.SignalUnlistedPlayers, roster.Size, claim, "claims %d players and lists %d", claim, roster.Size)
-	}
-	return refuted(snapshot.SignalUnlistedPlayers)
 }
 
 // nearlyAllPeople reports whether count seats are, after the bots, at least the given number and four in five.
-func nearlyAllPeople(r *dossier, roster *observation.Roster, count, least int) bool {
-	count -= r.bots()
-	return count >= least && 5*count >= 4*(len(roster.Seats)-r.bots())
+func (d *dossier) nearlyAllPeople(count, least int) bool {
+	count -= d.bots
+	return count >= least && 5*count >= 4*d.people()
 }
 
-func sameTimes(r *dossier, _ *Thresholds) finding {
-	roster := r.roster()
-	if roster == nil {
-		return withoutRoster(r, snapshot.SignalSameTimes)
+func (d *dossier) findSameTimes() {
+	switch most, connected := mostAtOneTime(d.roster.Seats); {
+	case !d.nearlyAllPeople(most, 3):
+	case justJoined(connected):
+		d.noteDoubt(snapshot.SignalSameTimes, most, d.roster.Size)
+	default:
+		d.noteSighting(sighting(snapshot.SignalSameTimes, most, d.roster.Size))
 	}
-	most := mostAtOneTime(roster.Seats)
-	if nearlyAllPeople(r, roster, most, 3) {
-		return found(weightSign, snapshot.SignalSameTimes, most, roster.Size, "gives %d of %d players the same connection time", most, roster.Size)
-	}
-	return refuted(snapshot.SignalSameTimes)
 }
 
-func frozenTimes(r *dossier, _ *Thresholds) finding {
-	var first, last *observation.Roster
-	for _, l := range r.Seen.Looks {
-		if first == nil {
-			first = l.Roster
-		} else if l.Roster != nil {
-			last = l.Roster
-		}
-	}
-	if last == nil {
-		return withoutRoster(r, snapshot.SignalFrozenTimes)
-	}
-	frozen := 0
-	for _, s := range last.Seats {
-		if slices.Contains(first.Seats, s) {
-			frozen++
-		}
-	}
-	if nearlyAllPeople(r, last, frozen, 2) {
-		return found(weightSign, snapshot.SignalFrozenTimes, frozen, last.Size, "gives %d of %d players connection times that stand still", frozen, last.Size)
-	}
-	return refuted(snapshot.SignalFrozenTimes)
-}
-
-// Plugins put the score or the time left into honest names.
-var scoreOrClock = regexp.MustCompile(`\d+ ?: ?\d+`)
-
-func changing(r *dossier, _ *Thresholds) finding {
-	if len(r.Seen.Looks) < 2 {
-		return unknown
-	}
-	// One new map is what every server has now and then.
-	changes, w := 0, weightHint
-	for i, l := range r.Seen.Looks[1:] {
-		was, is := r.Seen.Looks[i].Info, l.Info
-		renamed := was.Name != is.Name && scoreOrClock.ReplaceAllString(was.Name, "") != scoreOrClock.ReplaceAllString(is.Name, "")
-		if renamed || was.Map != is.Map {
-			changes++
-		}
-		if renamed || changes > 1 {
-			w = weightSign
-		}
-	}
-	if changes > 0 {
-		return found(w, snapshot.SignalChanging, changes, len(r.Seen.Looks)-1, "changed its name or map in %d of %d queries seconds apart", changes, len(r.Seen.Looks)-1)
-	}
-	return refuted(snapshot.SignalChanging)
-}
-
-func manySlots(r *dossier, t *Thresholds) finding {
-	if slots := r.info().MaxPlayers; slots > t.MaxSlots {
-		return found(weightSign, snapshot.SignalManySlots, slots, engineSlots, "shows %d slots, and the engine has %d", slots, engineSlots)
-	}
-	return refuted(snapshot.SignalManySlots)
-}
-
-func roundTimes(r *dossier, _ *Thresholds) finding {
-	roster := r.roster()
-	if roster == nil {
-		return withoutRoster(r, snapshot.SignalRoundTimes)
-	}
+func (d *dossier) findRoundTimes() {
 	round := 0
-	for _, s := range roster.Seats {
+	for _, s := range d.roster.Seats {
 		if s.Connected%time.Second == 0 {
 			round++
 		}
 	}
-	if nearlyAllPeople(r, roster, round, 3) {
-		return found(weightHint, snapshot.SignalRoundTimes, round, roster.Size, "gives %d of %d players a connection time in whole seconds", round, roster.Size)
+	if d.nearlyAllPeople(round, 3) {
+		d.noteFact(snapshot.SignalRoundTimes, round, d.roster.Size)
 	}
-	return refuted(snapshot.SignalRoundTimes)
 }
 
-// overfull is only a circumstance, because reserved slots are hidden the same way.
-func overfull(r *dossier, _ *Thresholds) finding {
-	if info := r.info(); info.Players > info.MaxPlayers {
-		return found(weightCircumstance, snapshot.SignalOverfull, info.Players, info.MaxPlayers, "reports %d players in %d slots", info.Players, info.MaxPlayers)
+// findStandingTimes compares the roster with the earlier ones of this crawl and the last. Times that stand for seconds
+// may be a cache's. Times that stand from one crawl to a later one are invented.
+func (d *dossier) findStandingTimes() {
+	var digests []string
+	for i := range d.Seen.Looks {
+		if roster := d.Seen.Looks[i].Roster; roster != nil {
+			digests = append(digests, digest(roster))
+		}
 	}
-	return refuted(snapshot.SignalOverfull)
+	today := digests[len(digests)-1]
+	if today == "" {
+		return
+	}
+	last, since := d.lastRoster()
+	d.moved = last != "" && last != today || slices.ContainsFunc(digests, func(earlier string) bool { return earlier != today })
+	if d.moved || last == "" {
+		since = d.now
+	}
+	d.memory.Roster, d.memory.RosterSince = today, since
+
+	timed := len(timedSeats(d.roster))
+	switch stood := d.now.Sub(since); {
+	case d.moved || timed-d.bots < 2:
+	case stood >= confirmAfter && !d.loading():
+		d.noteSighting(sighting(snapshot.SignalFrozenRoster, timed, int(stood.Minutes())))
+	case len(digests) > 1 || last != "":
+		d.noteDoubt(snapshot.SignalFrozenTimes, timed, d.roster.Size)
+	}
 }
 
-func sortTrick(r *dossier, _ *Thresholds) finding {
-	if name := r.info().Name; name != "" && name[0] < ' ' {
-		return found(weightHint, snapshot.SignalSortTrick, int(name[0]), 0, "starts its name with a control character, which sorts first")
+func (d *dossier) lastRoster() (digest string, since time.Time) {
+	if d.Before == nil {
+		return "", time.Time{}
 	}
-	return refuted(snapshot.SignalSortTrick)
+	return d.Before.Memory.Roster, d.notAfterNow(d.Before.Memory.RosterSince)
+}
+
+// timedSeats leaves out the players whose time is zero, which some firewalls give to all.
+func timedSeats(r *observation.Roster) []observation.Seat {
+	if i := slices.IndexFunc(r.Seats, func(s observation.Seat) bool { return s.Connected == 0 }); i >= 0 {
+		return r.Seats[:i]
+	}
+	return r.Seats
+}
+
+// digest stands for a roster's times, and is empty if it has none. It is published, so no name goes into it.
+func digest(r *observation.Roster) string {
+	seats := timedSeats(r)
+	if len(seats) == 0 {
+		return ""
+	}
+	times := make([]byte, 0, 8*engineSlots)
+	for _, s := range seats {
+		times = binary.LittleEndian.AppendUint64(times, uint64(s.Connected))
+	}
+	hash := fnv.New64a()
+	hash.Write(times)
+	return fmt.Sprintf("%012x", hash.Sum64()>>16)
 }

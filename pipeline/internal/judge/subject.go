@@ -2,7 +2,7 @@ package judge
 
 import (
 	"net/netip"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
@@ -12,61 +12,100 @@ import (
 // A Subject is one server that answers today, or that answered an earlier crawl.
 type Subject struct {
 	Address netip.AddrPort
-	// Seen is nil unless it answered today as a server that the client can join, and is not blocked.
+	// Seen is nil unless it answered today, and is not Excluded.
 	Seen *observation.Server
-	// Before is its entry in the last snapshot, or nil.
+	// Before is its entry in the last snapshot, or nil if it has answered no earlier crawl.
 	Before      *snapshot.Server
 	SeniorSince time.Time
+
+	// Excluded is set if it stays out whatever the judge says: it is blocked, say, or runs another game.
+	Excluded bool
+	// Gone is set if it does not answer and is past its grace, or is Excluded.
+	Gone bool
 	// Exempt and Blocked are the operator's word on it, and Seeded is set if the operator named it.
 	Exempt, Blocked, Seeded bool
 }
 
-// A Ruling is what the judge makes of one subject.
-type Ruling struct {
-	// Fake is nil unless it is to be dropped.
-	Fake    *snapshot.Verdict
-	Signals []snapshot.Signal
-	// Remarks is a sentence on the signals that lower its rank, and Faults is their number.
-	Remarks string
-	Faults  int
-	// DoubtfulRoster is set if its roster is too odd to back its claim.
-	DoubtfulRoster bool
-	// LosesSeniority is set if it has copied a senior.
-	LosesSeniority bool
-}
-
-// A dossier is the judge's own working copy of a subject.
+// A dossier is the judge's own notes on one subject.
 type dossier struct {
 	Subject
-	foldedName string
-	findings   findings
-	Fake       *snapshot.Verdict
-	demoted    bool
+	now time.Time
+	// answer is today's, or else the remembered one, or nil.
+	answer *snapshot.Answer
+	name   string // folded
+	// roster is the longest that it gave today, or nil. bots is how many of its players are known to be bots.
+	roster *observation.Roster
+	bots   int
+
+	// What the last crawl left. lastVerdict is nil if it is too old to stand.
+	lastSightings []snapshot.Sighting
+	lastVerdict   *snapshot.Verdict
+
+	findings findings
+	// memory holds the roster's digest for the next crawl. moved is set if the digest is a new one.
+	memory snapshot.Memory
+	moved  bool
+	// copying is set if today's answers show that it copies another server.
+	copying bool
+	// conviction is nil unless one proof convicts it, or it is silent and its last verdict stands.
+	conviction *conviction
 }
 
-func (r *dossier) answered() bool              { return r.Seen.Answered() }
-func (r *dossier) info() *observation.Info     { return r.Seen.Info() }
-func (r *dossier) roster() *observation.Roster { return longestRoster(r.Seen) }
-func (r *dossier) bots() int                   { return bots(r.Seen) }
-func (r *dossier) claimedHumans() int          { return claimedHumans(r.Seen) }
-func (r *dossier) known() bool                 { return r.Before != nil && !r.Before.LastSeen.IsZero() }
-
-func (r *dossier) unchangedName() bool {
-	return r.known() && r.Before.Answer != nil && r.Before.Name == r.info().Name
-}
-
-func open(subjects []Subject) []*dossier {
-	all, dossiers := make([]dossier, len(subjects)), make([]*dossier, len(subjects))
-	for i, s := range subjects {
-		all[i].Subject, dossiers[i] = s, &all[i]
-		if s.Seen != nil {
-			all[i].foldedName = FoldName(s.Seen.Info().Name)
+func (d *dossier) open(s Subject, now time.Time) {
+	d.Subject, d.now = s, now
+	if before := s.Before; before != nil {
+		d.answer, d.lastSightings = before.Answer, sightingsOf(before)
+		if before.Fake != nil && !s.Exempt && now.Sub(before.Fake.ConfirmedAt) < evidenceLife {
+			last := *before.Fake
+			last.ConfirmedAt = d.notAfterNow(last.ConfirmedAt)
+			d.lastVerdict = &last
 		}
 	}
-	return dossiers
+	if d.answered() {
+		d.answer, d.roster, d.bots = &d.info().Answer, longestRoster(s.Seen), bots(s.Seen)
+	}
+	if d.answer != nil {
+		d.name = FoldName(d.answer.Name)
+	}
 }
 
-// FoldName drops a name's case, and the blanks and control characters that are put in front of it to sort first.
-func FoldName(name string) string {
-	return strings.ToLower(strings.TrimFunc(name, func(r rune) bool { return r <= ' ' }))
+// sightingsOf also reads the first release's snapshots, which kept only a verdict's grounds.
+func sightingsOf(s *snapshot.Server) (sightings []snapshot.Sighting) {
+	if len(s.Memory.Sightings) > 0 || s.Fake == nil {
+		return s.Memory.Sightings
+	}
+	for _, code := range s.Fake.Grounds {
+		sighting := snapshot.Sighting{Signal: snapshot.Signal{Code: code}, Since: s.Fake.ConfirmedAt, Seen: s.Fake.ConfirmedAt}
+		if i := slices.IndexFunc(s.Signals, func(s snapshot.Signal) bool { return s.Code == code }); i >= 0 {
+			sighting.Signal = s.Signals[i]
+		}
+		if s.Fake.Original.IsValid() {
+			sighting.Other = s.Fake.Original.String()
+		}
+		sightings = append(sightings, sighting)
+	}
+	return sightings
+}
+
+// notAfterNow pulls back a remembered time that a clock which jumped has left in the future.
+func (d *dossier) notAfterNow(t time.Time) time.Time {
+	if t.After(d.now) {
+		return d.now
+	}
+	return t
+}
+
+func (d *dossier) answered() bool { return d.Seen.Answered() }
+
+func (d *dossier) info() *observation.Info { return d.Seen.Info() }
+
+// inCrowds reports whether a server counts among the ports of its host and the bearers of its name. One that is silent
+// today counts as it was last time, so that lost packets neither break a farm up nor make one.
+func (d *dossier) inCrowds() bool {
+	return d.answered() || !d.Excluded && d.answer != nil && (d.lastVerdict != nil || d.Before.Reason == snapshot.ReasonOK)
+}
+
+// keptName reports whether a server has the name that it had in the last snapshot, apart from a clock in it.
+func (d *dossier) keptName() bool {
+	return d.Before != nil && d.Before.Answer != nil && sameButForClock(d.Before.Name, d.answer.Name)
 }

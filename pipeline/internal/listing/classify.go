@@ -1,6 +1,8 @@
 package listing
 
 import (
+	"cmp"
+
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/rules"
 )
@@ -19,6 +21,8 @@ func (r *Roll) classify(e *entry) mode {
 		last = mode{name: e.before.GameMode, fromCvars: e.before.CvarMode, why: "its last answer"}
 	}
 	switch {
+	case e.witnessed != nil:
+		return mode{name: e.witnessed.GameMode, why: "the witness"}
 	case !e.seen.Answered():
 		return last
 	case !e.fit || r.Modes == nil:
@@ -28,22 +32,34 @@ func (r *Roll) classify(e *entry) mode {
 		return last
 	}
 
-	text := modeText(e.seen.Info())
-	match := r.Modes.Match(text)
+	match := r.matchText(e.seen.Info())
 	switch {
 	case match.Decided || r.Cvars == nil || r.InfoOnly:
-	case e.seen.Rules != nil:
-		values := map[string]string{}
-		for _, cvar := range e.seen.Rules.Cvars {
+	case len(e.cvars) > 0:
+		values := make(map[string]string, len(e.cvars))
+		for _, cvar := range e.cvars {
 			values[cvar.Name] = cvar.Value
 		}
-		if match := r.Cvars.Match(text, values); match.Decided {
+		if match := r.Cvars.Match(modeText(e.seen.Info()), values); match.Decided {
 			return mode{match.Mode, match.Why, match.Mode}
 		}
-	case last.fromCvars != "" && e.keptName():
+	case e.seen.Rules == nil && last.fromCvars != "" && e.keptName():
+		// The first release remembered the mode, and not the cvars that named it.
 		return mode{last.fromCvars, "its cvars, when it last gave them", last.fromCvars}
 	}
 	return mode{name: match.Mode, why: match.Why}
+}
+
+// matchText applies the mode rules to a server's name, map and description. The operator's extra rules win where they match.
+func (r *Roll) matchText(info *observation.Info) rules.Match {
+	text := modeText(info)
+	if r.ExtraModes != nil {
+		if match := r.ExtraModes.Match(text); match.Decided {
+			match.Why = "extra " + match.Why
+			return match
+		}
+	}
+	return r.Modes.Match(text)
 }
 
 func modeText(info *observation.Info) rules.Server {
@@ -53,18 +69,25 @@ func modeText(info *observation.Info) rules.Server {
 	return rules.Server{Name: info.Name, Map: info.Map, Description: info.Description}
 }
 
-// keptName reports whether a server that answered has the name that it had in the last snapshot.
-func (e *entry) keptName() bool {
-	return e.known() && e.before.Answer != nil && e.before.Name == e.seen.Info().Name
-}
-
-// locate gives a country. A silent server keeps the one that it had.
-func (r *Roll) locate(e *entry, listed bool) (country string) {
-	if e.known() && !e.seen.Answered() {
-		country = e.before.Country
+// locate gives a country. A silent server keeps the one that it had, and so does every server while the database
+// cannot be read.
+func (c *crawl) locate(e *entry, listed bool) string {
+	var remembered, found string
+	if e.known() {
+		remembered = e.before.Country
 	}
-	if r.Country != nil && country == "" && (e.seen.Answered() || listed) {
-		country = r.Country(e.address.Addr())
+	switch {
+	case !e.seen.Answered() && !listed:
+		return remembered
+	case c.Country != nil:
+		found = c.Country(e.address.Addr())
+	case c.CountriesUnread && c.seen.HasCountries && e.seen != nil:
+		found = e.seen.Country
+	case c.CountriesUnread:
+		return remembered
 	}
-	return country
+	if e.seen.Answered() {
+		return found
+	}
+	return cmp.Or(remembered, found)
 }

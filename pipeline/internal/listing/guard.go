@@ -1,7 +1,6 @@
 package listing
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -27,56 +26,144 @@ var (
 )
 
 // refuseEmpty holds even against Force: an empty list wipes the players' own cached one.
-func (r *Roll) refuseEmpty(next *snapshot.Snapshot, entries []entry) error {
-	if len(next.Servers) > 0 && next.Servers[0].Listed {
+func (c *crawl) refuseEmpty(next *snapshot.Snapshot) error {
+	switch {
+	case len(next.Servers) > 0 && next.Servers[0].Listed:
+		return nil
+	case len(c.entries) == 0:
+		return fmt.Errorf("%w: no source gave an address", ErrEmpty)
+	}
+	return fmt.Errorf("%w (%s): %s", ErrEmpty, tallyReasons(next), c.likelyCause(next))
+}
+
+// guard refuses a crawl that finds far fewer hosts than the recent ones in marks did. Otherwise it returns next's baseline.
+func (c *crawl) guard(next *snapshot.Snapshot, marks []snapshot.Mark) (baseline []snapshot.Mark, warning, refusal error) {
+	today := markOf(next)
+	if c.previous == nil || c.Force {
+		return []snapshot.Mark{today}, nil, nil
+	}
+	best, established := marks[0], 0
+	for _, mark := range marks {
+		if established = max(established, mark.Established); mark.Hosts > best.Hosts {
+			best = mark
+		}
+	}
+	// A snapshot from far in the future means that the clock jumped back. Waiting for it to grow old would take too long.
+	stale := c.now.Sub(c.previous.GeneratedAt).Abs() > guardWindow
+
+	counts := fmt.Sprintf("%s listed on their own answer, against %d at %s", phrase.Count(today.Hosts, "IP address"), best.Hosts, phrase.Time(best.At))
+	switch {
+	case !review.Collapsed(best.Hosts, today.Hosts, c.GuardRatio):
+	case established > 0 && float64(today.Established) >= c.GuardRatio*float64(established):
+		warning = fmt.Errorf("the list has shrunk: %s; that is accepted because the established servers still answer, and it lost newcomers", counts)
+		marks = slices.Clone(marks)
+		for i := range marks {
+			marks[i].Hosts = marks[i].Established
+		}
+	case stale && float64(today.Hosts) > staleRatio*float64(best.Hosts):
+		warning = fmt.Errorf("the list has shrunk: %s; that is accepted because the last snapshot is not from the last %.0f hours", counts, guardWindow.Hours())
+	default:
+		return nil, nil, fmt.Errorf("%w: %s (%s): %s", ErrCollapsed, counts, tallyReasons(next), c.likelyCause(next))
+	}
+	if stale {
+		marks = nil
+	}
+	return appendMark(marks, today), warning, nil
+}
+
+// established reports whether a server was no newcomer at some time. Those of a history's first crawl never are.
+func established(s *snapshot.Server, lineage, at time.Time) bool {
+	return !s.FirstSeen.After(lineage) || at.Sub(s.FirstSeen) >= newcomerAge
+}
+
+func markOf(s *snapshot.Snapshot) snapshot.Mark {
+	hosts := map[netip.Addr]bool{}
+	for i := range s.Servers {
+		if server := &s.Servers[i]; server.Reason == snapshot.ReasonOK && established(server, s.Lineage, s.GeneratedAt) {
+			hosts[server.Address.Addr()] = true
+		}
+	}
+	return snapshot.Mark{At: s.GeneratedAt, Hosts: s.AnsweringHosts(), Established: len(hosts)}
+}
+
+// recentMarks returns the marks within the window, or else the last one, less the hosts whose loss is excused today.
+// The servers are in the order of the entries.
+func (c *crawl) recentMarks(servers []snapshot.Server) []snapshot.Mark {
+	if c.previous == nil {
 		return nil
 	}
-	asked := slices.ContainsFunc(entries, func(e entry) bool { return e.seen != nil })
-	switch {
-	case len(entries) == 0:
-		return fmt.Errorf("%w: no source gave an address; see the warnings above", ErrEmpty)
-	case !asked:
-		return fmt.Errorf("%w: no address may be probed (%s); for servers on this machine or your own network, pass --allow-private",
-			ErrEmpty, tallyReasons(next))
+	marks := slices.Clone(c.previous.Baseline)
+	if len(marks) == 0 {
+		marks = []snapshot.Mark{markOf(c.previous)}
 	}
-	return fmt.Errorf("%w (%s): %s", ErrEmpty, tallyReasons(next), r.likelyCause(next))
-}
-
-// guard refuses a crawl that finds far fewer hosts than recent ones did, and otherwise returns next's baseline.
-func (r *Roll) guard(next *snapshot.Snapshot, entries []entry) (baseline []snapshot.Mark, warnings []error, refusal error) {
-	now := next.GeneratedAt
-	today := snapshot.Mark{At: now, Hosts: next.AnsweringHosts()}
-	baseline = []snapshot.Mark{today}
-	if r.previous == nil || r.Force {
-		return baseline, nil, nil
+	// The first release did not count the established.
+	if last := &marks[len(marks)-1]; last.Established == 0 {
+		last.Established = min(markOf(c.previous).Established, last.Hosts)
 	}
-	marks := recentMarks(r.previous, now)
-	discount(marks, entries, r.takenOutByOperator(entries))
-	best := slices.MaxFunc(marks, func(a, b snapshot.Mark) int { return cmp.Compare(a.Hosts, b.Hosts) })
-	// A snapshot from far in the future means that the clock jumped back. Waiting for it to grow old would take too long.
-	stale := now.Sub(r.previous.GeneratedAt).Abs() > guardWindow
+	last := marks[len(marks)-1]
+	marks = slices.DeleteFunc(marks, func(m snapshot.Mark) bool { return m != last && c.now.Sub(m.At) > guardWindow })
 
-	if review.Collapsed(best.Hosts, today.Hosts, r.GuardRatio) {
-		counts := fmt.Sprintf("%s listed on their own answer, against %d at %s",
-			phrase.Count(today.Hosts, "IP address"), best.Hosts, phrase.Time(best.At))
-		if !stale || float64(today.Hosts) <= staleRatio*float64(best.Hosts) {
-			return nil, nil, fmt.Errorf("%w: %s (%s): %s", ErrCollapsed, counts, tallyReasons(next), r.likelyCause(next))
+	var excused, others []*snapshot.Server
+	for i := range c.entries {
+		switch e := &c.entries[i]; {
+		case !e.known() || e.before.Memory.Excused:
+		case servers[i].Memory.Excused:
+			excused = append(excused, e.before)
+		default:
+			others = append(others, e.before)
 		}
-		warnings = append(warnings, fmt.Errorf("the list has shrunk: %s; that is accepted because the last snapshot is not from the last %.0f hours", counts, guardWindow.Hours()))
 	}
-	if !stale {
-		baseline = appendMark(marks, today)
+	for i := 0; i < len(marks) && len(excused) > 0; i++ {
+		m := &marks[i]
+		counted := func(s *snapshot.Server) bool { return !s.FirstSeen.After(m.At) && !s.LastOK.Before(m.At) }
+		m.Hosts = max(m.Hosts-hostsOnlyIn(excused, others, counted), 0)
+		m.Established = max(m.Established-hostsOnlyIn(excused, others, func(s *snapshot.Server) bool {
+			return counted(s) && established(s, c.previous.Lineage, m.At)
+		}), 0)
 	}
-	return baseline, warnings, nil
+	return marks
 }
 
-// recentMarks returns a copy of the marks within the window, or else of the last one.
-func recentMarks(previous *snapshot.Snapshot, now time.Time) []snapshot.Mark {
-	if len(previous.Baseline) == 0 {
-		return []snapshot.Mark{{At: previous.GeneratedAt, Hosts: previous.AnsweringHosts()}}
+// hostsOnlyIn counts the hosts that have a counted server among some, and none among the others.
+func hostsOnlyIn(some, others []*snapshot.Server, counted func(*snapshot.Server) bool) int {
+	hosts := map[netip.Addr]bool{}
+	for _, s := range some {
+		if counted(s) {
+			hosts[s.Address.Addr()] = true
+		}
 	}
-	last := previous.Baseline[len(previous.Baseline)-1]
-	return slices.DeleteFunc(slices.Clone(previous.Baseline), func(m snapshot.Mark) bool { return m != last && now.Sub(m.At) > guardWindow })
+	for _, s := range others {
+		if counted(s) {
+			delete(hosts, s.Address.Addr())
+		}
+	}
+	return len(hosts)
+}
+
+// excuses reports whether the loss of a known server says nothing about the crawler's health. s is its verdict today.
+func (c *crawl) excuses(e *entry, s *snapshot.Server) bool {
+	switch {
+	case e.blockedByOperator():
+		return true
+	case s.Reason == snapshot.ReasonNotAsked:
+		return !e.named && e.before.Reason != snapshot.ReasonNotAsked && !slices.ContainsFunc(e.before.Sources, c.mayHaveLostAddresses)
+	case s.Reason.IsFake():
+		// Most fakes pass one crawl. But the number of ports is known at once, so that verdict comes from a changed threshold.
+		return e.before.LastOK.Sub(e.before.FirstSeen) < newcomerAge && !slices.Contains(s.Fake.Grounds, snapshot.SignalFarm)
+	}
+	return false
+}
+
+// mayHaveLostAddresses reports whether an address that a source no longer gives is lost, and not removed by the operator:
+// the source is a stranger's, or has a new fault, such as an unreadable line or a host name that failed.
+func (c *crawl) mayHaveLostAddresses(name string) bool {
+	i := slices.IndexFunc(c.sources, func(s observation.Source) bool { return s.Name == name })
+	if i < 0 {
+		return false
+	}
+	source := c.sources[i]
+	sameFault := func(last snapshot.Source) bool { return last.Name == name && last.Error == source.Error }
+	return source.Origin != observation.OriginOperator || source.Error != "" && !slices.ContainsFunc(c.previous.Sources, sameFault)
 }
 
 // appendMark keeps only the marks that can yet be the best, at most one an hour, and today's.
@@ -84,92 +171,35 @@ func appendMark(marks []snapshot.Mark, today snapshot.Mark) (kept []snapshot.Mar
 	for _, m := range marks {
 		m.At = notAfter(m.At, today.At)
 		sameHour := len(kept) > 0 && m.At.Sub(kept[len(kept)-1].At) < time.Hour
-		if m.Hosts > today.Hosts && today.At.Sub(m.At) <= guardWindow && !sameHour {
+		if (m.Hosts > today.Hosts || m.Established > today.Established) && today.At.Sub(m.At) <= guardWindow && !sameHour {
 			kept = append(kept, m)
 		}
 	}
 	return append(kept, today)
 }
 
-// takenOutByOperator returns the last snapshot's entries for the servers that the operator has blocked or, with OnlySeeds,
-// removed. An address that an outside source or a failed look-up no longer gives is lost, not removed.
-func (r *Roll) takenOutByOperator(entries []entry) (takenOut []*snapshot.Server) {
-	for _, e := range entries {
-		if e.blockedByOperator() && e.known() {
-			takenOut = append(takenOut, e.before)
-		}
-	}
-	if !r.OnlySeeds || r.previous == nil {
-		return takenOut
-	}
-	var mayHaveLost []string
-	for _, h := range r.sources {
-		// A host name that was dead last time too has lost nothing since.
-		sameFault := func(s snapshot.Source) bool { return s.Name == h.Name && s.Error == h.Error }
-		if h.Origin != observation.OriginOperator || h.Error != "" && !slices.ContainsFunc(r.previous.Sources, sameFault) {
-			mayHaveLost = append(mayHaveLost, h.Name)
-		}
-	}
-	for _, s := range r.departed {
-		if !slices.ContainsFunc(s.Sources, func(name string) bool { return slices.Contains(mayHaveLost, name) }) {
-			takenOut = append(takenOut, s)
-		}
-	}
-	return takenOut
-}
-
-// discount takes from each mark the hosts that counted then only through servers that are taken out now.
-func discount(marks []snapshot.Mark, entries []entry, takenOut []*snapshot.Server) {
-	if len(takenOut) == 0 {
-		return
-	}
-	for i, mark := range marks {
-		counted := func(s *snapshot.Server) bool { return !s.FirstSeen.After(mark.At) && !s.LastOK.Before(mark.At) }
-		gone := map[netip.Addr]bool{}
-		for _, s := range takenOut {
-			if counted(s) {
-				gone[s.Address.Addr()] = true
-			}
-		}
-		for _, e := range entries {
-			if e.known() && !e.blockedByOperator() && counted(e.before) {
-				delete(gone, e.address.Addr())
-			}
-		}
-		marks[i].Hosts = max(mark.Hosts-len(gone), 0)
-	}
-}
-
-func tallyReasons(next *snapshot.Snapshot) string {
+func tallyReasons(s *snapshot.Snapshot) string {
 	tally := phrase.Tally{}
-	for i := range next.Servers {
-		tally[string(next.Servers[i].Reason)]++
+	for i := range s.Servers {
+		tally[string(s.Servers[i].Reason)]++
 	}
 	return tally.String()
 }
 
-// likelyCause goes by what became of the servers that were listed last time, or else of all.
-func (r *Roll) likelyCause(next *snapshot.Snapshot) string {
-	all, lost := phrase.Tally{}, phrase.Tally{}
-	for i := range next.Servers {
-		if s := &next.Servers[i]; s.Reason != snapshot.ReasonOK {
-			all[string(s.Reason)]++
-			if c := r.find(s.Address); c.known() && c.before.Reason == snapshot.ReasonOK {
-				lost[string(s.Reason)]++
-			}
-		}
-	}
-	switch snapshot.Reason(cmp.Or(lost.Commonest(), all.Commonest())) {
-	case "":
-		return "a source probably failed or shrank"
-	case snapshot.ReasonBlocked:
+func (c *crawl) likelyCause(next *snapshot.Snapshot) string {
+	switch reason := review.MainLoss(next); {
+	case reason == "", reason == snapshot.ReasonNotAsked:
+		return "a source probably failed, shrank or has unreadable lines"
+	case reason == snapshot.ReasonBlocked:
 		return "a block or a block list is probably too wide"
-	case snapshot.ReasonNotPublic:
-		return "servers on this machine or your own network need --allow-private"
-	case snapshot.ReasonWrongGame, snapshot.ReasonProxy:
-		return "the addresses are probably those of another game; crawl inspect ADDRESS shows what one answers"
-	case snapshot.ReasonImpossible, snapshot.ReasonMirror, snapshot.ReasonFarm, snapshot.ReasonFake:
-		return "a threshold of fake detection is probably too strict; crawl inspect ADDRESS shows a server's evidence"
+	case reason == snapshot.ReasonNotPublic:
+		return "the addresses are not on the public Internet, and private ones are not allowed"
+	case reason == snapshot.ReasonLowPort, reason == snapshot.ReasonTooManyPorts:
+		return "the addresses may not be probed on the word of an outside source"
+	case reason == snapshot.ReasonWrongGame, reason == snapshot.ReasonProxy:
+		return "the addresses are probably those of another game"
+	case reason.IsFake():
+		return "a threshold of fake detection is probably too strict"
 	}
-	return "this machine's network or a firewall probably drops UDP, --rate is too high for it, or the sources or addresses are out of date"
+	return "this machine's network or a firewall probably drops UDP, the rate is too high for it, or the sources or addresses are out of date"
 }

@@ -2,9 +2,9 @@ package listing
 
 import (
 	"cmp"
+	"math"
 	"net/netip"
 	"slices"
-	"time"
 
 	"github.com/rollcall-list/rollcall/pipeline/internal/judge"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -19,84 +19,105 @@ const (
 	topPlacesPerHost = 3
 )
 
-// A tier is a band of the list. The client queries 15 servers at a time, in order, so the silent come last.
-type tier int
+// A band is a part of the list. The client queries 15 servers at a time, in order, so the silent come last.
+type band int
 
 const (
-	tierPopulated tier = iota
-	tierPopulatedNewcomer
-	tierClaimed // it claims people, and no believable roster says either way
-	tierEmpty
-	tierPinned
-	tierGrace
+	bandSeeded band = iota // only with SeedOrder
+	bandPopulated
+	bandPopulatedNewcomer
+	bandClaimed // it claims people, and no believable roster says either way
+	bandClosed  // it has people, but no room or a password
+	bandWitnessedPopulated
+	bandEmpty
+	bandWitnessedEmpty
+	bandDoubted
+	bandUnjoinable
+	bandPinned
+	bandGrace
+	bandOutage
 )
 
+// A standing is all that decides a listed server's place.
 type standing struct {
 	*snapshot.Server
 	// index is its place among the entries.
 	index   int
-	tier    tier
+	band    band
 	earned  int
-	hints   int
+	faults  int
 	upHours int64
 }
 
 // rank returns the indexes of the listed servers, in list order.
-func rank(servers []snapshot.Server, entries []entry, rulings []*judge.Ruling, now time.Time) []int {
+func (c *crawl) rank(servers []snapshot.Server) []int {
 	var standings []standing
 	for i := range servers {
-		if servers[i].Listed {
-			standings = append(standings, standingOf(i, &servers[i], &entries[i], rulings[i], now))
+		if s := &servers[i]; s.Listed {
+			band, earned := c.band(s, &c.entries[i], c.rulings[i])
+			standings = append(standings, standing{s, i, band, earned, c.rulings[i].Faults, s.Uptime.UpSeconds / 3600})
 		}
 	}
 	slices.SortFunc(standings, func(a, b standing) int {
 		return cmp.Or(
-			cmp.Compare(a.tier, b.tier),
+			cmp.Compare(a.band, b.band),
 			cmp.Compare(b.earned, a.earned),
-			cmp.Compare(a.hints, b.hints),
+			cmp.Compare(a.faults, b.faults),
 			cmp.Compare(b.upHours, a.upHours),
 			cmp.Compare(b.Humans, a.Humans),
 			cmp.Compare(len(a.Signals), len(b.Signals)),
 			cmp.Compare(b.Uptime.UpSeconds, a.Uptime.UpSeconds),
-			a.Address.Compare(b.Address),
+			cmp.Compare(a.index, b.index),
 		)
 	})
 	return shareTop(standings)
 }
 
-func standingOf(index int, r *snapshot.Server, e *entry, ruling *judge.Ruling, now time.Time) standing {
-	s := standing{Server: r, index: index, tier: tierEmpty, hints: ruling.Faults, upHours: r.Uptime.UpSeconds / 3600}
+// band returns a listed server's band, and what it has earned within that: the more, the earlier.
+func (c *crawl) band(s *snapshot.Server, e *entry, ruling *judge.Ruling) (band, int) {
+	// Each fault halves what people earn.
+	people := min(s.Humans, maxEarningPlayers) >> ruling.Faults
 	switch {
-	case r.Reason == snapshot.ReasonGrace:
-		s.tier = tierGrace
-	case r.Reason == snapshot.ReasonPinned:
-		s.tier = tierPinned
-	case r.Humans == 0:
-	case !judge.HasRoster(e.seen) || ruling.DoubtfulRoster:
-		s.tier = tierClaimed
-	default:
-		s.tier = tierPopulated
-		if now.Sub(r.FirstSeen) < newcomerAge {
-			s.tier = tierPopulatedNewcomer
-		}
-		s.earned = min(r.Humans, maxEarningPlayers) >> s.hints
+	case s.Reason == snapshot.ReasonGrace && c.outages[s.Address] != "":
+		return bandOutage, 0
+	case s.Reason == snapshot.ReasonGrace:
+		return bandGrace, 0
+	case s.Reason == snapshot.ReasonPinned:
+		return bandPinned, 0
+	case c.SeedOrder && e.seedPlace > 0:
+		return bandSeeded, math.MaxInt32 - int(e.seedPlace)
+	case ruling.Unjoinable:
+		return bandUnjoinable, 0
+	case s.Doubted:
+		return bandDoubted, 0
+	case s.Reason == snapshot.ReasonWitnessed && s.Humans > 0:
+		return bandWitnessedPopulated, people
+	case s.Reason == snapshot.ReasonWitnessed:
+		return bandWitnessedEmpty, 0
+	case s.Humans == 0:
+		return bandEmpty, 0
+	case s.Password || s.Players >= s.MaxPlayers:
+		return bandClosed, people
+	case !judge.HasRoster(e.seen) || ruling.OddRoster:
+		return bandClaimed, 0
+	case c.now.Sub(s.FirstSeen) < newcomerAge:
+		return bandPopulatedNewcomer, people
 	}
-	return s
+	return bandPopulated, people
 }
 
-// shareTop keeps one host from filling the first screen, as long as other answering servers can.
+// shareTop keeps one host from filling the first screen, as long as other servers that raise no doubt can.
 func shareTop(standings []standing) []int {
 	var (
 		top, deferred []int
 		places        = map[netip.Addr]int{}
 	)
-	for len(top) < topPlaces && len(standings) > 0 && standings[0].tier < tierPinned {
-		r := standings[0]
-		standings = standings[1:]
-		if places[r.Address.Addr()]++; places[r.Address.Addr()] > topPlacesPerHost {
-			deferred = append(deferred, r.index)
+	for ; len(top) < topPlaces && len(standings) > 0 && standings[0].band < bandDoubted; standings = standings[1:] {
+		s := standings[0]
+		if places[s.Address.Addr()]++; places[s.Address.Addr()] > topPlacesPerHost && s.band != bandSeeded {
+			deferred = append(deferred, s.index)
 		} else {
-			top = append(top, r.index)
+			top = append(top, s.index)
 		}
 	}
 	top = append(top, deferred...)

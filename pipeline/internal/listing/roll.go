@@ -13,13 +13,15 @@ import (
 type Roll struct {
 	*Settings
 	previous *snapshot.Snapshot
-	// sources end with the last snapshot, if that gives addresses.
-	sources []observation.Source
-	blocks  *blocker
+	started  time.Time
+	// sources end with the last snapshot, if that gives addresses. A witness that is too old has an error and no addresses.
+	sources        []observation.Source
+	blocks         *blocker
+	networkLengths []int
+	// cvarsWanted is a digest of the settings that choose which cvars are kept.
+	cvarsWanted string
 	// candidates are in order of address.
 	candidates []candidate
-	// departed are the last snapshot's servers that no source names today.
-	departed []*snapshot.Server
 }
 
 // A candidate is one address on the roll.
@@ -29,6 +31,10 @@ type candidate struct {
 	before *snapshot.Server
 	// origin is that of the most trusted source that names it.
 	origin observation.Origin
+	// seedPlace is its place in the operator's own sources, from 1, or 0 if they do not name it.
+	seedPlace int32
+	// named is unset if only the last snapshot knows it.
+	named bool
 	// bar is nil unless the gate keeps it from being asked.
 	bar *bar
 }
@@ -40,6 +46,8 @@ type bar struct {
 	// list is the block list or host name that blocks it, and byOperator is set if the block is the operator's own.
 	list       string
 	byOperator bool
+	// block is the one that it comes from, if that was read today.
+	block *indexedBlock
 }
 
 // known reports whether it answered an earlier crawl.
@@ -47,17 +55,22 @@ func (c *candidate) known() bool { return c.before != nil && !c.before.LastSeen.
 
 // NewRoll needs only the observation's start, sources and last snapshot.
 func NewRoll(seen *observation.Observation, settings *Settings) *Roll {
-	r := &Roll{Settings: settings, previous: seen.Previous, sources: seen.Sources, blocks: newBlocker(settings.Blocks, settings.UnreadLists)}
-	if r.previous != nil && !r.OnlySeeds {
-		r.sources = append(slices.Clip(r.sources), r.memorySource(seen.Started))
+	r := &Roll{
+		Settings: settings, previous: seen.Previous, started: seen.Started,
+		sources: withoutOldWitnesses(seen.Sources, settings.WitnessMaxAge, seen.Started),
+		blocks:  newBlocker(settings.Blocks, settings.UnreadLists), networkLengths: networkLengths(settings.NetworkOverrides),
 	}
-	r.candidates = enrol(r.sources)
+	r.cvarsWanted = r.digestWantedCvars()
+	memory := settings.memorySource(seen)
+	r.candidates = enrol(r.sources, memory)
 	if r.previous != nil {
+		if !r.OnlySeeds {
+			r.sources = append(r.sources, memory)
+		}
 		for i := range r.previous.Servers {
 			before := &r.previous.Servers[i]
 			switch c := r.find(before.Address); {
 			case c == nil:
-				r.departed = append(r.departed, before)
 			case r.forgotten(before, seen.Started):
 				c.before = &snapshot.Server{BlockedBy: before.BlockedBy, Evidence: before.Evidence}
 			default:
@@ -71,31 +84,49 @@ func NewRoll(seen *observation.Observation, settings *Settings) *Roll {
 
 // memorySource names the servers that once answered. A snapshot may have come from anywhere, so it is trusted no
 // further than a source.
-func (r *Roll) memorySource(now time.Time) observation.Source {
+func (s *Settings) memorySource(seen *observation.Observation) observation.Source {
 	memory := observation.Source{Name: observation.MemorySource, Origin: observation.OriginPrivate}
-	for i := range r.previous.Servers {
-		s := &r.previous.Servers[i]
-		if address, ok := observation.Pack(s.Address); ok && !s.LastSeen.IsZero() && !r.forgotten(s, now) {
+	if seen.Previous == nil {
+		return memory
+	}
+	for i := range seen.Previous.Servers {
+		before := &seen.Previous.Servers[i]
+		if address, ok := observation.Pack(before.Address); ok && !before.LastSeen.IsZero() && !s.forgotten(before, seen.Started) {
 			memory.Addresses = append(memory.Addresses, address)
 		}
 	}
 	return memory
 }
 
-func (r *Roll) forgotten(s *snapshot.Server, now time.Time) bool {
-	return !s.MissingSince.IsZero() && now.Sub(s.MissingSince) >= max(r.ForgetAfter, r.Grace)
+func (s *Settings) forgotten(server *snapshot.Server, now time.Time) bool {
+	return !server.MissingSince.IsZero() && now.Sub(server.MissingSince) >= max(s.ForgetAfter, s.Grace)
 }
 
-func enrol(sources []observation.Source) []candidate {
-	origins := map[observation.Address]observation.Origin{}
+func enrol(sources []observation.Source, memory observation.Source) []candidate {
+	type naming struct {
+		origin    observation.Origin
+		seedPlace int32
+		named     bool
+	}
+	namings, seeds := map[observation.Address]naming{}, int32(0)
 	for _, source := range sources {
 		for _, address := range source.Addresses {
-			origins[address] = max(origins[address], source.Origin)
+			n := namings[address]
+			if source.Origin == observation.OriginOperator && n.seedPlace == 0 {
+				seeds++
+				n.seedPlace = seeds
+			}
+			namings[address] = naming{max(n.origin, source.Origin), n.seedPlace, true}
 		}
 	}
-	candidates := make([]candidate, 0, len(origins))
-	for address, origin := range origins {
-		candidates = append(candidates, candidate{address: address.AddrPort(), origin: origin})
+	for _, address := range memory.Addresses {
+		if _, ok := namings[address]; !ok {
+			namings[address] = naming{origin: memory.Origin}
+		}
+	}
+	candidates := make([]candidate, 0, len(namings))
+	for address, n := range namings {
+		candidates = append(candidates, candidate{address: address.AddrPort(), origin: n.origin, seedPlace: n.seedPlace, named: n.named})
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int { return a.address.Compare(b.address) })
 	return candidates
@@ -116,53 +147,3 @@ func (r *Roll) find(address netip.AddrPort) *candidate {
 	}
 	return nil
 }
-
-// An entry is a candidate with today's answers.
-type entry struct {
-	candidate
-	// seen is nil if it was not asked.
-	seen *observation.Server
-	// fit is set if it answered as a server that the client can join.
-	fit bool
-}
-
-// join sets the servers that were asked beside their candidates. Answers from an address that is barred today are ignored.
-func (r *Roll) join(servers []*observation.Server) []entry {
-	entries := make([]entry, len(r.candidates))
-	for i, c := range r.candidates {
-		for len(servers) > 0 && servers[0].Address.Compare(c.address) < 0 {
-			servers = servers[1:]
-		}
-		var seen *observation.Server
-		if len(servers) > 0 && servers[0].Address == c.address && c.bar == nil {
-			seen = servers[0]
-		}
-		entries[i] = r.newEntry(c, seen)
-	}
-	return entries
-}
-
-func (r *Roll) newEntry(c candidate, seen *observation.Server) entry {
-	e := entry{candidate: c, seen: seen}
-	if seen.Answered() {
-		reason, _ := unfit(seen.Info())
-		e.fit = reason == ""
-	}
-	if answer := e.lastAnswer(); e.bar == nil && answer != nil {
-		e.bar = r.blocks.barAnswer(answer)
-	}
-	return e
-}
-
-// lastAnswer returns today's answer, or else the remembered one, or nil.
-func (e *entry) lastAnswer() *snapshot.Answer {
-	switch {
-	case e.seen.Answered():
-		return &e.seen.Info().Answer
-	case e.known():
-		return e.before.Answer
-	}
-	return nil
-}
-
-func (e *entry) blockedByOperator() bool { return e.bar != nil && e.bar.byOperator }

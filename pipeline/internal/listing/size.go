@@ -9,11 +9,44 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/internal/serverlist"
+	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// maxServerBytes leaves room for the rest of the snapshot, all of which is bounded.
-const maxServerBytes = snapshot.MaxBytes - 1<<20
+const (
+	// maxServerBytes leaves room for the rest of the snapshot, all of which is bounded.
+	maxServerBytes = snapshot.MaxBytes - 1<<20
+	// maxStrangerBytes is for the addresses that only outside sources named, and that have never answered.
+	maxStrangerBytes = 20 << 20
+)
+
+// forget marks a server that trim is to take out.
+func forget(s *snapshot.Server) { s.Reason = "" }
+
+// markStrangersToForget keeps addresses that never answered from filling the snapshot. Blocked ones go last, because
+// their entries keep them blocked while a block list cannot be read. The servers are in the order of the entries.
+func (c *crawl) markStrangersToForget(servers []snapshot.Server) {
+	var strangers []*snapshot.Server
+	most := 0
+	for i := range servers {
+		if s := &servers[i]; s.FirstSeen.IsZero() && !s.Listed && c.entries[i].origin != observation.OriginOperator {
+			strangers, most = append(strangers, s), most+mostBytes(s)
+		}
+	}
+	if most <= maxStrangerBytes {
+		return
+	}
+	slices.SortStableFunc(strangers, func(a, b *snapshot.Server) int { return order.TrueFirst(a.BlockedBy != "", b.BlockedBy != "") })
+	room := maxStrangerBytes
+	for _, s := range strangers {
+		if room >= 0 {
+			room -= encodedBytes(s)
+		}
+		if room < 0 {
+			forget(s)
+		}
+	}
+}
 
 // cutOverflow leaves out the tail that would make a list too large for the client, and returns the indexes that stay.
 func cutOverflow(servers []snapshot.Server, listed []int) []int {
@@ -32,16 +65,19 @@ func cutOverflow(servers []snapshot.Server, listed []int) []int {
 // trim forgets addresses until the rest fit in limit bytes: first those that never answered, then the newest unlisted
 // ones, and only then the end of the list.
 func trim(servers []snapshot.Server, limit int) []snapshot.Server {
+	forgotten := func(s snapshot.Server) bool { return s.Reason == "" }
+	servers = slices.DeleteFunc(servers, forgotten)
 	// The usual crawl is far from the limit, and need not be encoded twice.
-	if mostBytes(servers) <= limit {
+	most := 0
+	for i := range servers {
+		most += mostBytes(&servers[i])
+	}
+	if most <= limit {
 		return servers
 	}
 	excess, sizes, leastNeeded := -limit, make([]int, len(servers)), make([]int, len(servers))
 	for i := range servers {
-		var size byteCount
-		// A server that cannot be encoded fails the whole snapshot later, with its address.
-		_ = json.MarshalWrite(&size, &servers[i])
-		sizes[i], leastNeeded[len(servers)-1-i] = int(size)+len(",\n"), i
+		sizes[i], leastNeeded[len(servers)-1-i] = encodedBytes(&servers[i]), i
 		excess += sizes[i]
 	}
 	slices.SortStableFunc(leastNeeded, func(i, j int) int {
@@ -56,32 +92,43 @@ func trim(servers []snapshot.Server, limit int) []snapshot.Server {
 			break
 		}
 		excess -= sizes[i]
-		servers[i].Reason = ""
+		forget(&servers[i])
 	}
-	return slices.DeleteFunc(servers, func(s snapshot.Server) bool { return s.Reason == "" })
+	return slices.DeleteFunc(servers, forgotten)
 }
 
-// mostBytes is an upper bound on the size of the servers in the file.
-func mostBytes(servers []snapshot.Server) (most int) {
-	const (
-		fixed     = 1600 // member names, numbers, times and every signal
-		perEscape = len(`\u0000`)
-	)
-	for i := range servers {
-		r := &servers[i]
-		text := len(r.Evidence) + len(r.BlockedBy) + len(r.GameMode) + len(r.CvarMode) + len(r.Country)
-		for _, source := range r.Sources {
-			text += len(source) + 1
-		}
-		if a := r.Answer; a != nil {
-			text += len(a.Name) + len(a.Map) + len(a.Description) + len(a.Folder)
-		}
-		if r.Fake != nil {
-			text += len(r.Fake.Evidence)
-		}
-		most += fixed + perEscape*text
+func encodedBytes(s *snapshot.Server) int {
+	var size byteCount
+	// A server that cannot be encoded fails the whole snapshot later, with its address.
+	_ = json.MarshalWrite(&size, s)
+	return int(size) + len(",\n")
+}
+
+// mostBytes is an upper bound on encodedBytes that is quick to work out.
+func mostBytes(s *snapshot.Server) int {
+	// These cover the members' names, the numbers, the times and the codes.
+	const verdict, history, perItem, perEscape = 160, 1100, 180, len(`\u0000`)
+	most := verdict + perItem*(len(s.Signals)+len(s.Memory.Sightings)+len(s.Memory.Cvars))
+	text := len(s.Evidence) + len(s.BlockedBy) + len(s.GameMode) + len(s.CvarMode) + len(s.Country)
+	for _, source := range s.Sources {
+		text += len(source) + 1
 	}
-	return most
+	for _, sighting := range s.Memory.Sightings {
+		text += len(sighting.Other)
+	}
+	for _, cvar := range s.Memory.Cvars {
+		text += len(cvar.Name) + len(cvar.Value)
+	}
+	if !s.FirstSeen.IsZero() {
+		most += history
+	}
+	if a := s.Answer; a != nil {
+		text += len(a.Name) + len(a.Map) + len(a.Description) + len(a.Folder)
+	}
+	if s.Fake != nil {
+		most, text = most+perItem+perItem/4*len(s.Fake.Grounds), text+len(s.Fake.Evidence)
+	}
+	return most + perEscape*text
 }
 
 type byteCount int

@@ -1,0 +1,187 @@
+package pipeline
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rollcall-list/rollcall/internal/fleet"
+	"github.com/rollcall-list/rollcall/snapshot"
+)
+
+func pack(parts ...[]byte) []byte {
+	var packed bytes.Buffer
+	packer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	for _, part := range parts {
+		_, _ = packer.Write(part)
+	}
+	packer.Close()
+	return packed.Bytes()
+}
+
+func unpack(t testing.TB, packed []byte) []byte {
+	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, err := io.ReadAll(unpacker)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func record(t testing.TB, seen *Observation) []byte {
+	var file bytes.Buffer
+	if err := seen.Write(&file); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+func TestAReplayGivesTheSameBytes(t *testing.T) {
+	simulate(t, func(s *sim) {
+		s.addWorld(lossyWorld(1))
+		s.servers[0].Name, s.servers[0].Rules = "Зомби \xff\xd0", [][2]string{{"gg_version", "2"}}
+		s.useCountries(map[string]string{"127.1.0.0/16": "PL"})
+		s.witnessOf("west")
+		for crawl := range 2 {
+			setDown(true, s.servers[1+crawl])
+			s.options.AskAll = crawl == 0
+			s.crawl(time.Hour)
+			read, err := ReadObservation(bytes.NewReader(record(s.t, s.seen)))
+			if err != nil {
+				s.t.Fatal(err)
+			}
+			// No source, prober, clock or database is at hand.
+			o := DefaultOptions()
+			o.AllowPrivate, o.CountriesUnread, o.Now = true, true, nil
+			decision, err := Decide(read, o)
+			if err != nil {
+				s.t.Fatal(err)
+			}
+			replayed, _ := decision.Snapshot.Encode()
+			equal(s.t, "the snapshot", string(replayed), string(s.reread()))
+		}
+	})
+}
+
+func TestDecidingChangesNothingThatItIsGiven(t *testing.T) {
+	simulate(t, func(s *sim) {
+		s.addWorld(fleet.World(1, 20, time.Now()))
+		s.crawl(0)
+		time.Sleep(time.Hour)
+		o := s.options
+		o.Previous = s.last
+		seen, err := Observe(s.t.Context(), o)
+		if err != nil {
+			s.t.Fatal(err)
+		}
+		before := record(s.t, seen)
+		if _, err := Decide(seen, o); err != nil || !bytes.Equal(record(s.t, seen), before) {
+			s.t.Errorf("the observation or its snapshot has changed, or %v", err)
+		}
+	})
+}
+
+func TestAReplayWithOtherCvarSettings(t *testing.T) {
+	for _, askAll := range []bool{false, true} {
+		simulate(t, func(s *sim) {
+			s.add(1, 0)
+			s.add(1, 0, zombieByCvar)
+			s.options.AskAll = askAll
+			s.crawl(0)
+			s.options.Blocks = []Block{{Cvar: "boost"}}
+			decision, _ := Decide(s.seen, s.options)
+			if equal(s.t, "blocked", len(decision.Blocked) == 1, askAll); !askAll {
+				s.expectWarning("holds only the cvars")
+			}
+		})
+	}
+}
+
+const (
+	formatLine = `{"format":"rollcall-recording","version":1}` + "\n"
+	times      = `{"started":"2026-01-01T00:00:00Z","ended":"2026-01-01T00:00:00Z",`
+	serverLine = `{"address":"11.0.0.1:1"}` + "\n"
+)
+
+func TestRecordingsThatCannotBeRead(t *testing.T) {
+	whole := pack([]byte(formatLine + times + `"server_lines":1}` + "\n" + serverLine))
+	flipped := bytes.Clone(whole)
+	flipped[len(flipped)-6]++
+	for want, files := range map[string][][]byte{
+		"<nil>":                    {whole},
+		"no Rollcall recording":    {nil, []byte(`{"version":1}`), pack([]byte("a tarball")), pack([]byte(`{"version":1}` + "\n"))},
+		"cut short":                {whole[:15], whole[:len(whole)/2], whole[:len(whole)-1], pack([]byte(formatLine + times + `"server_lines":1}` + "\n"))},
+		"damaged":                  {flipped, pack([]byte(formatLine + "{}\n")), pack([]byte(formatLine + "null\n"))},
+		"out of order":             {pack([]byte(formatLine + times + `"server_lines":2}` + "\n" + serverLine + serverLine))},
+		"after its last server":    {pack([]byte(formatLine + times + `"server_lines":0}` + "\n" + serverLine))},
+		"its snapshot cannot":      {pack([]byte(formatLine + times + `"snapshot_bytes":2}` + "\n{}"))},
+		"larger than the limit of": {pack([]byte(formatLine + times + `"server_lines":2000001}` + "\n"))},
+		"longer than the limit":    {pack([]byte(formatLine+times+`"server_lines":1}`+"\n"), bytes.Repeat([]byte(" "), 2<<20))},
+	} {
+		for i, file := range files {
+			if _, err := ReadObservation(bytes.NewReader(file)); !strings.Contains(fmt.Sprint(err), want) {
+				t.Errorf("file %d: got %v, want %q", i, err, want)
+			}
+		}
+	}
+	if _, err := ReadObservation(bytes.NewReader(pack([]byte(`{"format":"rollcall-recording","version":2}` + "\n")))); !errors.Is(err, snapshot.ErrNewerVersion) {
+		t.Errorf("a newer format: %v", err)
+	}
+}
+
+// Never change testdata/version1.rec: it is what the first release with recordings stored.
+func TestARecordingOfVersion1OpensWhole(t *testing.T) {
+	stored, err := os.ReadFile("testdata/version1.rec")
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen, err := ReadObservation(bytes.NewReader(stored))
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := func(packed []byte) (all []map[string]any) {
+		for decoder := json.NewDecoder(bytes.NewReader(unpack(t, packed))); decoder.More(); {
+			var value map[string]any
+			if err := decoder.Decode(&value); err != nil {
+				t.Fatal(err)
+			}
+			delete(value, "snapshot_bytes")
+			all = append(all, value)
+		}
+		return all
+	}
+	equal(t, "the recording, written again", values(record(t, seen)), values(stored))
+}
+
+// What the reader lets through, deciding must take without a panic.
+func FuzzReadObservation(f *testing.F) {
+	stored, err := os.ReadFile("testdata/version1.rec")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(unpack(f, stored))
+	look := `"looks":[{"at":"2026-01-01T00:00:00Z","info":{"name":"a","folder":"cstrike","protocol":48,"players":3},` +
+		`"roster":{"size":3,"seats":[{"t":9000000000000,"n":1},{"t":5000000000000,"n":2},{"t":1,"n":3}]}}],"handshakes":[{"challenge_serial":1}]}` + "\n"
+	f.Add([]byte(formatLine + times + `"source_lines":1,"server_lines":2}` + "\n" +
+		`{"name":"a","origin":2,"addresses":["11.0.0.1:1","11.0.0.1:2"],"witness":{"generated_at":"2026-01-01T00:00:00Z","servers":[{"address":"11.0.0.1:1"}]}}` + "\n" +
+		`{"address":"11.0.0.1:1",` + look + `{"address":"11.0.0.1:2",` + look))
+	o := DefaultOptions()
+	o.AllowPrivate = true
+	f.Fuzz(func(t *testing.T, content []byte) {
+		if seen, err := ReadObservation(bytes.NewReader(pack(content))); err == nil {
+			if decision, _ := Decide(seen, o); decision.Snapshot == nil {
+				t.Error("there is no decision")
+			}
+		}
+	})
+}

@@ -1,0 +1,72 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/internal/serverlist"
+	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
+	"github.com/rollcall-list/rollcall/snapshot"
+)
+
+// A Witness is another Rollcall, on another network, whose word is taken for servers that are silent from here.
+type Witness interface {
+	// Name is published, as a [Source]'s is.
+	Name() string
+	// Fetch returns the witness's latest snapshot. The origin says how far its addresses are trusted, and is never taken
+	// for more than [OriginPrivate]. The error is published.
+	Fetch(ctx context.Context) (*snapshot.Snapshot, Origin, error)
+}
+
+const (
+	maxWitnessedServers = 100_000
+	// maxTextBytes is the longest name, map or description that a server can give.
+	maxTextBytes = 255
+)
+
+// hear keeps what a witness saw for itself. What it lists by grace, by a pin or on another witness's word is left out,
+// so that two lists can be each other's witness without keeping a dead server alive.
+func hear(ctx context.Context, witness Witness) (observation.Source, error) {
+	source := observation.Source{Witness: &observation.Witness{}}
+	s, origin, err := witness.Fetch(ctx)
+	if err != nil {
+		return source, err
+	}
+	heard := observation.Source{Origin: observation.Origin(min(origin, OriginPrivate)), Witness: &observation.Witness{GeneratedAt: s.GeneratedAt.UTC()}}
+	for i := range s.Servers {
+		server := &s.Servers[i]
+		address, ok := observation.Pack(server.Address)
+		if !ok || !server.Listed || server.Reason != snapshot.ReasonOK || server.Answer == nil {
+			continue
+		}
+		if len(heard.Addresses) == maxWitnessedServers {
+			return source, fmt.Errorf("it lists more than the limit of %d servers", maxWitnessedServers)
+		}
+		heard.Addresses, heard.Witness.Servers = append(heard.Addresses, address), append(heard.Witness.Servers, newTestimony(server))
+	}
+	return heard, nil
+}
+
+// newTestimony holds a witness's word to the limits of a server's own answer, because the file may hold anything.
+func newTestimony(s *snapshot.Server) observation.Testimony {
+	t := observation.Testimony{
+		Address: s.Address, Answer: *s.Answer, Humans: min(max(s.Humans, 0), observation.MaxSeats),
+		Doubted: s.Doubted, ChallengesInfo: s.ChallengesInfo,
+	}
+	for _, text := range []*string{&t.Answer.Name, &t.Answer.Map, &t.Answer.Description, &t.Answer.Folder} {
+		*text = strings.Clone(phrase.Cut(strings.ToValidUTF8(*text, "\uFFFD"), maxTextBytes))
+	}
+	for _, count := range []*int{&t.Answer.Players, &t.Answer.MaxPlayers, &t.Answer.Bots, &t.Answer.Protocol} {
+		*count = min(max(*count, 0), 255)
+	}
+	if serverlist.ValidMode(s.GameMode) {
+		t.GameMode = s.GameMode
+	}
+	switch s.Handshake {
+	case snapshot.HandshakeEmulated, snapshot.HandshakeSteam, snapshot.HandshakeOther:
+		t.Handshake = s.Handshake
+	}
+	return t
+}

@@ -1,0 +1,222 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rollcall-list/rollcall/geo"
+	"github.com/rollcall-list/rollcall/internal/fleet"
+	"github.com/rollcall-list/rollcall/internal/geotest"
+	"github.com/rollcall-list/rollcall/snapshot"
+)
+
+type fixedWitness struct {
+	name string
+	said *snapshot.Snapshot
+	err  error
+}
+
+func (w fixedWitness) Name() string { return w.name }
+
+func (w fixedWitness) Fetch(context.Context) (*snapshot.Snapshot, Origin, error) {
+	return w.said, OriginPublic, w.err
+}
+
+// witnessOf crawls the sim's servers as another list would, and makes that a witness.
+func (s *sim) witnessOf(name string) *snapshot.Snapshot {
+	ours, options := s.last, s.options
+	s.last, s.options.Witnesses, s.options.Blocks, s.options.Fakes = nil, nil, nil, nil
+	s.crawl(0)
+	said := s.last
+	s.last, s.options = ours, options
+	s.options.Witnesses = append(s.options.Witnesses, fixedWitness{name: name, said: said})
+	return said
+}
+
+func TestWitnesses(t *testing.T) {
+	scenarios(t, map[string]func(s *sim){
+		"what it saw is listed, and with people it ranks above the empty": func(s *sim) {
+			quiet, empty := s.add(1, 0)[0], s.add(1, 0)[0]
+			far := s.add(1, 9, func(_ int, v *fleet.Server) { v.Name, v.Map = "Zombie Plague", "zm_ice" })[0]
+			busy := s.add(1, 3)[0]
+			s.witnessOf("west")
+			setDown(true, far, quiet)
+			s.servers = []*fleet.Server{empty}
+			s.crawl(2 * time.Hour)
+			s.expect(snapshot.ReasonWitnessed, far, quiet)
+			s.expectOrder(busy, far, empty, quiet)
+			entry := s.entry(far.Address)
+			equal(s.t, "the entry", fmt.Sprint(entry.Name, entry.Map, entry.GameMode, " ", entry.Humans), "Zombie Plaguezm_iceZombie 9")
+			equal(s.t, "the evidence", entry.Evidence, "It did not answer, but it answered the witness west at 2000-01-01 00:00 UTC.")
+			equal(s.t, "the source", s.last.Sources[1], snapshot.Source{Name: "west", Gave: 4, Listed: 4, Unique: 3, Witness: true, Witnessed: 2})
+			equal(s.t, "the guard's count", s.last.Baseline[0].Hosts, 2)
+
+			// Past the witness's age they have their grace, and then go.
+			s.crawl(61 * time.Minute)
+			s.expectWarning("witness west counts for nothing", "more than 3h old")
+			s.expect(snapshot.ReasonGrace, far)
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonSilent, far)
+		},
+		"our answer, blocks and verdicts win": func(s *sim) {
+			servers := s.add(5, 5)
+			servers[3].Claim = 99
+			s.crawl(0)
+			servers[3].Claim = 0
+			s.witnessOf("west")
+			servers[0].Folder = "dod"
+			setDown(true, servers[1:4]...)
+			s.options.Blocks, s.options.Force = []Block{blockOf(servers[1]), {Name: servers[2].Name}}, true
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonWrongGame, servers[0])
+			s.expect(snapshot.ReasonBlocked, servers[1:3]...)
+			s.expect(snapshot.ReasonImpossible, servers[3])
+		},
+		"second-hand word does not count, and its addresses pass the gate": func(s *sim) {
+			servers := s.add(6, 5)
+			said := s.witnessOf("west")
+			for i, reason := range []snapshot.Reason{snapshot.ReasonGrace, snapshot.ReasonPinned, snapshot.ReasonWitnessed} {
+				said.Servers[i].Reason = reason
+			}
+			inside, low := netip.MustParseAddrPort("10.0.0.1:27015"), netip.MustParseAddrPort("12.0.0.1:53")
+			said.Servers[3].Address, said.Servers[4].Address = inside, low
+			s.options.AllowPrivate = true
+			setDown(true, servers[:5]...)
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonSilent, servers[:5]...)
+			equal(s.t, "reasons", []snapshot.Reason{s.entry(inside).Reason, s.entry(low).Reason}, []snapshot.Reason{snapshot.ReasonNotPublic, snapshot.ReasonLowPort})
+			equal(s.t, "addresses asked", len(s.Log.Info), 6)
+		},
+		"it does not hide a collapse from the guard": func(s *sim) {
+			servers := s.add(20, 0)
+			s.crawl(0)
+			s.witnessOf("west")
+			setDown(true, servers[:15]...)
+			s.expectRefusal(time.Hour, "5 IP addresses")
+		},
+		"its text is held to a server's limits": func(s *sim) {
+			far := s.add(2, 5)[0]
+			said := &s.witnessOf("west").Servers[0]
+			said.Name, said.GameMode, said.Humans, said.Country = strings.Repeat("я", 1e5), `"><script>`, 1e9, "<b>"
+			setDown(true, far)
+			s.crawl(time.Hour)
+			entry := s.entry(far.Address)
+			equal(s.t, "the entry", fmt.Sprint(len(entry.Name), entry.GameMode, entry.Country, " ", entry.Humans), "254 32")
+		},
+		"one that fails, lists too many or is from the future counts for nothing": func(s *sim) {
+			far := s.add(2, 5)[0]
+			early := s.witnessOf("early")
+			huge := *early
+			early.GeneratedAt, huge.Servers = time.Now().Add(2*time.Hour), slices.Repeat(early.Servers[:1], maxWitnessedServers+1)
+			s.options.Witnesses = append(s.options.Witnesses, fixedWitness{"huge", &huge, nil}, fixedWitness{"down", nil, errors.New("no route")})
+			setDown(true, far)
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonSilent, far)
+			s.expectWarning("witness early", "future")
+			s.expectWarning("witness huge", "limit")
+			s.expectWarning("witness down", "no route")
+		},
+		"two that reach a server were not the only ones": func(s *sim) {
+			servers := s.add(3, 5)
+			s.witnessOf("west")
+			setDown(true, servers[0])
+			s.witnessOf("north")
+			setDown(true, servers[1])
+			s.crawl(time.Hour)
+			equal(s.t, "reached alone", []int{s.last.Sources[1].Witnessed, s.last.Sources[2].Witnessed}, []int{1, 0})
+		},
+	})
+}
+
+func (s *sim) useCountries(countries map[string]string) {
+	networks := map[netip.Prefix]string{}
+	for network, country := range countries {
+		networks[netip.MustParsePrefix(network)] = country
+	}
+	data, err := geotest.Database(networks)
+	if err == nil {
+		s.options.Countries, err = geo.Open(data)
+	}
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+// at puts the nth server at the address that a format gives for n.
+func at(format string) func(int, *fleet.Server) {
+	return func(i int, v *fleet.Server) { v.Address = netip.MustParseAddrPort(fmt.Sprintf(format+":27015", i+1)) }
+}
+
+func TestOutages(t *testing.T) {
+	scenarios(t, map[string]func(s *sim){
+		"a country is kept at the tail for 48 hours, and one that dies alone is not": func(s *sim) {
+			s.useCountries(map[string]string{"20.0.0.0/8": "RU"})
+			world, russia := s.add(30, 0), s.add(20, 9, at("20.%d.0.1"))
+			s.crawl(0)
+			setDown(true, russia[0])
+			s.crawl(time.Hour)
+			setDown(true, russia[:15]...)
+			for hours := 0; hours < 48; hours += 8 {
+				setDown(true, world[hours/8])
+				s.crawl(time.Duration(min(max(hours, 1), 8)) * time.Hour)
+				s.expect(snapshot.ReasonGrace, russia[1:15]...)
+				s.expect(snapshot.ReasonSilent, russia[0])
+				s.expectOrder(world[29], world[hours/8], russia[1])
+				s.expectWarning("14 of 19 hosts in the country RU")
+			}
+			s.crawl(8 * time.Hour)
+			s.expect(snapshot.ReasonSilent, russia[:15]...)
+			equal(s.t, "warnings", len(s.warnings), 0)
+		},
+		"a network, until its route is back": func(s *sim) {
+			s.add(30, 0)
+			network := s.add(10, 0, at("20.1.%d.1"))
+			s.crawl(0)
+			setDown(true, network...)
+			s.crawl(time.Hour)
+			s.crawl(5 * time.Hour)
+			s.expect(snapshot.ReasonGrace, network...)
+			s.expectWarning("the network 20.1.0.0/16")
+			setDown(false, network[1:]...)
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonSilent, network[0])
+		},
+		"nine hosts, half a network, one host's ports and the whole world are none": func(s *sim) {
+			world := s.add(40, 0)
+			silent := slices.Concat(s.add(9, 0, at("20.1.%d.1")), s.add(20, 0, at("20.2.%d.1"))[:10], s.add(20, 0, onHost("20.3.0.1")))
+			s.crawl(0)
+			setDown(true, silent...)
+			s.crawl(time.Hour)
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonSilent, silent...)
+
+			setDown(true, s.servers...)
+			setDown(false, world[0])
+			s.options.Force = true
+			s.crawl(time.Hour)
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonSilent, s.servers[1:]...)
+		},
+	})
+}
+
+func TestCountriesOutlastAFailedDownload(t *testing.T) {
+	simulate(t, func(s *sim) {
+		s.useCountries(map[string]string{"11.0.0.0/8": "PL"})
+		server := s.add(1, 0)[0]
+		s.crawl(0)
+		credit := s.last.GeoCredit
+		s.options.Countries, s.options.CountriesUnread = nil, true
+		s.crawl(time.Hour)
+		equal(s.t, "the country and the credit", []any{s.entry(server.Address).Country, s.last.GeoCredit}, []any{"PL", credit})
+		s.options.CountriesUnread = false
+		s.crawl(time.Hour)
+		equal(s.t, "the country once no database is configured", s.entry(server.Address).Country, "")
+	})
+}

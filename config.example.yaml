@@ -46,6 +46,14 @@ masters:
 # Also probe loopback, private and link-local addresses.
 # allow_private: false
 
+## Witnesses: docs/witnesses.md
+
+# Other Rollcalls, on other networks, whose word you take for servers that are silent from here. For example:
+# witnesses: ["https://witness.example.org/"]
+
+# A witness whose last crawl is older than this counts for nothing.
+# witness_max_age: 3h
+
 ## Probing: docs/crawl.md
 
 # Datagrams a second, in all and to one IP address. 0 is no limit.
@@ -59,15 +67,21 @@ masters:
 # timeout: 1s
 # attempts: 3
 
-# Ask for A2S_INFO alone. Without players and rules, most fakes pass.
+# Ask for A2S_INFO alone. Without players, rules and the handshake, most fakes pass.
 # info_only: false
+
+# Skip no query to save datagrams. It is for a recording on which to try cvar blocks, cvar rules or looser thresholds.
+# ask_all: false
 
 # The receive buffer to ask for each socket, in bytes. The system may grant less.
 # socket_buffer: 4194304
 
 ## Modes and countries: docs/modes.md, docs/countries.md
 
-# A file in the client's game_mode_rules.json format, in place of the embedded one. For example:
+# Mode rules of your own, in the client's game_mode_rules.json format. They win where they match. For example:
+# extra_rules: my_modes.json
+
+# Such a file in place of the embedded one, which crawl rules prints. For example:
 # rules: my_rules.json
 
 # Let public cvars name a mode where the rules do not. It is on unless "rules" is set. For example:
@@ -107,12 +121,15 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 
 ## The operator's word: docs/overrides.md
 
-# Each entry has one of address, name and list. Reasons are published. For example:
+# Each entry has one of address, name, description, cvar and list. Reasons are published. For example:
 # block:
 #   - {address: 203.0.113.5, reason: redirects players}
 #   - {address: "203.0.113.6:27016", reason: the owner asked}
 #   - {address: 198.51.100.0/24, reason: a farm}
 #   - {name: "*boost.example*", reason: advertising}
+#   - {description: "*boost.example*", reason: a farm}
+#   - {cvar: boost_version, reason: a farm}
+#   - {cvar: "sv_contact=*boost.example*", reason: a farm}
 #   - {list: blocked.txt}
 #   - {list: "https://example.org/blocklist.txt", reason: on a public block list}
 
@@ -123,6 +140,11 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 #     exempt: true         # never drop it as a fake
 #     country: RO
 #     game_mode: Zombie
+#   - address: 203.0.113.9/32  # every port of a host, or of a network
+#     exempt: true
+
+# "players" puts the busiest servers first. "seeds" keeps the order of your own seeds, with the others behind them.
+# order: players
 
 ## Filtered lists and the page: docs/crawl.md, docs/page.md
 
@@ -164,7 +186,7 @@ targets:
 #     access_key_env: R2_KEY_ID            # the names of variables, for targets with different keys
 #     secret_key_env: R2_SECRET
 
-# Print the plan and change nothing.
+# publish prints its plan and changes nothing. crawl has only the flag, --dry-run.
 # dry_run: false
 
 # publish verify fails for a list older than this. 0 is no limit.

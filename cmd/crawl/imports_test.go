@@ -1,9 +1,10 @@
 package main
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/rollcall-list/rollcall/internal/testkit"
 )
 
 func TestImportsPointOneWay(t *testing.T) {
@@ -14,12 +15,9 @@ func TestImportsPointOneWay(t *testing.T) {
 		"pipeline":    {"internal/source", "internal/config", "internal/site", "internal/target", "net/http"},
 		"snapshot":    {module + "internal"},
 	} {
-		imports, err := exec.Command("go", "list", "-deps", module+importer).Output()
-		if err != nil {
-			t.Fatal(err)
-		}
+		imports := testkit.Go(t, "list", "-deps", module+importer)
 		for _, name := range forbidden {
-			if strings.Contains(string(imports), name) {
+			if strings.Contains(imports, name) {
 				t.Errorf("%s links %s", importer, name)
 			}
 		}

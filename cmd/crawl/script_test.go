@@ -24,9 +24,17 @@ import (
 )
 
 func TestScripts(t *testing.T) {
+	version1, err := os.ReadFile("../../pipeline/testdata/version1.rec")
+	if err != nil {
+		t.Fatal(err)
+	}
 	testkit.Scripts(t, "testdata/script", testkit.Commands{
 		"reason": reasonCommand, "masters": mastersCommand, "web": webCommand, "countries": countriesCommand,
 		"oddities": odditiesCommand, "hostile": hostileCommand, "fill": fillCommand,
+		"world": worldCommand, "servers": serversCommand, "head": headCommand, "gunzip": gunzipCommand, "nosecrets": noSecretsCommand,
+		"recording": func(ts *testscript.TestScript, _ bool, _ []string) {
+			ts.Check(os.WriteFile(ts.MkAbs("version1.rec"), version1, 0o644))
+		},
 	})
 }
 
@@ -141,11 +149,11 @@ func hostileCommand(ts *testscript.TestScript, _ bool, _ []string) {
 	testkit.Serve(ts, servers...)
 }
 
-func TestRecordings(t *testing.T) {
+func TestCapturesOfRealServers(t *testing.T) {
 	dir := testkit.Shared(t, "data/captures")
-	testkit.Scripts(t, "testdata/recordings", testkit.Commands{
+	testkit.Scripts(t, "testdata/captures", testkit.Commands{
 		"reason": reasonCommand,
-		// replay serves each recording on its own port, and sets a variable named after its file: gameq_cs16_1.
+		// replay serves each capture on its own port, and sets a variable named after its file: gameq_cs16_1.
 		"replay": func(ts *testscript.TestScript, _ bool, _ []string) {
 			paths, err := filepath.Glob(filepath.Join(dir, "*.json"))
 			ts.Check(err)
@@ -161,7 +169,7 @@ func TestRecordings(t *testing.T) {
 	})
 }
 
-// replay answers A2S_INFO with a recording up to its last info reply, and the other queries with the rest.
+// replay answers A2S_INFO with a capture up to its last info reply, and the other queries with the rest.
 func replay(ts *testscript.TestScript, path string) *fleet.Server {
 	var (
 		recording struct{ Datagrams []string }

@@ -74,7 +74,7 @@ func run(ctx context.Context, console cli.Console) error {
 	}
 
 	console.Printf("All %d servers here are simulated, on this machine. You can list them, but not join them.\n\n$ crawl", len(servers.Servers))
-	if err := crawl.Run(ctx, cfg, nil, console); err != nil {
+	if err := crawl.Run(ctx, cfg, crawl.Job{}, console); err != nil {
 		return err
 	}
 	console.Printf("\n$ publish")

@@ -80,6 +80,7 @@ func (c Console) Parse(grammar any, description string, args []string) (command 
 		kong.Description(description),
 		kong.Writers(c.Stdout, c.Stderr),
 		kong.Exit(func(int) { helped = true }),
+		helpDefaults(),
 		kong.Vars{"version": c.Program + " " + Version()},
 		kong.ConfigureHelp(kong.HelpOptions{FlagsLast: true, WrapUpperBound: 110}),
 	)

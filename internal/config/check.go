@@ -18,18 +18,21 @@ import (
 )
 
 const (
-	maxSources = 100
-	maxLists   = 100
+	maxSources   = 100
+	maxLists     = 100
+	maxWitnesses = 10
 )
 
 // A list's name becomes a file name and part of a URL.
 var listName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
 
+var cvarBlock = regexp.MustCompile(`^\s*[^\s=*]+\s*(=.*)?$`)
+
 // CheckFlags checks the settings again after flags have changed them.
 func (c *Config) CheckFlags() error {
 	if wrong := c.firstProblem(nil); wrong != nil {
 		key, _, _ := strings.Cut(wrong.key, "[")
-		flag := strings.NewReplacer("_", "-", "masters", "master", "targets", "target", "site.", "").Replace(key)
+		flag := strings.NewReplacer("_", "-", "masters", "master", "witnesses", "witness", "targets", "target", "site.", "").Replace(key)
 		return cli.Usagef("--%s %s", flag, wrong.complaint)
 	}
 	return nil
@@ -98,6 +101,11 @@ func (c *Config) checkCrawl(check *checker) {
 	}
 	check.need(len(c.MasterFilter) <= 512 && !strings.Contains(c.MasterFilter, "\x00"), "master_filter", "must be at most 512 bytes of text")
 	between(check, "source_timeout", c.SourceTimeout.Duration, 0, time.Hour)
+	check.need(len(c.Witnesses) <= maxWitnesses, "witnesses", fmt.Sprintf("may name at most %d witnesses", maxWitnesses))
+	for i, witness := range c.Witnesses {
+		check.need(witness != "" && witness != "-", fmt.Sprintf("witnesses[%d]", i), "must be a URL or a file")
+	}
+	between(check, "witness_max_age", c.WitnessMaxAge.Duration, time.Second, 30*day)
 
 	between(check, "rate", c.Rate, 0, 10_000_000)
 	between(check, "host_rate", c.HostRate, 0, 10_000_000)
@@ -121,8 +129,9 @@ func (c *Config) checkCrawl(check *checker) {
 func (c *Config) checkOperator(check *checker) {
 	for i, block := range c.Block {
 		key := fmt.Sprintf("block[%d]", i)
-		given := slices.DeleteFunc([]string{block.Address, block.Name, block.List}, func(s string) bool { return s == "" })
-		check.need(len(given) == 1, key, "needs exactly one of address, name and list")
+		given := slices.DeleteFunc([]string{block.Address, block.Name, block.Description, block.Cvar, block.List}, func(s string) bool { return s == "" })
+		check.need(len(given) == 1, key, "needs exactly one of address, name, description, cvar and list")
+		check.need(block.Cvar == "" || cvarBlock.MatchString(block.Cvar), key+".cvar", "must be a cvar's whole name, alone or as NAME=PATTERN")
 		if block.Address != "" {
 			_, err := address.ParseRange(block.Address)
 			check.parsed(key+".address", err)
@@ -130,8 +139,9 @@ func (c *Config) checkOperator(check *checker) {
 	}
 	for i, server := range c.Servers {
 		key := fmt.Sprintf("servers[%d]", i)
-		_, err := address.Parse(server.Address)
+		r, err := address.ParseRange(server.Address)
 		check.parsed(key+".address", err)
+		check.need(!r.Prefix.IsValid() || !server.Pin, key+".pin", "needs the address of one server, since a network names no port to list")
 		if server.Country != "" {
 			check.country(key+".country", server.Country)
 		}
@@ -142,6 +152,7 @@ func (c *Config) checkOperator(check *checker) {
 }
 
 func (c *Config) checkOutput(check *checker) {
+	check.need(c.Order == OrderPlayers || c.Order == OrderSeeds, "order", fmt.Sprintf("must be %s or %s, not %.40q", OrderPlayers, OrderSeeds, c.Order))
 	check.need(c.Out != "", "out", "must name a directory")
 	check.need(len(c.Lists) <= maxLists, "lists", fmt.Sprintf("may hold at most %d lists", maxLists))
 	folded := map[string]bool{}

@@ -18,6 +18,8 @@ type Config struct {
 	SourceTimeout Duration          `yaml:"source_timeout"`
 	OnlySeeds     bool              `yaml:"only_seeds"`
 	AllowPrivate  bool              `yaml:"allow_private"`
+	Witnesses     OneOrMore[string] `yaml:"witnesses"`
+	WitnessMaxAge Duration          `yaml:"witness_max_age"`
 
 	Rate         int      `yaml:"rate"`
 	HostRate     int      `yaml:"host_rate"`
@@ -25,13 +27,15 @@ type Config struct {
 	Timeout      Duration `yaml:"timeout"`
 	Attempts     int      `yaml:"attempts"`
 	InfoOnly     bool     `yaml:"info_only"`
+	AskAll       bool     `yaml:"ask_all"`
 	SocketBuffer int      `yaml:"socket_buffer"`
 
-	Rules     string `yaml:"rules"`
-	Cvars     *bool  `yaml:"cvars"`
-	CvarRules string `yaml:"cvar_rules"`
-	Geo       string `yaml:"geo"`
-	CacheDir  string `yaml:"cache_dir"`
+	Rules      string `yaml:"rules"`
+	ExtraRules string `yaml:"extra_rules"`
+	Cvars      *bool  `yaml:"cvars"`
+	CvarRules  string `yaml:"cvar_rules"`
+	Geo        string `yaml:"geo"`
+	CacheDir   string `yaml:"cache_dir"`
 
 	Grace       Duration `yaml:"grace"`
 	ForgetAfter Duration `yaml:"forget_after"`
@@ -40,6 +44,7 @@ type Config struct {
 	Fakes   Fakes           `yaml:"fakes"`
 	Block   []Block         `yaml:"block"`
 	Servers []Server        `yaml:"servers"`
+	Order   Order           `yaml:"order"`
 	Lists   map[string]List `yaml:"lists"`
 	Site    Site            `yaml:"site"`
 
@@ -52,6 +57,15 @@ type Config struct {
 	Path string `yaml:"-"`
 }
 
+// An Order is a way to order the list.
+type Order string
+
+// The orders.
+const (
+	OrderPlayers Order = "players"
+	OrderSeeds   Order = "seeds"
+)
+
 // Fakes holds the thresholds of fake detection.
 type Fakes struct {
 	Enabled      bool     `yaml:"enabled"`
@@ -63,15 +77,18 @@ type Fakes struct {
 	RecheckAfter Duration `yaml:"recheck_after"`
 }
 
-// A Block keeps servers out by exactly one of an address, a name pattern, or a file or URL that lists such.
+// A Block keeps servers out by exactly one of an address, a pattern for a name or a description, a cvar, or a file or
+// URL that lists addresses and names.
 type Block struct {
-	Address string `yaml:"address"`
-	Name    string `yaml:"name"`
-	List    string `yaml:"list"`
-	Reason  string `yaml:"reason"`
+	Address     string `yaml:"address"`
+	Name        string `yaml:"name"`
+	Description string `yaml:"description"`
+	Cvar        string `yaml:"cvar"`
+	List        string `yaml:"list"`
+	Reason      string `yaml:"reason"`
 }
 
-// A Server is the operator's word on one server.
+// A Server is the operator's word on one server, or on all of a network.
 type Server struct {
 	Address  string `yaml:"address"`
 	Pin      bool   `yaml:"pin"`
@@ -102,17 +119,19 @@ type Site struct {
 // Default returns the settings that hold without a file or a flag.
 func Default() *Config {
 	return &Config{
-		Out:          defaults.Out,
-		MasterFilter: defaults.MasterFilter,
-		Rate:         defaults.Rate,
-		HostRate:     defaults.HostRate,
-		Concurrency:  defaults.Concurrency,
-		Timeout:      Duration{defaults.Timeout},
-		Attempts:     defaults.Attempts,
-		SocketBuffer: defaults.SocketBuffer,
-		Grace:        Duration{defaults.Grace},
-		ForgetAfter:  Duration{defaults.ForgetAfter},
-		GuardRatio:   defaults.GuardRatio,
+		Out:           defaults.Out,
+		MasterFilter:  defaults.MasterFilter,
+		WitnessMaxAge: Duration{defaults.WitnessMaxAge},
+		Order:         OrderPlayers,
+		Rate:          defaults.Rate,
+		HostRate:      defaults.HostRate,
+		Concurrency:   defaults.Concurrency,
+		Timeout:       Duration{defaults.Timeout},
+		Attempts:      defaults.Attempts,
+		SocketBuffer:  defaults.SocketBuffer,
+		Grace:         Duration{defaults.Grace},
+		ForgetAfter:   Duration{defaults.ForgetAfter},
+		GuardRatio:    defaults.GuardRatio,
 		Fakes: Fakes{
 			Enabled:      true,
 			FarmPorts:    defaults.FarmPorts,

@@ -133,7 +133,7 @@ func invisibleFault(line string) string {
 func keyHint(written string) string {
 	spelt := strings.ToLower(strings.ReplaceAll(written, "-", "_"))
 	for field := range reflect.TypeFor[Config]().Fields() {
-		if key := field.Tag.Get("yaml"); key != written && (key == spelt || key == spelt+"s") {
+		if key := field.Tag.Get("yaml"); key != written && (key == spelt || key == spelt+"s" || key == spelt+"es") {
 			return "did you mean " + key + "?"
 		}
 	}
@@ -165,11 +165,14 @@ func lineOf(body ast.Node, key string) int {
 }
 
 func (c *Config) anchorPaths(dir string) {
-	for _, path := range []*string{&c.Rules, &c.CvarRules, &c.Geo, &c.CacheDir} {
+	for _, path := range []*string{&c.Rules, &c.ExtraRules, &c.CvarRules, &c.Geo, &c.CacheDir} {
 		anchor(dir, path)
 	}
 	for i := range c.Seeds {
 		anchor(dir, &c.Seeds[i])
+	}
+	for i := range c.Witnesses {
+		anchor(dir, &c.Witnesses[i])
 	}
 	for i := range c.Block {
 		anchor(dir, &c.Block[i].List)

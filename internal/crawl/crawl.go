@@ -5,34 +5,72 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/review"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// Run crawls once and replaces the files in cfg.Out. On any error they are as they were.
-func Run(ctx context.Context, cfg *config.Config, addresses []string, console cli.Console) error {
-	started := time.Now()
-	unlock, err := outdir.Lock(cfg.Out)
-	if err != nil {
-		return err
-	}
-	defer unlock()
+// A Job is what one run of crawl is asked to do, beyond its configuration.
+type Job struct {
+	// Addresses are probed besides those that the sources name.
+	Addresses []string
+	// DryRun writes nothing to cfg.Out.
+	DryRun bool
+	// Record is a file to save the observation in. Replay is one to take it from, in place of a crawl.
+	Record, Replay string
+}
 
-	result, err := interruptible(ctx, func() (*result, error) { return produce(ctx, cfg, addresses, console) })
+// Run crawls once and replaces the files in cfg.Out. On any error they are as they were.
+func Run(ctx context.Context, cfg *config.Config, job Job, console cli.Console) error {
+	started := time.Now()
+	if err := checkRecordingPath(job); err != nil {
+		return err
+	}
+	// A replay never changes a history, but it may start one.
+	writes := !job.DryRun && (job.Replay == "" || !hasSnapshot(cfg.Out))
+	if writes {
+		unlock, err := outdir.Lock(cfg.Out)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+	}
+
+	w := newWiring(cfg, console)
+	in, err := interruptible(ctx, func() (*inputs, error) { return w.load(ctx, job) })
 	if err != nil {
 		return err
 	}
-	if err := outdir.Replace(ctx, cfg.Out, result.files, result.stale); err != nil {
+	writes = writes && (job.Replay == "" || in.stored == nil)
+	if job.Record != "" {
+		// The list matters more than its recording.
+		if err := w.record(in.seen, job.Record); err != nil {
+			w.env.Warn(fmt.Errorf("the recording is not saved: %w", err))
+		}
+	}
+	result, err := interruptible(ctx, func() (*result, error) { return w.decide(in, writes) })
+	if err != nil {
 		return err
 	}
-	summarize(console, result.snapshot, cfg.Out, time.Since(started))
-	return nil
+
+	wrote := "nothing"
+	if writes && result.refusal == nil {
+		if err := outdir.Replace(ctx, cfg.Out, result.files, result.stale); err != nil {
+			return err
+		}
+		wrote = cfg.Out
+	}
+	result.summarize(console)
+	console.Printf("wrote      %s in %.1f s", wrote, time.Since(started).Seconds())
+	return result.refusal
 }
 
 // interruptible returns as soon as ctx ends, even if work is reading a terminal or sorting a million addresses.
@@ -55,37 +93,109 @@ func interruptible[T any](ctx context.Context, work func() (*T, error)) (*T, err
 	}
 }
 
-func produce(ctx context.Context, cfg *config.Config, addresses []string, console cli.Console) (*result, error) {
-	previous, err := readPrevious(cfg.Out)
+// inputs are all that deciding takes.
+type inputs struct {
+	// stored is the snapshot in cfg.Out, or nil.
+	stored *snapshot.Snapshot
+	seen   *pipeline.Observation
+	*setup
+}
+
+// load crawls, or reads the recording of a crawl.
+func (w *wiring) load(ctx context.Context, job Job) (in *inputs, err error) {
+	in = &inputs{}
+	if in.stored, err = readStored(w.cfg.Out); err != nil {
+		return nil, err
+	}
+	if job.Replay != "" {
+		if in.seen, err = w.replay(job.Replay); err == nil {
+			in.setup, err = w.setUp(ctx)
+		}
+		return in, err
+	}
+
+	sources, err := w.sources(job.Addresses)
 	if err != nil {
 		return nil, err
 	}
-	w := newWiring(cfg, console)
-	sources, err := w.sources(addresses)
-	if err != nil {
-		return nil, err
-	}
-	if len(sources) == 0 && !w.hasPins() && (previous == nil || cfg.OnlySeeds) {
+	witnesses := w.witnesses()
+	if len(sources)+len(witnesses) == 0 && !w.hasPins() && (in.stored == nil || w.cfg.OnlySeeds) {
 		return nil, cli.Usagef(nothingToCrawl)
 	}
-	options, closeProber, err := w.options(ctx)
+	if in.setup, err = w.setUp(ctx); err != nil {
+		return nil, err
+	}
+	client, err := w.newClient()
 	if err != nil {
 		return nil, err
 	}
-	defer closeProber()
-	progress := newProgress(console)
-	options.Sources, options.Previous, options.Progress = append(sources, options.Sources...), previous, progress.update
+	defer client.Close()
+	o := in.options
+	o.Sources, o.Witnesses, o.Previous = append(sources, o.Sources...), witnesses, in.stored
+	o.Prober, o.Progress = client, newProgress(w.console).update
+	in.seen, err = pipeline.Observe(ctx, o)
+	return in, err
+}
 
-	next, err := pipeline.Run(ctx, options)
-	switch {
-	case errors.Is(err, pipeline.ErrEmpty):
-		return nil, cli.Refusef("%w. Nothing was written", err)
-	case errors.Is(err, pipeline.ErrCollapsed):
-		return nil, cli.Refusef("%w. Nothing was written, so the last list stands. If the change is real, %s", err, cli.HowToForce())
-	case err != nil:
+// A result is a crawl that is ready to be written and summed up.
+type result struct {
+	// before is the snapshot to compare with, or nil.
+	before, next *snapshot.Snapshot
+	datagrams    int
+	blocks       []blockCount
+	refusal      error
+	// files end with the snapshot, which vouches for the others. stale names what the last crawl wrote and this one does not.
+	files []outdir.File
+	stale []string
+}
+
+func (w *wiring) decide(in *inputs, writes bool) (*result, error) {
+	decision, err := pipeline.Decide(in.seen, in.options)
+	if decision == nil {
 		return nil, err
 	}
-	return render(next, previous, cfg)
+	r := &result{before: in.stored, next: decision.Snapshot, datagrams: in.seen.Datagrams(), refusal: refusal(err, decision.Snapshot)}
+	if r.before == nil {
+		r.before = in.seen.Previous()
+	}
+	filtered := filterLists(r.next, w.cfg.Lists)
+	r.next.Lists = sizesOf(filtered)
+	r.blocks = countBlocks(in.blockEntries, in.options.Blocks, decision, r.before)
+	if r.refusal != nil {
+		return r, nil
+	}
+	for _, warning := range advise(w.cfg, &in.options, r) {
+		w.env.Warn(warning)
+	}
+	if writes {
+		if r.files, err = render(r.next, filtered, w.cfg); err != nil {
+			return nil, err
+		}
+		r.stale = staleNames(in.stored, r.files)
+	}
+	return r, nil
+}
+
+// refusal adds the flags and commands that help to the guard's error, if there is one.
+func refusal(err error, refused *snapshot.Snapshot) error {
+	if err == nil {
+		return nil
+	}
+	var hint string
+	switch reason := review.MainLoss(refused); {
+	case len(refused.Servers) == 0:
+		hint = "; see the warnings above"
+	case reason == snapshot.ReasonNotPublic:
+		hint = "; for servers on this machine or your own network, pass --allow-private"
+	case reason.IsFake(), reason == snapshot.ReasonWrongGame, reason == snapshot.ReasonProxy:
+		hint = "; crawl inspect ADDRESS shows what a server answers"
+	case reason.IsSilent():
+		hint = "; a lower --rate may help"
+	}
+	if errors.Is(err, pipeline.ErrEmpty) {
+		return cli.Refusef("%w%s. Nothing was written", err, hint)
+	}
+	return cli.Refusef("%w%s. Nothing was written, so the last list stands. If the change is real, %s", err, hint, cli.HowToForce())
 }
 
 const nothingToCrawl = `there is nothing to crawl. Name servers or a source, for example
@@ -98,9 +208,14 @@ or put this in config.yaml (crawl init writes a starting one):
     seeds:
       - seeds.txt`
 
-// readPrevious never turns a file that it cannot read into a first run: that would erase grace, seniority and the guard.
-func readPrevious(out string) (*snapshot.Snapshot, error) {
-	previous, err := outdir.ReadSnapshot(out)
+func hasSnapshot(out string) bool {
+	_, err := os.Stat(filepath.Join(out, outdir.SnapshotName))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// readStored never turns a file that it cannot read into a first run: that would erase grace, seniority and the guard.
+func readStored(out string) (*snapshot.Snapshot, error) {
+	stored, err := outdir.ReadSnapshot(out)
 	startOver := cli.HowToStartOver(filepath.Join(out, outdir.SnapshotName))
 	switch {
 	case errors.Is(err, snapshot.ErrNewerVersion):
@@ -108,5 +223,5 @@ func readPrevious(out string) (*snapshot.Snapshot, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%w. Put a good copy back (publish pull fetches the published one), or %s", err, startOver)
 	}
-	return previous, nil
+	return stored, nil
 }

@@ -34,22 +34,27 @@ func Inspect(ctx context.Context, cfg *config.Config, inquiry Inquiry, console c
 	if err != nil {
 		return err
 	}
-	options, closeProber, err := w.options(ctx)
+	setup, err := w.setUp(ctx)
 	if err != nil {
 		return err
 	}
-	defer closeProber()
-	options.Previous = previous
+	client, err := w.newClient()
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	options := setup.options
+	options.Previous, options.Prober = previous, client
 
 	inspection, err := pipeline.Inspect(ctx, options, target)
 	if err != nil {
 		return err
 	}
-	report := newReport(inspection, previous)
+	shown := newInspection(inspection, previous, cfg.Fakes.Enabled)
 	if inquiry.JSON {
-		return report.writeJSON(console.Stdout)
+		return writeJSON(console.Stdout, shown)
 	}
-	report.print(console)
+	shown.print(console)
 	return nil
 }
 
@@ -76,7 +81,11 @@ func (w *wiring) snapshotFor(ctx context.Context, location string) (*snapshot.Sn
 		}
 		return s, nil
 	}
-	s, _, err := locate.Snapshot(ctx, location, w.cfg.AllowPrivate)
+	return readSnapshotAt(ctx, w.cfg, location)
+}
+
+func readSnapshotAt(ctx context.Context, cfg *config.Config, location string) (*snapshot.Snapshot, error) {
+	s, _, err := locate.Snapshot(ctx, location, cfg.AllowPrivate)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the snapshot at %s: %w", redact.URL(location), err)
 	}

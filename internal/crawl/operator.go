@@ -18,91 +18,116 @@ import (
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
-// blocks returns the operator's blocks, and the names of the lists and hosts that could not be read today.
-func (w *wiring) blocks(ctx context.Context) (blocks []pipeline.Block, unread []string, err error) {
+// A blockEntry is one entry under block:, with the blocks that it stands for today.
+type blockEntry struct {
+	config.Block
+	blocks []pipeline.Block
+	// unread names its lists and hosts that could not be read.
+	unread []string
+}
+
+// blocks reads the files that the entries under block: name, and then looks up their URLs and host names.
+func (w *wiring) blocks(ctx context.Context) ([]blockEntry, error) {
 	type lookup struct {
+		entry *blockEntry
 		name  string
 		fetch func() ([]pipeline.Block, error)
 	}
 	var (
-		lookups []lookup
-		hosts   []source.HostBlock
+		entries = make([]blockEntry, len(w.cfg.Block))
+		pending []lookup
+		env     = w.env
 	)
-	for _, entry := range w.cfg.Block {
-		switch {
-		case entry.Name != "":
-			blocks = append(blocks, pipeline.Block{Name: entry.Name, Reason: entry.Reason})
-		case web.IsURL(entry.List):
-			lookups = append(lookups, lookup{redact.URL(entry.List), func() ([]pipeline.Block, error) {
-				return w.env.FetchBlocks(ctx, entry.List, entry.Reason)
+	env.Resolver = w.lookups
+	for i, written := range w.cfg.Block {
+		var (
+			entry = &entries[i]
+			hosts []source.HostBlock
+			err   error
+		)
+		switch entry.Block = written; {
+		case web.IsURL(written.List):
+			name := redact.URL(written.List)
+			pending = append(pending, lookup{entry, name, func() ([]pipeline.Block, error) {
+				return w.lookups.blockList(name, func() ([]pipeline.Block, error) { return env.FetchBlocks(ctx, written.List, written.Reason) })
 			}})
-		case entry.List != "":
-			listed, named, err := w.env.ReadBlocks(entry.List, entry.Reason)
-			if err != nil {
-				return nil, nil, cli.Usagef("cannot use the block list %s: %w", entry.List, input.WithoutPath(err))
+		case written.List != "":
+			if entry.blocks, hosts, err = env.ReadBlocks(written.List, written.Reason); err != nil {
+				return nil, cli.Usagef("cannot use the block list %s: %w", redact.URL(written.List), input.WithoutPath(err))
 			}
-			blocks, hosts = append(blocks, listed...), append(hosts, named...)
-		default:
+		case written.Address != "":
 			// The configuration has checked it.
-			if r, _ := address.ParseRange(entry.Address); r.Host != "" {
-				hosts = append(hosts, source.HostBlock{Address: r.Address, Reason: entry.Reason})
+			if r, _ := address.ParseRange(written.Address); r.Host != "" {
+				hosts = []source.HostBlock{{Address: r.Address, Reason: written.Reason}}
 			} else {
-				blocks = append(blocks, source.AddressBlock(r, entry.Reason))
+				entry.blocks = []pipeline.Block{source.AddressBlock(r, written.Reason)}
 			}
+		default:
+			entry.blocks = []pipeline.Block{{Name: written.Name, Description: written.Description, Cvar: written.Cvar, Reason: written.Reason}}
+		}
+		for _, host := range hosts {
+			pending = append(pending, lookup{entry, host.Address.Host, func() ([]pipeline.Block, error) { return env.ResolveBlock(ctx, host) }})
 		}
 	}
-	for _, host := range hosts {
-		lookups = append(lookups, lookup{host.Address.Host, func() ([]pipeline.Block, error) { return w.env.ResolveBlock(ctx, host) }})
-	}
 
-	found, errs := source.InParallel(lookups, func(l lookup) ([]pipeline.Block, error) { return l.fetch() })
-	for i, l := range lookups {
-		blocks = append(blocks, found[i]...)
+	found, errs := source.InParallel(pending, func(l lookup) ([]pipeline.Block, error) { return l.fetch() })
+	for i, l := range pending {
+		l.entry.blocks = append(l.entry.blocks, found[i]...)
 		if errs[i] != nil && ctx.Err() == nil {
-			unread = append(unread, l.name)
+			l.entry.unread = append(l.entry.unread, l.name)
 			w.env.Warn(fmt.Errorf("block %s: %w; what it blocked last time stays blocked", l.name, errs[i]))
 		}
 	}
-	return blocks, unread, nil
+	return entries, nil
 }
 
 func (w *wiring) hasPins() bool {
 	return slices.ContainsFunc(w.cfg.Servers, func(s config.Server) bool { return s.Pin })
 }
 
-// overrides returns the per-server entries, and a source that names the pinned ones if there are any.
-func (w *wiring) overrides(ctx context.Context) (map[netip.AddrPort]pipeline.Override, []pipeline.Source) {
+// overrides are the entries under servers:, by what they apply to.
+type overrides struct {
+	addresses map[netip.AddrPort]pipeline.Override
+	networks  map[netip.Prefix]pipeline.Override
+	pinned    pins
+}
+
+func (w *wiring) overrides(ctx context.Context) overrides {
+	// The configuration has checked them.
+	rangeOf := func(s config.Server) address.Range { r, _ := address.ParseRange(s.Address); return r }
 	resolved, errs := source.InParallel(w.cfg.Servers, func(s config.Server) ([]netip.AddrPort, error) {
-		// The configuration has checked it.
-		parsed, _ := address.Parse(s.Address)
-		return parsed.Resolve(ctx, w.env.Resolver, address.GamePort)
+		if r := rangeOf(s); !r.Prefix.IsValid() {
+			return r.Resolve(ctx, w.lookups, address.GamePort)
+		}
+		return nil, nil
 	})
-	var (
-		overrides = map[netip.AddrPort]pipeline.Override{}
-		pinned    pins
-	)
+	o := overrides{addresses: map[netip.AddrPort]pipeline.Override{}, networks: map[netip.Prefix]pipeline.Override{}}
 	for i, entry := range w.cfg.Servers {
 		if entry.Pin {
-			pinned.addresses, pinned.err = append(pinned.addresses, resolved[i]...), cmp.Or(pinned.err, errs[i])
+			o.pinned.addresses, o.pinned.err = append(o.pinned.addresses, resolved[i]...), cmp.Or(o.pinned.err, errs[i])
 		} else if errs[i] != nil {
 			w.env.Warn(fmt.Errorf("the entry for %s does not apply today: %w", entry.Address, errs[i]))
 		}
+		if network := rangeOf(entry).Prefix; network.IsValid() {
+			o.networks[network] = withEntry(o.networks[network], entry)
+		}
 		for _, a := range resolved[i] {
-			earlier := overrides[a]
-			overrides[a] = pipeline.Override{
-				Pin:      entry.Pin || earlier.Pin,
-				Exempt:   entry.Exempt || earlier.Exempt,
-				Country:  cmp.Or(strings.ToUpper(entry.Country), earlier.Country),
-				GameMode: cmp.Or(entry.GameMode, earlier.GameMode),
-			}
+			o.addresses[a] = withEntry(o.addresses[a], entry)
 		}
 	}
-	if !w.hasPins() {
-		return overrides, nil
-	}
-	return overrides, []pipeline.Source{pinned}
+	return o
 }
 
+func withEntry(earlier pipeline.Override, entry config.Server) pipeline.Override {
+	return pipeline.Override{
+		Pin:      entry.Pin || earlier.Pin,
+		Exempt:   entry.Exempt || earlier.Exempt,
+		Country:  cmp.Or(strings.ToUpper(entry.Country), earlier.Country),
+		GameMode: cmp.Or(entry.GameMode, earlier.GameMode),
+	}
+}
+
+// pins is the source that names the pinned servers.
 type pins struct {
 	addresses []netip.AddrPort
 	err       error

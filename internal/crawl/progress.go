@@ -27,7 +27,6 @@ func newProgress(console cli.Console) *progress {
 
 func (p *progress) update(done, total int) {
 	switch {
-	case total == 0:
 	case done == 0:
 		p.begin(total)
 	case p.terminal && (done == total || time.Since(p.shownAt) > 100*time.Millisecond):

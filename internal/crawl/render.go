@@ -11,20 +11,12 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// A result is a crawl that is ready to be written.
-type result struct {
-	snapshot *snapshot.Snapshot
-	// files end with the snapshot, which vouches for the others. stale names what the last crawl wrote and this one does not.
-	files []outdir.File
-	stale []string
-}
-
-func render(next, previous *snapshot.Snapshot, cfg *config.Config) (*result, error) {
+// render returns every file of a crawl, ending with the snapshot, in which it records the others.
+func render(next *snapshot.Snapshot, filtered map[string][]serverlist.Entry, cfg *config.Config) ([]outdir.File, error) {
 	files := layouts(outdir.TextName, outdir.JSONName, filter(next, config.List{}))
-	filtered := map[string][]serverlist.Entry{}
-	for _, name := range slices.Sorted(maps.Keys(cfg.Lists)) {
+	files = append(files, outdir.File{Name: outdir.XashName, Data: xashList(next)})
+	for _, name := range slices.Sorted(maps.Keys(filtered)) {
 		base := outdir.ListsDir + "/" + name
-		filtered[name] = filter(next, cfg.Lists[name])
 		files = append(files, layouts(base+".txt", base+".json", filtered[name])...)
 	}
 	page, err := renderPage(next, cfg, filtered)
@@ -37,37 +29,60 @@ func render(next, previous *snapshot.Snapshot, cfg *config.Config) (*result, err
 		next.Files = append(next.Files, snapshot.File{Name: file.Name, SHA256: outdir.Digest(file.Data)})
 	}
 	encoded, err := next.Encode()
-	if err != nil {
-		return nil, err
+	return append(files, outdir.File{Name: outdir.SnapshotName, Data: encoded}), err
+}
+
+// staleNames returns what the stored crawl wrote, if there is one, and this one does not.
+func staleNames(stored *snapshot.Snapshot, files []outdir.File) (stale []string) {
+	if stored == nil {
+		return nil
 	}
-	r := &result{snapshot: next, files: append(files, outdir.File{Name: outdir.SnapshotName, Data: encoded})}
-	if previous != nil {
-		for _, old := range previous.Files {
-			if !slices.ContainsFunc(r.files, func(f outdir.File) bool { return f.Name == old.Name }) {
-				r.stale = append(r.stale, old.Name)
-			}
+	for _, old := range stored.Files {
+		if !slices.ContainsFunc(files, func(f outdir.File) bool { return f.Name == old.Name }) {
+			stale = append(stale, old.Name)
 		}
 	}
-	return r, nil
+	return stale
 }
 
 func layouts(textName, jsonName string, entries []serverlist.Entry) []outdir.File {
 	return []outdir.File{{Name: textName, Data: serverlist.Text(entries)}, {Name: jsonName, Data: serverlist.JSON(entries)}}
 }
 
+func filterLists(s *snapshot.Snapshot, lists map[string]config.List) map[string][]serverlist.Entry {
+	filtered := map[string][]serverlist.Entry{}
+	for name, list := range lists {
+		filtered[name] = filter(s, list)
+	}
+	return filtered
+}
+
+func sizesOf(filtered map[string][]serverlist.Entry) map[string]int {
+	sizes := map[string]int{}
+	for name, entries := range filtered {
+		sizes[name] = len(entries)
+	}
+	return sizes
+}
+
 // filter returns the listed servers that a list takes, in list order.
 func filter(s *snapshot.Snapshot, list config.List) (entries []serverlist.Entry) {
-	among := func(wanted []string, value string) bool {
-		return len(wanted) == 0 || slices.ContainsFunc(wanted, func(w string) bool { return strings.EqualFold(w, value) })
-	}
 	for i := range s.Servers {
 		server := &s.Servers[i]
-		locked := server.Answer != nil && server.Answer.Password
-		if server.Listed && among(list.Countries, server.Country) && among(list.Modes, server.GameMode) &&
+		locked := server.Answer != nil && server.Password
+		if server.Listed && allows(list.Countries, server.Country) && allows(list.Modes, server.GameMode) &&
 			server.Humans >= list.MinPlayers && (list.Password == nil || *list.Password == locked) &&
 			(list.Limit == 0 || len(entries) < list.Limit) {
 			entries = append(entries, serverlist.Entry{Address: server.Address, Country: server.Country, GameMode: server.GameMode})
 		}
 	}
 	return entries
+}
+
+func allows(wanted []string, value string) bool {
+	return len(wanted) == 0 || containsFold(wanted, value)
+}
+
+func containsFold(words []string, word string) bool {
+	return slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, word) })
 }

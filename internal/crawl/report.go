@@ -1,201 +1,186 @@
 package crawl
 
 import (
+	"bufio"
 	"cmp"
+	"context"
+	"encoding/csv"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
-	"unicode"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
+	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/pipeline"
+	"github.com/rollcall-list/rollcall/internal/review"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// A report is the output of crawl inspect. Its JSON members are promised. A list is null if it is unknown.
-type report struct {
-	Verdict snapshot.Server `json:"verdict"`
-	ModeWhy string          `json:"mode_why,omitempty"`
-	Remedy  string          `json:"remedy,omitempty"`
-
-	Info    *reportInfo    `json:"info"`
-	Players []reportPlayer `json:"players"`
-	Rules   []reportRule   `json:"rules"`
-
-	// InSnapshot is the server's entry in the snapshot of SnapshotAt, and Difference explains another verdict there.
-	SnapshotAt time.Time        `json:"snapshot_at,omitzero"`
-	InSnapshot *snapshot.Server `json:"in_snapshot,omitzero"`
-	Difference string           `json:"difference,omitempty"`
+// A ReportQuery is what crawl report is asked.
+type ReportQuery struct {
+	// Snapshot is a URL, a file or a directory to use in place of cfg.Out.
+	Snapshot string
+	// Reasons and Changed narrow the servers down, unless they are zero.
+	Reasons []snapshot.Reason
+	Changed time.Duration
+	Format  ReportFormat
 }
 
-type reportInfo struct {
-	snapshot.Answer
-	Legacy      bool    `json:"legacy"`
-	Secure      bool    `json:"secure"`
-	Version     string  `json:"version"`
-	RoundTripMS float64 `json:"round_trip_ms"`
-}
+// A ReportFormat is a value of --format.
+type ReportFormat string
 
-type reportPlayer struct {
-	Name    string   `json:"name"`
-	Score   int      `json:"score"`
-	Seconds *float64 `json:"seconds"`
-}
+// The formats besides the table.
+const (
+	formatCSV  ReportFormat = "csv"
+	formatJSON ReportFormat = "json"
+)
 
-type reportRule struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
-func newReport(in *pipeline.Inspection, previous *snapshot.Snapshot) *report {
-	r := &report{Verdict: in.Verdict, Remedy: remedy(&in.Verdict)}
-	if in.Verdict.GameMode != "" {
-		r.ModeWhy = in.ModeWhy
+// Report prints a snapshot's servers by reason, the likeliest mistakes first. It asks no server.
+func Report(ctx context.Context, cfg *config.Config, query ReportQuery, console cli.Console) error {
+	if query.Snapshot == "" && !hasSnapshot(cfg.Out) {
+		return fmt.Errorf("there is no snapshot in %s; run crawl first, or name one with --snapshot", cfg.Out)
 	}
-	if in.Info != nil {
-		r.Info = &reportInfo{*in.Verdict.Answer, in.Info.Legacy, in.Info.Secure, in.Info.Version, float64(in.RoundTrip.Microseconds()) / 1000}
-		if in.Details.Players != nil || in.Info.Players == 0 {
-			r.Players = []reportPlayer{}
-		}
-	}
-	for _, player := range in.Details.Players {
-		entry := reportPlayer{Name: player.Name, Score: player.Score}
-		if player.Connected >= 0 {
-			entry.Seconds = new(player.Connected.Round(time.Millisecond).Seconds())
-		}
-		r.Players = append(r.Players, entry)
-	}
-	if in.Details.Rules != nil {
-		r.Rules = make([]reportRule, len(in.Details.Rules))
-		for i, rule := range in.Details.Rules {
-			r.Rules[i] = reportRule(rule)
-		}
-	}
-	if previous != nil {
-		r.SnapshotAt = previous.GeneratedAt
-		if i := slices.IndexFunc(previous.Servers, func(s snapshot.Server) bool { return s.Address == r.Verdict.Address }); i >= 0 {
-			r.InSnapshot = &previous.Servers[i]
-		}
-		r.Difference = r.difference()
-	}
-	return r
-}
-
-// remedy names the setting that would change a verdict.
-func remedy(s *snapshot.Server) string {
-	entry := func(key string) string {
-		return fmt.Sprintf("add {address: %q, %s: true} under servers: in the configuration.", s.Address, key)
-	}
-	switch s.Reason {
-	case snapshot.ReasonSilent, snapshot.ReasonGrace:
-		return "Check the port, and that the firewall lets UDP queries in. To list it unreached, the operator can " + entry("pin")
-	case snapshot.ReasonImpossible, snapshot.ReasonMirror, snapshot.ReasonFarm, snapshot.ReasonFake:
-		return "If the server is real, the operator can " + entry("exempt")
-	case snapshot.ReasonBlocked:
-		return "Only the operator can lift a block, by changing block: in the configuration. A pin does not beat it."
-	case snapshot.ReasonNotPublic:
-		return "Give the server's public address, or pass --allow-private."
-	case snapshot.ReasonWrongGame, snapshot.ReasonProxy:
-		return "No setting lists it: the list is only for servers that the Counter-Strike 1.6 client can join."
-	case snapshot.ReasonLowPort, snapshot.ReasonTooManyPorts:
-		return "Ask the operator to add it to the seeds."
-	}
-	return ""
-}
-
-func (r *report) difference() string {
-	then := r.InSnapshot
-	switch {
-	case then == nil:
-		return "The crawler does not know this address: no source names it. Ask the operator to add it to the seeds."
-	case then.Reason == r.Verdict.Reason:
-		return ""
-	case r.Info != nil && slices.Contains([]snapshot.Reason{snapshot.ReasonSilent, snapshot.ReasonGrace, snapshot.ReasonPinned}, then.Reason):
-		return "It answers you, but did not answer the crawler. It was down then, or a firewall drops the crawler's queries; " +
-			"if that lasts, ask the operator to pin it."
-	case r.Verdict.Reason == snapshot.ReasonSilent || r.Verdict.Reason == snapshot.ReasonGrace:
-		if then.LastSeen.Equal(r.SnapshotAt) {
-			return "It answered the crawler, but does not answer you. It has gone down since, or something between you and it drops UDP."
-		}
-	}
-	return strings.TrimSpace("The crawler's verdict differs, because the answers have changed since or it has other settings. " + remedy(then))
-}
-
-func (r *report) writeJSON(w io.Writer) error {
-	data, err := json.Marshal(r, jsontext.WithIndent("  "), json.FormatNilSliceAsNull(true))
+	s, err := readSnapshotAt(ctx, cfg, cmp.Or(query.Snapshot, cfg.Out))
 	if err != nil {
 		return err
 	}
-	// JSON lets the controls above ASCII stand bare, and a terminal obeys some of them.
-	var b strings.Builder
-	for _, c := range string(data) {
-		if c >= unicode.MaxASCII && phrase.Printable(string(c)) != string(c) {
-			fmt.Fprintf(&b, `\u%04x`, c)
-		} else {
-			b.WriteRune(c)
+	servers := review.All(s)
+	for _, reason := range query.Reasons {
+		// A snapshot of a newer release may have reasons of its own.
+		if !slices.Contains(review.Reasons(), reason) && !slices.ContainsFunc(servers, func(s *snapshot.Server) bool { return s.Reason == reason }) {
+			return cli.Usagef("--reason %.40q is none of %s", reason, strings.Trim(fmt.Sprint(review.Reasons()), "[]"))
 		}
 	}
-	_, err = fmt.Fprintln(w, b.String())
-	return err
+	if query.Changed > 0 {
+		servers = review.ChangedWithin(s, query.Changed)
+	}
+	if len(query.Reasons) > 0 {
+		servers = slices.DeleteFunc(servers, func(s *snapshot.Server) bool { return !slices.Contains(query.Reasons, s.Reason) })
+	}
+
+	sections, out := review.ByReason(servers), bufio.NewWriter(console.Stdout)
+	switch query.Format {
+	case formatCSV:
+		err = writeCSV(out, inOrder(sections))
+	case formatJSON:
+		err = writeJSON(out, inOrder(sections))
+	default:
+		console.Stdout = out
+		console.Printf("%d of the %s in the crawl of %s", len(servers), phrase.Count(len(s.Servers), "address"), phrase.Time(s.GeneratedAt))
+		printTable(console, sections)
+	}
+	return cmp.Or(err, out.Flush())
 }
 
-func (r *report) print(console cli.Console) {
-	row := func(label, format string, args ...any) {
-		console.Printf("%-12s%s", label, phrase.Printable(fmt.Sprintf(format, args...)))
-	}
-	verdict := func(label string, s *snapshot.Server) {
-		row(label, "%s (%s). %s", map[bool]string{true: "listed", false: "left out"}[s.Listed], s.Reason, s.Evidence)
-	}
-
-	row("address", "%s", r.Verdict.Address)
-	verdict("verdict", &r.Verdict)
-	if r.Remedy != "" {
-		row("remedy", "%s", r.Remedy)
-	}
-	if r.InSnapshot != nil {
-		verdict("snapshot", r.InSnapshot)
-		row("", "That crawl ran at %s.", phrase.Time(r.SnapshotAt))
-	}
-	if r.Difference != "" {
-		row("difference", "%s", r.Difference)
-	}
-	if r.Verdict.GameMode != "" {
-		row("mode", "%s: %s", r.Verdict.GameMode, r.ModeWhy)
-	}
-	if r.Info == nil {
-		return
-	}
-	info := r.Info
-	row("country", "%s", cmp.Or(r.Verdict.Country, "unknown (--geo names a database)"))
-	row("round trip", "%.1f ms", info.RoundTripMS)
-	row("name", "%s", info.Name)
-	row("map", "%s", info.Map)
-	row("game", "%s (folder %q, app %d, protocol %d, version %q)", info.Description, info.Folder, info.AppID, info.Protocol, info.Version)
-	row("slots", "%d of %d taken, %s; password: %t", info.Players, info.MaxPlayers, phrase.Count(info.Bots, "bot"), info.Password)
-
-	row("players", "%s", countOrUnknown(r.Players))
-	for _, player := range r.Players {
-		connected := "?"
-		if player.Seconds != nil {
-			connected = (time.Duration(*player.Seconds) * time.Second).String()
+func inOrder(sections []review.Section) []*snapshot.Server {
+	servers := []*snapshot.Server{}
+	for _, section := range sections {
+		for _, group := range section.Groups {
+			servers = append(servers, group.Servers...)
 		}
-		row("", "%10s %6d  %s", connected, player.Score, player.Name)
 	}
-	row("rules", "%s", countOrUnknown(r.Rules))
-	for _, rule := range r.Rules {
-		row("", "%s = %s", rule.Name, rule.Value)
+	return servers
+}
+
+// printTable gives a line to each server, and one to its evidence where that differs from the line above.
+func printTable(console cli.Console, sections []review.Section) {
+	for _, section := range sections {
+		console.Printf("\n%s: %s", phrase.Printable(string(section.Reason)), phrase.Count(section.Servers, "server"))
+		evidence := ""
+		for _, group := range section.Groups {
+			indent := "  "
+			if len(group.Servers) > 1 || group.Original.IsValid() {
+				console.Printf("  %s", groupTitle(group))
+				indent = "    "
+			}
+			for _, s := range group.Servers {
+				line := fmt.Sprintf("%s%-*s %s", indent, 25-len(indent), s.Address, history(s))
+				if s.Answer != nil {
+					line = fmt.Sprintf("%-82s %2d/%-3d %s", line, s.Players, s.MaxPlayers, s.Name)
+				}
+				console.Printf("%s", phrase.Printable(strings.TrimRight(line, " ")))
+				if s.Evidence != evidence {
+					evidence = s.Evidence
+					console.Printf("%s  %s", indent, phrase.Printable(evidence))
+				}
+			}
+		}
 	}
 }
 
-func countOrUnknown[T any](list []T) string {
-	if list == nil {
-		return "unknown: not asked, or not answered"
+// history returns a phrase such as "since 2026-12-25 10:00 UTC, was ok, listed for 12d".
+func history(s *snapshot.Server) string {
+	var parts []string
+	if !s.Since.IsZero() {
+		parts = append(parts, "since "+phrase.Time(s.Since))
 	}
-	return fmt.Sprint(len(list))
+	if s.Was != "" {
+		parts = append(parts, "was "+string(s.Was))
+	}
+	if span, ever := review.ListedFor(s); ever && !s.Listed {
+		parts = append(parts, "listed for "+phrase.Roughly(span))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// A spreadsheet takes a cell for a formula if it starts like one. Where it splits at semicolons, each can start a cell.
+var formulaStart = regexp.MustCompile(`^(\s*[=+@-])|(;)(\s*[=+@])`)
+
+func writeCSV(w io.Writer, servers []*snapshot.Server) error {
+	// Excel reads UTF-8 only after a byte order mark.
+	if _, err := io.WriteString(w, "\uFEFF"); err != nil {
+		return err
+	}
+	table := csv.NewWriter(w)
+	table.UseCRLF = true
+	// The writer keeps its first error for the end.
+	_ = table.Write([]string{
+		"address", "reason", "name", "listed", "since", "was", "first_seen", "last_ok", "host", "original",
+		"map", "game_mode", "country", "players", "max_players", "bots", "humans", "signals", "evidence",
+	})
+	for _, s := range servers {
+		row := csvRow(s)
+		for i := range row {
+			row[i] = formulaStart.ReplaceAllString(phrase.Printable(row[i]), "$2'$1$3")
+		}
+		_ = table.Write(row)
+	}
+	table.Flush()
+	return table.Error()
+}
+
+func csvRow(s *snapshot.Server) []string {
+	when := func(t time.Time) string {
+		if t.IsZero() {
+			return ""
+		}
+		return t.UTC().Format(time.DateTime)
+	}
+	var (
+		answer   snapshot.Answer
+		counts   [4]string
+		original string
+		codes    []string
+	)
+	if s.Answer != nil {
+		answer = *s.Answer
+		for i, count := range [...]int{s.Players, s.MaxPlayers, s.Bots, s.Humans} {
+			counts[i] = strconv.Itoa(count)
+		}
+	}
+	if s.Fake != nil && s.Fake.Original.IsValid() {
+		original = s.Fake.Original.String()
+	}
+	for _, signal := range s.Signals {
+		codes = append(codes, string(signal.Code))
+	}
+	return []string{
+		s.Address.String(), string(s.Reason), answer.Name, strconv.FormatBool(s.Listed), when(s.Since), string(s.Was),
+		when(s.FirstSeen), when(s.LastOK), s.Address.Addr().String(), original,
+		answer.Map, s.GameMode, s.Country, counts[0], counts[1], counts[2], counts[3], strings.Join(codes, " "), s.Evidence,
+	}
 }

@@ -3,7 +3,6 @@ package crawl
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -23,16 +22,14 @@ import (
 	"github.com/rollcall-list/rollcall/internal/source"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
-	"github.com/rollcall-list/rollcall/rules"
 )
-
-const maxRuleBytes = 1 << 20
 
 // wiring turns settings into the pipeline's inputs. A fault in a setting, or in a file that one names, is a usage error.
 type wiring struct {
 	cfg     *config.Config
 	console cli.Console
 	env     source.Env
+	lookups *lookups
 }
 
 func newWiring(cfg *config.Config, console cli.Console) *wiring {
@@ -46,7 +43,7 @@ func newWiring(cfg *config.Config, console cli.Console) *wiring {
 			defer mu.Unlock()
 			console.Warn(errors.New(phrase.Printable(err.Error())))
 		},
-	}}
+	}, newLookups(net.DefaultResolver)}
 }
 
 func (w *wiring) sources(addresses []string) (sources []pipeline.Source, err error) {
@@ -95,23 +92,37 @@ func (w *wiring) seeds(location string) (pipeline.Source, error) {
 	return w.env.ReadSeeds(filepath.Base(location), location, f)
 }
 
-// options returns all that a crawl and an inspection share. Its only source is the operator's pins.
-func (w *wiring) options(ctx context.Context) (o pipeline.Options, closeProber func(), err error) {
-	o = settings(w.cfg)
+// A setup is the options that deciding needs, with the entries that its blocks came from.
+type setup struct {
+	// options has no source but the operator's pins.
+	options      pipeline.Options
+	blockEntries []blockEntry
+}
+
+func (w *wiring) setUp(ctx context.Context) (*setup, error) {
+	s := &setup{options: settings(w.cfg)}
+	o := &s.options
 	o.Warn = w.env.Warn
-	if err := w.loadRules(&o); err != nil {
-		return o, nil, err
+	if err := w.loadRules(o); err != nil {
+		return nil, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		o.Blocks, o.UnreadLists, err = w.blocks(ctx)
+		s.blockEntries, err = w.blocks(ctx)
+		for _, entry := range s.blockEntries {
+			o.Blocks, o.UnreadLists = append(o.Blocks, entry.blocks...), append(o.UnreadLists, entry.unread...)
+		}
 		return err
 	})
 	group.Go(func() error {
-		o.Overrides, o.Sources = w.overrides(ctx)
+		overrides := w.overrides(ctx)
+		if o.Overrides, o.NetworkOverrides = overrides.addresses, overrides.networks; w.hasPins() {
+			o.Sources = []pipeline.Source{overrides.pinned}
+		}
 		return nil
 	})
-	if w.cfg.Geo != "" {
+	// A replay downloads nothing: the recording has the countries.
+	if w.cfg.Geo != "" && (!w.lookups.replaying || !web.IsURL(w.cfg.Geo)) {
 		group.Go(func() (err error) {
 			if o.Countries, err = geodb.Load(ctx, w.cfg.Geo, w.cfg.CacheDir, time.Now(), w.env.Warn); err != nil {
 				return cli.Usagef("%w", err)
@@ -119,25 +130,23 @@ func (w *wiring) options(ctx context.Context) (o pipeline.Options, closeProber f
 			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return o, nil, err
-	}
+	err := group.Wait()
+	o.CountriesUnread = w.cfg.Geo != "" && o.Countries == nil
+	return s, err
+}
 
-	client, err := a2s.NewClient(a2s.Options{
+func (w *wiring) newClient() (*a2s.Client, error) {
+	return a2s.NewClient(a2s.Options{
 		Timeout: w.cfg.Timeout.Duration, Attempts: w.cfg.Attempts,
 		Rate: w.cfg.Rate, HostRate: w.cfg.HostRate, ReadBuffer: w.cfg.SocketBuffer,
 	})
-	if err != nil {
-		return o, nil, err
-	}
-	o.Prober = client
-	return o, client.Close, nil
 }
 
 func settings(cfg *config.Config) pipeline.Options {
 	o := pipeline.DefaultOptions()
 	o.OnlySeeds, o.AllowPrivate, o.InfoOnly, o.Concurrency = cfg.OnlySeeds, cfg.AllowPrivate, cfg.InfoOnly, cfg.Concurrency
 	o.Grace, o.ForgetAfter, o.GuardRatio, o.Force = cfg.Grace.Duration, cfg.ForgetAfter.Duration, cfg.GuardRatio, cfg.Force
+	o.AskAll, o.WitnessMaxAge, o.SeedOrder = cfg.AskAll, cfg.WitnessMaxAge.Duration, cfg.Order == config.OrderSeeds
 	o.Fakes = nil
 	if fakes := cfg.Fakes; fakes.Enabled {
 		o.Fakes = &pipeline.Thresholds{
@@ -146,36 +155,4 @@ func settings(cfg *config.Config) pipeline.Options {
 		}
 	}
 	return o
-}
-
-func (w *wiring) loadRules(o *pipeline.Options) error {
-	if path := w.cfg.Rules; path != "" {
-		var warnings []string
-		data, err := input.ReadFile(path, maxRuleBytes)
-		if err == nil {
-			o.Modes, warnings, err = rules.Parse(data)
-		}
-		if err != nil {
-			return cli.Usagef("cannot use the rules in %s: %w", path, input.WithoutPath(err))
-		}
-		for _, warning := range warnings {
-			w.env.Warn(fmt.Errorf("%s: %s", path, warning))
-		}
-	}
-
-	// With rules of the operator's own, the answer is exactly the client's unless cvars are asked for.
-	useCvars := w.cfg.Rules == "" || w.cfg.CvarRules != ""
-	cli.Override(&useCvars, w.cfg.Cvars)
-	if path := w.cfg.CvarRules; !useCvars {
-		o.Cvars = nil
-	} else if path != "" {
-		data, err := input.ReadFile(path, maxRuleBytes)
-		if err == nil {
-			o.Cvars, err = rules.ParseCvars(data)
-		}
-		if err != nil {
-			return cli.Usagef("cannot use the cvar rules in %s: %w", path, input.WithoutPath(err))
-		}
-	}
-	return nil
 }

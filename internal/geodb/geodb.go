@@ -70,7 +70,7 @@ func loadWithin(ctx context.Context, location, cacheDir string, now time.Time, w
 		warn(fmt.Errorf("%w; using the kept copy of %s", failure, stamp))
 		return db, nil
 	}
-	warn(fmt.Errorf("%w; there is no kept copy, so this crawl has no countries; check the geo setting", failure))
+	warn(fmt.Errorf("%w; there is no kept copy, so servers keep the countries that they had, and new ones get none; check the geo setting", failure))
 	return nil, nil
 }
 

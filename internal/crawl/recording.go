@@ -1,0 +1,167 @@
+package crawl
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/netip"
+	"os"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rollcall-list/rollcall/internal/address"
+	"github.com/rollcall-list/rollcall/internal/cli"
+	"github.com/rollcall-list/rollcall/internal/input"
+	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/redact"
+	"github.com/rollcall-list/rollcall/pipeline"
+)
+
+var errNotRecorded = errors.New("the recorded crawl did not read it")
+
+// lookups are the parts of the settings that come from the network: block lists at a URL, and the addresses of the host
+// names under block: and servers:. A crawl attaches them to its recording, and a replay takes them from there.
+// The members' names are part of the recording's format. The methods are safe for concurrent use.
+type lookups struct {
+	Hosts      map[string][]netip.Addr  `json:"hosts"`
+	BlockLists map[string]*recordedList `json:"block_lists"`
+
+	mu        sync.Mutex
+	replaying bool
+	resolver  address.Resolver
+}
+
+type recordedList struct {
+	Blocks []recordedBlock `json:"blocks"`
+	// Whole is unset if reading it failed or ended early.
+	Whole bool `json:"whole"`
+}
+
+type recordedBlock struct {
+	Prefix netip.Prefix `json:"prefix,omitzero"`
+	Port   uint16       `json:"port,omitzero"`
+	Name   string       `json:"name,omitempty"`
+	Reason string       `json:"reason,omitempty"`
+}
+
+func newLookups(resolver address.Resolver) *lookups {
+	return &lookups{Hosts: map[string][]netip.Addr{}, BlockLists: map[string]*recordedList{}, resolver: resolver}
+}
+
+// LookupNetIP makes lookups an address.Resolver.
+func (l *lookups) LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error) {
+	if l.replaying {
+		if ips := l.Hosts[host]; len(ips) > 0 {
+			return ips, nil
+		}
+		return nil, errNotRecorded
+	}
+	ips, err := l.resolver.LookupNetIP(ctx, network, host)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err == nil {
+		l.Hosts[host] = ips
+	}
+	return ips, err
+}
+
+// blockList returns the blocks of the remote list with a published name. With an error it returns what was read.
+func (l *lookups) blockList(name string, fetch func() ([]pipeline.Block, error)) (blocks []pipeline.Block, err error) {
+	if l.replaying {
+		list := l.BlockLists[name]
+		if list == nil {
+			return nil, errNotRecorded
+		}
+		for _, b := range list.Blocks {
+			blocks = append(blocks, pipeline.Block{Prefix: b.Prefix, Port: b.Port, Name: b.Name, Reason: b.Reason, List: name, Remote: true})
+		}
+		if !list.Whole {
+			return blocks, errNotRecorded
+		}
+		return blocks, nil
+	}
+	blocks, err = fetch()
+	list := &recordedList{Whole: err == nil}
+	for _, b := range blocks {
+		list.Blocks = append(list.Blocks, recordedBlock{b.Prefix, b.Port, b.Name, b.Reason})
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.BlockLists[name] = list
+	return blocks, err
+}
+
+// checkRecordingPath finds a slip before the crawl is spent, and keeps a recording from replacing any other kind of file.
+func checkRecordingPath(job Job) error {
+	const gzipMagic = "\x1f\x8b"
+	if job.Record == "" {
+		return nil
+	}
+	if job.Replay != "" {
+		return cli.Usagef("--record and --replay do not go together: a replay sees nothing new")
+	}
+	err := outdir.CheckWritable(job.Record)
+	if f, openErr := os.Open(job.Record); err == nil && openErr == nil {
+		defer f.Close()
+		if start, _ := io.ReadAll(io.LimitReader(f, int64(len(gzipMagic)))); len(start) > 0 && string(start) != gzipMagic {
+			err = errors.New("it exists and is no recording; name another file")
+		}
+	}
+	if err != nil {
+		return cli.Usagef("cannot record to %s: %w", redact.URL(job.Record), input.WithoutPath(err))
+	}
+	return nil
+}
+
+func (w *wiring) record(seen *pipeline.Observation, path string) (err error) {
+	if seen.Attachment, err = json.Marshal(w.lookups, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+		return err
+	}
+	var file bytes.Buffer
+	if err := seen.Write(&file); err != nil {
+		return err
+	}
+	return outdir.WriteFile(path, file.Bytes())
+}
+
+// replay reads a recording, and has the settings' lookups answered from it.
+func (w *wiring) replay(path string) (*pipeline.Observation, error) {
+	seen, err := readRecording(path, w.lookups)
+	if err != nil {
+		return nil, cli.Usagef("cannot replay %s: %w", redact.URL(path), input.WithoutPath(err))
+	}
+	w.lookups.replaying = true
+	return seen, nil
+}
+
+func readRecording(path string, attached *lookups) (*pipeline.Observation, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	seen, err := pipeline.ReadObservation(f)
+	if err != nil || len(seen.Attachment) == 0 {
+		return seen, err
+	}
+	if err := json.Unmarshal(seen.Attachment, attached, json.WithUnmarshalers(json.UnmarshalFromFunc(readBlock))); err != nil {
+		return nil, fmt.Errorf("it is damaged: %w", err)
+	}
+	return seen, nil
+}
+
+// readBlock refuses a bad block at once, before millions of empty objects can fill the memory.
+func readBlock(dec *jsontext.Decoder, b *recordedBlock) error {
+	type members recordedBlock
+	if err := json.UnmarshalDecode(dec, (*members)(b)); err != nil {
+		return err
+	}
+	if !b.Prefix.IsValid() && b.Name == "" {
+		return errors.New("a block needs an address or a name")
+	}
+	return nil
+}

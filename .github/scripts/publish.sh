@@ -104,7 +104,7 @@ run_crawl() {
   [[ $VISIBILITY != public ]] || names_repository || flags+=(--repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY")
   [[ -z $GEO_URL ]] || flags+=(--geo "$GEO_URL")
   [[ $FORCE != true ]] || flags+=(--force)
-  logged crawl --out out --cache-dir "$RUNNER_TEMP/cache" "${flags[@]}"
+  logged crawl --out out --cache-dir "$RUNNER_TEMP/cache" --record "$RUNNER_TEMP/crawl.rec" "${flags[@]}"
 }
 
 run_publish() {

@@ -87,6 +87,7 @@ jobs:
           S3_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
           S3_SECRET: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
       - name: Crawl
+        id: crawl
         if: steps.look.outputs.configured == 'true'
         run: bash .github/scripts/publish.sh run_crawl
         env:
@@ -114,6 +115,18 @@ jobs:
         run: bash .github/scripts/publish.sh heartbeat
         env:
           HEARTBEAT_URL: ${{ secrets.HEARTBEAT_URL }}
+      - name: Keep the recording
+        # Also after a failure, because a refused crawl is the one most worth replaying.
+        if: ${{ !cancelled() && steps.crawl.outcome != 'skipped' }}
+        # A full storage quota is no fault of the list.
+        continue-on-error: true
+        uses: actions/upload-artifact@v7
+        with:
+          name: recording
+          path: ${{ runner.temp }}/crawl.rec
+          retention-days: 7
+          compression-level: 0 # it is compressed already
+          if-no-files-found: ignore
       - name: Sum up
         if: ${{ !cancelled() && steps.look.outputs.configured == 'true' }}
         run: bash .github/scripts/publish.sh sum_up

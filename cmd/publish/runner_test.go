@@ -43,7 +43,7 @@ type workflowRun struct {
 }
 
 // run is the command "workflow FILE EVENT [build] [CONTEXT=VALUE]...". It prints the log, which names the runner
-// and each action, and leaves summary.md, requests.log and the job's directory as $RUN.
+// and each action, and leaves summary.md, requests.log, each artifact under its name, and the job's directory as $RUN.
 // Without "build" it skips that step, whose programs are in PATH.
 func (hs *hubs) run(ts *testscript.TestScript, neg bool, args []string) {
 	h := hs.of(ts)
@@ -82,6 +82,7 @@ func (hs *hubs) run(ts *testscript.TestScript, neg bool, args []string) {
 func (r *workflowRun) runJob(h *hub, job job) {
 	fmt.Fprintln(r.ts.Stdout(), "runs on", r.expand(job.RunsOn))
 	temp := r.t.TempDir()
+	r.context["runner.temp"] = temp
 	// The stand-in for GitHub goes by the count of requests, so nothing needs to wait for it.
 	r.ts.Check(os.Symlink(testkit.Tool(r.t, "true"), filepath.Join(temp, "sleep")))
 	env := testkit.AWSEnv()
@@ -105,6 +106,10 @@ func (r *workflowRun) runJob(h *hub, job job) {
 		case strings.HasPrefix(step.Uses, "aws-actions/configure-aws-credentials@"):
 			maps.Copy(env, testkit.AWSEnv())
 			env["AWS_SESSION_TOKEN"] = "session"
+		case strings.HasPrefix(step.Uses, "actions/upload-artifact@"):
+			if data, err := os.ReadFile(r.expand(fmt.Sprint(step.With["path"]))); err == nil {
+				r.ts.Check(os.WriteFile(r.ts.MkAbs(fmt.Sprint(step.With["name"])), data, 0o644))
+			}
 		case step.Run != "" && !r.runStep(step, env):
 			outcome, r.failed = "failure", true
 		}

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"net/http"
 	"strings"
 	"time"
 
@@ -120,6 +121,7 @@ func reasonsOpenTheirServers(b *tab) {
 	// Those that were listed the longest are the likeliest mistakes.
 	b.click("#topic-links [href$=silent]")
 	b.shows("#sections .who", "Long gone 203.0.113.6:27015|Short stay 203.0.113.4:27015|198.51.100.3:27015|198.51.100.4:27015")
+	b.mentions("#sections .group:last-child", "never answered")
 	b.enter("#match", "stay")
 	b.shows("#sections .who", "Short stay 203.0.113.4:27015")
 
@@ -165,11 +167,17 @@ func atTheSizeOfTheCensus(b *tab) {
 	b.counts("#sections .entry", firstGroups*firstOfGroup)
 	fetched("the first screens", b.host.takeSent())
 
-	// The rest is in a file of its own.
+	// The rest is in a file of its own, which another crawl may not have needed.
+	b.tolerated = "404"
+	b.host.handle(topicFileName("farm"), http.NotFound)
 	b.click("#sections .under .more")
+	b.mentions("#failure", "being updated")
+	b.counts("#sections .group", firstGroups)
+	b.host.handle(topicFileName("farm"), nil)
+	b.click("#retry")
 	b.counts("#sections .group", 69)
 	b.want(`document.activeElement.closest(".group") === document.querySelectorAll(".group")[20]`, "true")
 	b.click("#sections .members .more")
 	b.want(`document.querySelector(".members").children.length + " ports"`, strings.ReplaceAll(b.eval(`document.querySelector(".group .note").textContent`), "\u00a0", " "))
-	b.want(`sizeOf([...files.get("topic-farm").data.topics.get("farm")[0].groups.map(({ servers }) => ({ size: servers.length }))])`, "13700")
+	b.want(`files.get("topic-farm").data.topics.get("farm")[0].groups.flatMap(({ servers }) => servers).length`, "13700")
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// TestScreenshots saves every view at both widths, in both themes and both languages, for a person to look at.
+// TestScreenshots saves every view at both widths, in both themes and both languages, to be looked at.
 func TestScreenshots(t *testing.T) {
 	dir := os.Getenv("ROLLCALL_SCREENSHOTS")
 	if dir == "" {

@@ -32,7 +32,8 @@ document.addEventListener("DOMContentLoaded", () => {
     const lang = language() === "en" ? "ru" : "en";
     remember("lang", lang);
     setState({ lang });
-    drawPage();
+    translatePage();
+    drawView();
   });
   byId("retry").addEventListener("click", () => refresh(0));
   document.addEventListener("click", followClick);

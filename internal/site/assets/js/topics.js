@@ -117,6 +117,7 @@ function serverEntry(server, key, withEvidence = true) {
     serverLink(server, key),
     el("p.history",
       !isListed(reason) && listedFor !== null && el("b", listedFor ? w.listedFor(duration(listedFor)) : w.listedBefore),
+      !server.lastSeen && el("span", whyUnseen(server)),
       since && el("span", was ? [timeAgo(since), ` · ${w.was(reasonWords(was).label)}`] : [`${w.newSince} `, timeAgo(since)]),
     ),
     withEvidence && evidenceParagraph(server),

@@ -55,6 +55,8 @@ function otherFindings(server) {
   ));
 }
 
+const whyUnseen = ({ reason }) => (NOT_ASKED_REASONS.includes(reason) ? words().notAsked : words().never);
+
 function facts(server) {
   const w = words();
   return [
@@ -63,7 +65,7 @@ function facts(server) {
     [w.mode, modeName(server.mode)],
     [w.country, countryName(server.country)],
     [w.uptime, server.uptime !== null && percent(server.uptime)],
-    [w.lastSeen, server.lastSeen ? timeAgo(server.lastSeen) : NOT_ASKED_REASONS.includes(server.reason) ? w.notAsked : w.never],
+    [w.lastSeen, server.lastSeen ? timeAgo(server.lastSeen) : whyUnseen(server)],
     [w.firstSeen, server.firstSeen && timeAgo(server.firstSeen)],
     [w.changed, server.was && server.since && [timeAgo(server.since), `; ${w.was(reasonWords(server.was).label)}`]],
     [w.joining, own(w.handshakes, server.handshake) ?? server.handshake],

@@ -106,7 +106,7 @@ const ENGLISH = {
   notPublic: (ip) => `${ip} is not a public address`,
   notPublicWhy: "It is for local networks or other special use, so players on the Internet cannot reach it and it cannot be listed. Forward the server's UDP port on your router, and look up your public IP address.",
   unknownPort: (port) => `Port ${port} is not known here`,
-  unknownPortWhy: "Its IP address is. Check the port against these.",
+  unknownPortWhy: "The crawler knows other ports of this IP address. Check yours against them.",
   rightPortTitle: "If the port is right",
   unknownAddress: (address) => `${address} is not known here`,
   unknownAddressWhy: "The last crawl has no record of it, most likely because no source names it.",
@@ -309,7 +309,7 @@ const ENGLISH = {
     farm: {
       label: "Server farm",
       why: "It is one of many look-alike servers on one IP address.",
-      next: "Close the ports that are no real servers.",
+      next: "Close the ports that have no real server.",
       appeal: "If this is a large host of real servers, ask the operator for an exemption. One entry covers all its ports.",
     },
     fake: {

@@ -83,7 +83,7 @@ func smallSnapshot() *snapshot.Snapshot {
 	for i := range 7 {
 		servers[i].Listed = true
 	}
-	servers[3].Answer.Password = true
+	servers[3].Password = true
 	servers[7].LastSeen = now.Add(-3 * time.Hour)
 	servers[7].Signals = []snapshot.Signal{{Code: "mirror", Count: 18, Of: 20}, {Code: "new-signal", Count: 3}}
 	servers[7].Fake = &snapshot.Verdict{Reason: snapshot.ReasonMirror, Original: servers[0].Address, ConfirmedAt: now}

@@ -3,6 +3,7 @@ package site
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/review"
@@ -50,8 +51,8 @@ func likelyBytes(s *snapshot.Snapshot) (total int) {
 
 // encodeHosts returns the files of the look-up. An IP address's file depends only on the address and on the number of
 // files, which each file states, so the page needs no index from the same crawl.
-func encodeHosts(p *packer, s *snapshot.Snapshot, sections []review.Section, count int) []outdir.File {
-	// The passes below read this and not the servers, which are fifty times the size.
+func encodeHosts(s *snapshot.Snapshot, count int) []outdir.File {
+	// There is a pass for each file. It reads this, which is far smaller than the servers.
 	positions := make([]struct{ file, place int32 }, len(s.Servers))
 	var listed int32
 	for i := range s.Servers {
@@ -62,7 +63,7 @@ func encodeHosts(p *packer, s *snapshot.Snapshot, sections []review.Section, cou
 		}
 	}
 
-	mirrors := mirrorsByOriginal(sections)
+	p, mirrors := newPacker(s.GeneratedAt, 2*likelyBytes(s)/count), mirrorsByOriginal(s)
 	files := make([]outdir.File, count)
 	for index := range files {
 		p.startFile()
@@ -79,14 +80,10 @@ func encodeHosts(p *packer, s *snapshot.Snapshot, sections []review.Section, cou
 	return files
 }
 
-func mirrorsByOriginal(sections []review.Section) map[netip.AddrPort][]*snapshot.Server {
+func mirrorsByOriginal(s *snapshot.Snapshot) map[netip.AddrPort][]*snapshot.Server {
 	mirrors := map[netip.AddrPort][]*snapshot.Server{}
-	for _, section := range sections {
-		for _, group := range section.Groups {
-			if group.Original.IsValid() {
-				mirrors[group.Original] = group.Servers
-			}
-		}
+	for _, group := range review.Groups(slices.DeleteFunc(review.All(s), func(server *snapshot.Server) bool { return server.Reason != snapshot.ReasonMirror })) {
+		mirrors[group.Original] = group.Servers
 	}
 	return mirrors
 }

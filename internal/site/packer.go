@@ -24,8 +24,8 @@ type packer struct {
 	positions map[string]int
 }
 
-func newPacker(crawl time.Time, likelyBytes int) *packer {
-	return &packer{crawl: crawl, data: make([]byte, 0, likelyBytes), positions: map[string]int{}}
+func newPacker(crawl time.Time, capacity int) *packer {
+	return &packer{crawl: crawl, data: make([]byte, 0, capacity), positions: map[string]int{}}
 }
 
 // startFile opens a JSON object with the members that every file has.

@@ -71,7 +71,7 @@ func hostileText(b *tab) {
 	hostile := "\u202e\x01" + markup + "\n\u2066\u2028e" + strings.Repeat("\u0301", 200) + strings.Repeat("W", 500)
 	s := smallSnapshot()
 	server := &s.Servers[0]
-	server.Answer.Name, server.Answer.Map, server.Evidence, server.GameMode, server.Country = hostile, hostile, hostile, "__proto__", markup
+	server.Name, server.Map, server.Evidence, server.GameMode, server.Country = hostile, hostile, hostile, "__proto__", markup
 	server.Sources, server.Handshake, server.Was, server.Since = []string{hostile}, snapshot.Handshake(hostile), snapshot.Reason(hostile), s.GeneratedAt
 	drop(add(s, "192.0.2.1:27016", snapshot.ReasonWrongGame, hostile, snapshot.Signal{Code: markup}), 1, 1).Folder = hostile
 	drop(add(s, "192.0.2.1:27017", snapshot.ReasonBlocked, hostile), 1, 1).Evidence = hostile

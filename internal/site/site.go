@@ -15,6 +15,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
@@ -60,22 +61,22 @@ func Render(s *snapshot.Snapshot, o Options) ([]outdir.File, error) {
 	if b.err != nil {
 		return nil, fmt.Errorf("cannot read the page's assets: %w", b.err)
 	}
-	list, err := encodeList(s, o.Lists)
-	if err != nil {
-		return nil, fmt.Errorf("cannot render %s: %w", listName, err)
-	}
 	html, err := page.render()
 	if err != nil {
 		return nil, fmt.Errorf("cannot render %s: %w", outdir.PageName, err)
 	}
-	// The buffer holds the largest file, which is seldom more than half of all records.
-	p, byReason := newPacker(s.GeneratedAt, likelyBytes(s)/2), reasonSections(s)
-	return slices.Concat(
-		b.files,
-		encodeHosts(p, s, byReason, page.HostFiles),
-		encodeTopics(p, s, byReason),
-		[]outdir.File{{Name: listName, Data: list}, {Name: outdir.PageName, Data: html}},
-	), nil
+
+	// The topics take about as long as the rest, and a crawl has a core to spare by now.
+	var topics []outdir.File
+	var wg sync.WaitGroup
+	wg.Go(func() { topics = encodeTopics(s) })
+	hosts := encodeHosts(s, page.HostFiles)
+	list, err := encodeList(s, o.Lists)
+	wg.Wait()
+	if err != nil {
+		return nil, fmt.Errorf("cannot render %s: %w", listName, err)
+	}
+	return slices.Concat(b.files, hosts, topics, []outdir.File{{Name: listName, Data: list}, {Name: outdir.PageName, Data: html}}), nil
 }
 
 // An index is what assets/index.html is filled with.

@@ -145,7 +145,7 @@ func TestFirstFilesStaySmall(t *testing.T) {
 	fullest := fullestHostFile(renderedCensus(t))
 	v := newInventor(250_000 / hostClasses)
 	v.dead(250_000 / hostClasses)
-	share := encodeHosts(newPacker(v.snapshot.GeneratedAt, 0), v.snapshot, nil, 1)[0].Data
+	share := encodeHosts(v.snapshot, 1)[0].Data
 	if t.Logf("with 250,000 more dead addresses, the worst look-up has %d bytes", fullest+len(share)); fullest+len(share) > maxFetched {
 		t.Errorf("that is more than %d", maxFetched)
 	}

@@ -35,13 +35,10 @@ type topic struct {
 	sections []review.Section
 }
 
-// reasonSections arranges the servers of every reason but "ok", which the players' table shows.
-func reasonSections(s *snapshot.Snapshot) []review.Section {
-	return review.ByReason(slices.DeleteFunc(review.All(s), func(server *snapshot.Server) bool { return server.Reason == snapshot.ReasonOK }))
-}
-
 // encodeTopics returns topics.json, which has the start of every topic, after a file for each topic that it had to cut.
-func encodeTopics(p *packer, s *snapshot.Snapshot, byReason []review.Section) []outdir.File {
+func encodeTopics(s *snapshot.Snapshot) []outdir.File {
+	// The players' table has the servers that are "ok".
+	byReason := review.ByReason(slices.DeleteFunc(review.All(s), func(server *snapshot.Server) bool { return server.Reason == snapshot.ReasonOK }))
 	topics := []topic{{changesTopic, review.ByReason(review.ChangedWithin(s, changesSpan))}}
 	for i, section := range byReason {
 		if name := string(section.Reason); topicPattern.MatchString(name) && name != changesTopic {
@@ -50,6 +47,7 @@ func encodeTopics(p *packer, s *snapshot.Snapshot, byReason []review.Section) []
 	}
 	share := topicsBytes / max(len(topics[0].sections)+len(byReason), 1)
 
+	p := newPacker(s.GeneratedAt, likelyBytes(s)/3)
 	starts, cut := p.topicsFile(topics, share)
 	var files []outdir.File
 	for _, t := range cut {

@@ -107,7 +107,7 @@ const serverLink = (server, key) =>
 
 function evidenceParagraph(server) {
   const lines = evidenceLines(server);
-  return lines.length ? el("p.evidence", lines.map((line) => [line, " "])) : null;
+  return lines.length ? el("p.evidence", lines.map((line) => el("span", line))) : null;
 }
 
 function serverEntry(server, key, withEvidence = true) {

@@ -40,7 +40,8 @@ func newJob(t *testing.T, programs string) *job {
 		j.servers[i].Address = fleet.IP(1, 0, 1+i)
 	}
 	j.write("seeds.txt", string(testkit.StartFleet(t, 1, j.servers...).Seeds()))
-	j.write("config.yaml", "seeds: seeds.txt\nallow_private: true\nrate: 0\nhost_rate: 0\ntargets: public\nlists: {all: {}}\n")
+	// With A2S_INFO alone a crawl waits for nothing, so most kills fall while it decides and writes.
+	j.write("config.yaml", "seeds: seeds.txt\nallow_private: true\ninfo_only: true\nrate: 0\nhost_rate: 0\ntargets: public\nlists: {all: {}}\n")
 	return j
 }
 

@@ -3,11 +3,11 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math"
 	"math/rand/v2"
 	"net"
@@ -26,18 +26,21 @@ import (
 
 const (
 	// The fleet has more servers than a process may have sockets, so each socket answers for one port of every address.
-	ports = 60
-	// hostileNetwork is the second byte of the hostile servers' addresses.
-	hostileNetwork = 100
+	// Honest servers use the first ports, and farms use them all.
+	ports, farmPorts = 60, 200
+	// unwantedNetwork is the second byte of the addresses of hostile servers and farms.
+	unwantedNetwork = 100
 )
 
 // A plan describes a fleet.
 type plan struct {
 	Seed uint64
-	// Addresses are honest or dead. Each has an IP of its own, except on CrowdedHosts, which use every port.
-	Addresses, CrowdedHosts int
-	Hostile                 int
-	Loss                    float64
+	// Addresses are honest, except for Dead of them. Each has an IP of its own, except on CrowdedHosts, which use every port.
+	Addresses, Dead, CrowdedHosts int
+	// Farmed servers answer everything, and are spread over FarmHosts.
+	Farmed, FarmHosts int
+	Hostile           int
+	Loss              float64
 	// Seeds is the file to write the addresses to.
 	Seeds string
 }
@@ -58,13 +61,14 @@ type port struct {
 	arrivals []arrival
 }
 
-// serveFleet prints the number of live honest servers when it is ready, and its traffic when standard input ends.
+// serveFleet prints the number of live honest servers when it is ready, and for each line of standard input the
+// traffic since the line before.
 func serveFleet(encoded string, console cli.Console) error {
 	var p plan
 	if err := json.Unmarshal([]byte(encoded), &p); err != nil {
 		return err
 	}
-	all := make([]*port, ports)
+	all := make([]*port, farmPorts)
 	for i := range all {
 		conn, err := listenOnLoopback()
 		if err != nil {
@@ -85,14 +89,19 @@ func serveFleet(encoded string, console cli.Console) error {
 	if err := reports.Encode(live); err != nil {
 		return err
 	}
-	_, _ = io.Copy(io.Discard, console.Stdin)
-	return reports.Encode(sumUp(all))
+	for lines := bufio.NewScanner(console.Stdin); lines.Scan(); {
+		if err := reports.Encode(sumUp(all)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p plan) populate(all []*port) (seeds string, live int) {
 	var (
-		inventor = fleet.NewInventor(p.Seed, time.Now())
-		file     strings.Builder
+		inventor    = fleet.NewInventor(p.Seed, time.Now())
+		file        strings.Builder
+		lossEachWay = 1 - math.Sqrt(1-p.Loss)
 	)
 	place := func(s *fleet.Server, ip netip.AddrPort, port *port) {
 		s.Address = netip.AddrPortFrom(ip.Addr(), port.conn.LocalAddr().(*net.UDPAddr).AddrPort().Port())
@@ -102,9 +111,8 @@ func (p plan) populate(all []*port) (seeds string, live int) {
 	}
 	for i := range p.Addresses {
 		s := inventor.Server(inventor.Population())
-		// The same chance each way makes up the loss of a round trip.
-		s.ChallengeInfo, s.Loss = inventor.IntN(2) == 0, 1-math.Sqrt(1-p.Loss)
-		if s.Down.Store(i%10 < 3); !s.Down.Load() {
+		s.ChallengeInfo, s.Loss = inventor.IntN(2) == 0, lossEachWay
+		if s.Down.Store(i*p.Dead%p.Addresses < p.Dead); !s.Down.Load() {
 			live++
 		}
 		host := i
@@ -113,8 +121,13 @@ func (p plan) populate(all []*port) (seeds string, live int) {
 		}
 		place(s, fleet.IP(1+host/62500, host/250%250, 1+host%250), all[i%ports])
 	}
+	for i := range p.Farmed {
+		s := inventor.Server(inventor.Between(10, 30))
+		s.Loss = lossEachWay
+		place(s, fleet.IP(unwantedNetwork, 200, 1+i%p.FarmHosts), all[i/p.FarmHosts])
+	}
 	for i := range p.Hostile {
-		place(fleet.Hostile(i), fleet.IP(hostileNetwork, i/250, 1+i%250), all[i%ports])
+		place(fleet.Hostile(i), fleet.IP(unwantedNetwork, i/250, 1+i%250), all[i%ports])
 	}
 	return file.String(), live
 }
@@ -165,6 +178,7 @@ func sumUp(all []*port) (t traffic) {
 		for _, a := range p.arrivals {
 			times, byHost[a.ip] = append(times, a.at), append(byHost[a.ip], a.at)
 		}
+		p.arrivals = nil
 		p.mu.Unlock()
 	}
 	t.Datagrams, t.BusiestSecond = len(times), fleet.BusiestSecond(times)

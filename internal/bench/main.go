@@ -21,10 +21,11 @@ import (
 )
 
 type flags struct {
-	Cases  []string `arg:"" optional:"" enum:"info,full,qstat,large,paced,hostile" help:"Which cases to run, of ${enum}. Default: all."`
+	Cases  []string `arg:"" optional:"" enum:"info,full,qstat,large,paced,hostile,census,lists" help:"Which cases to run, of ${enum}. Default: all."`
 	Runs   int      `default:"5" help:"How often to repeat the short cases. The median is reported."`
 	Loss   float64  `default:"0.02" help:"The share of round trips that is lost."`
 	Buffer int      `default:"212992" help:"crawl's --socket-buffer. The default is the most that a stock Linux grants."`
+	Crawl  string   `type:"existingfile" help:"A crawl program to measure, in place of one built from this checkout."`
 
 	Fleet string `hidden:"" help:"Be the fleet's process, for this plan in JSON."`
 }
@@ -62,12 +63,18 @@ func run(ctx context.Context, console cli.Console) error {
 		return err
 	}
 	defer os.RemoveAll(b.dir)
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", b.dir, "./cmd/crawl").CombinedOutput(); err != nil {
-		return fmt.Errorf("go build: %w\n%s", err, output)
+	if b.Crawl == "" {
+		b.Crawl = filepath.Join(b.dir, "crawl")
+		if output, err := exec.CommandContext(ctx, "go", "build", "-o", b.Crawl, "./cmd/crawl").CombinedOutput(); err != nil {
+			return fmt.Errorf("go build: %w\n%s", err, output)
+		}
 	}
-	cases := map[string]func() error{"info": b.infoOnly, "full": b.everything, "qstat": b.peer, "large": b.large, "paced": b.paced, "hostile": b.hostile}
+	cases := map[string]func() error{
+		"info": b.infoOnly, "full": b.everything, "qstat": b.peer, "large": b.large, "paced": b.paced, "hostile": b.hostile,
+		"census": b.census, "lists": b.lists,
+	}
 	if len(b.Cases) == 0 {
-		b.Cases = []string{"info", "full", "qstat", "large", "paced", "hostile"}
+		b.Cases = []string{"info", "full", "qstat", "large", "paced", "hostile", "census", "lists"}
 	}
 	for _, name := range b.Cases {
 		if err := cases[name](); err != nil {
@@ -81,7 +88,7 @@ func run(ctx context.Context, console cli.Console) error {
 func (b *bench) median(args ...string) (measurement, error) {
 	var runs []measurement
 	for seed := range uint64(max(b.Runs, 1)) {
-		m, err := b.crawl(plan{Seed: seed, Addresses: addresses}, "", slices.Concat(unpaced, args)...)
+		m, err := b.crawl(usual(seed, addresses), "", slices.Concat(unpaced, args)...)
 		if err != nil {
 			return m, err
 		}
@@ -117,14 +124,15 @@ func (b *bench) everything() error {
 }
 
 func (b *bench) peer() error {
-	if _, err := exec.LookPath("quakestat"); err != nil {
-		return errors.New("quakestat is not installed; Debian's package is qstat")
-	}
 	if err := b.everything(); err != nil {
 		return err
 	}
-	m, err := b.measure(plan{Addresses: addresses}, "", countQstat,
-		"quakestat", "-default", "a2s", "-f", "seeds.txt", "-maxsim", "1000", "-sendinterval", "0", "-R", "-P", "-raw", "|")
+	f, err := b.start(usual(0, addresses))
+	if err != nil {
+		return err
+	}
+	defer f.stop()
+	m, err := b.qstat(f)
 	if err == nil {
 		b.console.Printf("qstat    %s; crawl is %.1f x as fast", m, m.wall.Seconds()/b.full.wall.Seconds())
 	}
@@ -135,7 +143,7 @@ func (b *bench) large() error {
 	if err := b.everything(); err != nil {
 		return err
 	}
-	m, err := b.crawl(plan{Addresses: 10 * addresses}, "", unpaced...)
+	m, err := b.crawl(usual(0, 10*addresses), "", unpaced...)
 	if err == nil {
 		b.console.Printf("large    %s; %.1f x the CPU time of full", m, m.cpu.Seconds()/b.full.cpu.Seconds())
 	}
@@ -144,7 +152,9 @@ func (b *bench) large() error {
 
 func (b *bench) paced() error {
 	const defaultRate = 2000
-	m, err := b.crawl(plan{Addresses: addresses, CrowdedHosts: 2}, "ulimit -n 256")
+	p := usual(0, addresses)
+	p.CrowdedHosts = 2
+	m, err := b.crawl(p, "ulimit -n 256")
 	if err == nil {
 		least := time.Duration(m.Datagrams) * time.Second / defaultRate
 		b.console.Printf("paced    %s; %d datagrams, at most %d in a second and %d to one IP; %.2f x (datagrams / rate + floor)",
@@ -160,17 +170,37 @@ func (b *bench) hostile() error {
 	for _, path := range fleet.HostilePaths {
 		args = append(args, "--seeds", web.URL+path)
 	}
-	m, err := b.crawl(plan{Addresses: 3000, Hostile: 6000}, "ulimit -d "+strconv.Itoa(memoryCapKiB), args...)
+	p := usual(0, 3000)
+	p.Hostile = 6000
+	m, err := b.crawl(p, "ulimit -d "+strconv.Itoa(memoryCapKiB), args...)
 	if err == nil {
 		b.console.Printf("hostile  %s; among 6000 hostile servers and %d hostile sources, under a cap of %d MiB", m, len(fleet.HostilePaths), memoryCapKiB>>10)
 	}
 	return err
 }
 
+// usual is a fleet of which 30% is dead.
+func usual(seed uint64, addresses int) plan {
+	return plan{Seed: seed, Addresses: addresses, Dead: addresses * 3 / 10}
+}
+
+// crawl measures a first crawl of a new fleet.
 func (b *bench) crawl(p plan, limits string, args ...string) (measurement, error) {
-	if err := os.RemoveAll(filepath.Join(b.dir, "out")); err != nil {
+	f, err := b.start(p)
+	if err != nil {
 		return measurement{}, err
 	}
-	command := []string{"./crawl", "--allow-private", "--seeds", "seeds.txt", "--socket-buffer", strconv.Itoa(b.Buffer)}
-	return b.measure(p, limits, countListed, append(command, args...)...)
+	defer f.stop()
+	return b.crawlOf(f, limits, append([]string{"--seeds", "seeds.txt"}, args...)...)
+}
+
+func (b *bench) crawlOf(f *runningFleet, limits string, args ...string) (measurement, error) {
+	return b.measure(f, limits, countListed, append([]string{b.Crawl, "--allow-private", "--socket-buffer", strconv.Itoa(b.Buffer)}, args...)...)
+}
+
+func (b *bench) qstat(f *runningFleet) (measurement, error) {
+	if _, err := exec.LookPath("quakestat"); err != nil {
+		return measurement{}, errors.New("quakestat is not installed; Debian's package is qstat")
+	}
+	return b.measure(f, "", countQstat, "quakestat", "-default", "a2s", "-f", "seeds.txt", "-maxsim", "1000", "-sendinterval", "0", "-R", "-P", "-raw", "|")
 }

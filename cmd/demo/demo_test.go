@@ -15,7 +15,8 @@ func TestDemo(t *testing.T) {
 		`40 ports +ok 40\n`, `mirrors +mirror 24\n`, `The top of the list:\n +127\.`,
 	}
 	if fleet.HasWideLoopback() {
-		wanted = append(wanted, `72 ports +farm 72\n`)
+		wanted = append(wanted, `72 ports +farm 72\n`, `lone frozen rosters +fake 10\n`, `  redirects +redirect 9\n`,
+			`query cache +ok \d+\n`, `dropped \(redirect\): 2\n.*\(listed for 3d\)`)
 	}
 	for _, want := range wanted {
 		if !regexp.MustCompile(want).MatchString(output) {

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/rollcall-list/rollcall/geo"
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/crawl"
@@ -63,17 +65,24 @@ func run(ctx context.Context, console cli.Console) error {
 	url := "http://" + listener.Addr().String() + "/"
 
 	cfg := demoConfig(f.Dir, config.Target{URL: public, PublicURL: url})
-	kinds := demoWorld(cfg, console)
-	servers, err := fleet.Start(1, fleet.Servers(kinds)...)
+	story := newStory(200)
+	fitToLoopback(story.kinds, cfg, console)
+	servers, err := fleet.Start(1, fleet.Servers(story.kinds)...)
 	if err != nil {
 		return fmt.Errorf("cannot start the simulated servers: %w", err)
 	}
 	defer servers.Close()
-	if err := writeInputs(cfg, servers); err != nil {
+	countries, err := writeInputs(cfg, servers)
+	if err != nil {
 		return err
 	}
 
-	console.Printf("All %d servers here are simulated, on this machine. You can list them, but not join them.\n\n$ crawl", len(servers.Servers))
+	console.Printf("All %d servers here are simulated, on this machine. You can list them, but not join them.", len(servers.Servers))
+	console.Printf("First come %d days of hourly crawls on a simulated clock, to give the list a history.", historyHours/24)
+	if err := story.play(ctx, cfg, countries); err != nil {
+		return err
+	}
+	console.Printf("\n$ crawl")
 	if err := crawl.Run(ctx, cfg, crawl.Job{}, console); err != nil {
 		return err
 	}
@@ -81,7 +90,7 @@ func run(ctx context.Context, console cli.Console) error {
 	if err := publish.Run(ctx, cfg, console); err != nil {
 		return err
 	}
-	if err := show(console, cfg, kinds); err != nil {
+	if err := show(console, cfg, story.kinds); err != nil {
 		return err
 	}
 	console.Printf("\nThe page:  %s\nThe list:  %s%s\nAs JSON:   %s%s", url, url, outdir.TextName, url, outdir.JSONName)
@@ -100,11 +109,11 @@ func demoConfig(dir string, target config.Target) *config.Config {
 	cfg.AllowPrivate, cfg.OnlySeeds, cfg.Timeout.Duration = true, true, 400*time.Millisecond
 	cfg.Lists = map[string]config.List{"zombie": {Modes: []string{"Zombie"}}, "busy": {MinPlayers: 10}}
 	cfg.Site.Title, cfg.Site.Contact = "Rollcall demo: simulated servers", "operator@example.org"
+	cfg.Site.Repository = "https://git.example.org/rollcall-demo"
 	return cfg
 }
 
-func demoWorld(cfg *config.Config, console cli.Console) []fleet.Kind {
-	kinds := fleet.World(1, 160, time.Now())
+func fitToLoopback(kinds []fleet.Kind, cfg *config.Config, console cli.Console) {
 	if !fleet.HasWideLoopback() {
 		console.Notef("this system has only one loopback address, so there is one country, and farms cannot be told from honest hosts")
 		for _, s := range fleet.Servers(kinds) {
@@ -112,20 +121,19 @@ func demoWorld(cfg *config.Config, console cli.Console) []fleet.Kind {
 		}
 		cfg.HostRate, cfg.Fakes.FarmPorts, cfg.Fakes.CrowdedPorts = 0, 65536, 65536
 	}
-	return kinds
 }
 
-func writeInputs(cfg *config.Config, servers *fleet.Fleet) error {
+func writeInputs(cfg *config.Config, servers *fleet.Fleet) (*geo.DB, error) {
 	countries := map[netip.Prefix]string{}
 	for region, country := range [fleet.Regions + 1]string{"US", "RU", "RO", "PL", "DE", "TR", "UA", "BR", "AR", "FR", "KZ", "RS", "US"} {
 		countries[netip.PrefixFrom(fleet.IP(region, 0, 0).Addr(), 16)] = country
 	}
 	database, err := geotest.Database(countries)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := outdir.WriteFile(cfg.Geo, database); err != nil {
-		return err
+	if err := cmp.Or(outdir.WriteFile(cfg.Geo, database), outdir.WriteFile(cfg.Seeds[0], servers.Seeds())); err != nil {
+		return nil, err
 	}
-	return outdir.WriteFile(cfg.Seeds[0], servers.Seeds())
+	return geo.Open(database)
 }

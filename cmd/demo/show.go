@@ -35,7 +35,7 @@ func show(console cli.Console, cfg *config.Config, kinds []fleet.Kind) error {
 			for _, server := range kind.Servers {
 				verdicts[string(reasons[server.Address])]++
 			}
-			console.Printf("  %-46s %s", kind.Name, verdicts)
+			console.Printf("  %-50s %s", kind.Name, verdicts)
 		}
 	}
 

@@ -126,6 +126,7 @@ func TestOverrides(t *testing.T) {
 		s.crawl(0)
 		s.expect(snapshot.ReasonPinned, unreachable)
 		s.expect(snapshot.ReasonOK, odd)
+		equal(s.t, "exempt", []bool{s.entry(odd.Address).Exempt, s.entry(servers[3].Address).Exempt}, []bool{true, false})
 		s.expect(snapshot.ReasonWrongGame, other)
 		last := s.last.Listed()[2]
 		equal(s.t, "the last entry", fmt.Sprint(last.Address, " ", last.Country, " ", last.GameMode), unreachable.Address.String()+" RO Surf")

@@ -21,6 +21,8 @@ type Server struct {
 	// Doubted marks a listed server with signals that a cache, a map change or a lost packet could explain. It ranks
 	// behind the others until a later crawl confirms or clears them.
 	Doubted bool `json:"doubted,omitzero"`
+	// Exempt is set if the operator has exempted or pinned it, so that its signals cost it nothing.
+	Exempt bool `json:"exempt,omitzero"`
 
 	// Answer is what the server said at LastSeen. It is nil if the server never answered, so check it before reading Name
 	// or another of its fields.

@@ -155,7 +155,7 @@ func TestScriptNamesTheRecordsFields(t *testing.T) {
 	original.Humans, original.Doubted, original.Was, original.Uptime = 9, true, snapshot.ReasonGrace, snapshot.Uptime{UpSeconds: 3, WatchedSeconds: 4}
 	original.Since, original.FirstSeen, original.LastSeen, original.LastOK = ago(50), ago(700), ago(5), ago(100)
 	original.GameMode, original.Country, original.Handshake, original.Sources = "Surf", "PL", snapshot.HandshakeSteam, []string{"x", "y"}
-	original.Busy = &snapshot.Hours{-1, 125}
+	original.Busy, original.Exempt = &snapshot.Hours{-1, 125}, true
 	for _, address := range []string{"192.0.2.2:27015", "192.0.2.2:27016"} {
 		convict(add(s, address, snapshot.ReasonMirror, "Name", snapshot.Signal{Code: "mirror"}), netip.MustParseAddrPort("192.0.2.1:27015")).Fake.ConfirmedAt = ago(77)
 	}
@@ -165,7 +165,7 @@ func TestScriptNamesTheRecordsFields(t *testing.T) {
 	records := unpack(t, decode[hostsFile](t, renderByName(t, s, Options{})[hostFileName(0)]).Servers)
 	want := map[string]any{
 		"ip": float64(0xC0000201), "port": 27015, "reason": "ok", "was": "grace", "evidence": "Evidence for 192.0.2.1:27015.", "signals": "a 1 2,b 3 0",
-		"name": "Name", "map": "de_dust2", "players": 12, "slots": 32, "humans": 9, "place": 3, "uptime": 750, "doubted": 1,
+		"name": "Name", "map": "de_dust2", "players": 12, "slots": 32, "humans": 9, "place": 3, "uptime": 750, "doubted": 1, "exempt": 1,
 		"since": 50, "firstSeen": 700, "lastSeen": 5, "listedFor": 600, "confirmed": -1,
 		"mode": "Surf", "country": "PL", "handshake": "steam", "sources": "x, y", "busy": "-1,125" + strings.Repeat(",0", 22),
 		"mirrorCount": 2, "mirrors": "192.0.2.2:27015,192.0.2.2:27016",
@@ -258,7 +258,7 @@ func TestScriptSortsReasonsAsTheSnapshotDoes(t *testing.T) {
 }
 
 func TestScriptNamesOnlyCodesThatExist(t *testing.T) {
-	for constant, typeName := range map[string]string{"NOT_ASKED_REASONS": "Reason", "QUOTED_REASONS": "Reason", "PROOFS": "SignalCode", "CIRCUMSTANCES": "SignalCode"} {
+	for constant, typeName := range map[string]string{"NOT_ASKED_REASONS": "Reason", "QUOTED_REASONS": "Reason", "CIRCUMSTANCES": "SignalCode"} {
 		codes := codesOf(t, typeName)
 		for _, code := range scriptList(t, "evidence.js", constant) {
 			if !slices.Contains(codes, code) {
@@ -270,7 +270,8 @@ func TestScriptNamesOnlyCodesThatExist(t *testing.T) {
 
 // A signal that is neither a proof nor a circumstance lowers a server's rank, and its owner is told what to do.
 func TestEverySignHasARemedy(t *testing.T) {
-	others := slices.Concat(scriptList(t, "evidence.js", "PROOFS"), scriptList(t, "evidence.js", "CIRCUMSTANCES"))
+	proofs := []string{"impossible-count", "farm", "mirror", "same-engine", "redirect", "canned-challenge", "frozen-roster"}
+	others := slices.Concat(proofs, scriptList(t, "evidence.js", "CIRCUMSTANCES"))
 	for _, file := range []string{"words-en.js", "words-ru.js"} {
 		remedies := inScript(t, file, `(?s)\n  remedies: \{(.*?)\n  \},`)
 		for _, code := range codesOf(t, "SignalCode") {

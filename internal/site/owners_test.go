@@ -111,7 +111,7 @@ func portsAndMirrors(b *tab) {
 
 func adviceFitsTheServer(b *tab) {
 	s := eventfulSnapshot()
-	add(s, "203.0.113.99:27015", snapshot.ReasonOK, "Exempt", snapshot.Signal{Code: snapshot.SignalFarm, Count: 70})
+	add(s, "203.0.113.99:27015", snapshot.ReasonOK, "Exempt", snapshot.Signal{Code: snapshot.SignalManySlots, Count: 100, Of: 32}).Exempt = true
 	b.publish(s, testOptions())
 	b.open(lookUpOf("203.0.113.1"))
 	b.mentions(".next", "What would move it up", "It claims 32 players and lists 2. Let it answer player queries", "Let getchallenge through",

@@ -35,6 +35,7 @@ const (
 	fieldListedFor
 	fieldPassword
 	fieldDoubted
+	fieldExempt
 	fieldMirrorCount
 	numberFields
 )
@@ -95,6 +96,7 @@ func fullRecord(s *snapshot.Server, crawl time.Time, place int, mirrors []*snaps
 	r := briefRecord(s, crawl)
 	r.numbers[fieldPlace], r.numbers[fieldUptime] = place, uptimePerMille(s)
 	r.numbers[fieldFirstSeen], r.numbers[fieldDoubted] = minutesBefore(crawl, s.FirstSeen), bit(s.Doubted)
+	r.numbers[fieldExempt] = bit(s.Exempt)
 	r.texts[fieldMode], r.texts[fieldCountry], r.texts[fieldHandshake] = s.GameMode, s.Country, string(s.Handshake)
 	r.texts[fieldSources] = strings.Join(s.Sources, ", ")
 	r.numbers[fieldHumans] = humans(s)

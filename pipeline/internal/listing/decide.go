@@ -125,6 +125,7 @@ func (c *crawl) describe(i int) (s snapshot.Server, modeWhy string) {
 	if override.GameMode != "" {
 		s.GameMode, modeWhy = override.GameMode, "the operator's configuration"
 	}
+	s.Exempt = override.exempt() && s.Answer != nil
 	s.Country = cmp.Or(override.Country, c.locate(e, s.Listed))
 	return s, modeWhy
 }

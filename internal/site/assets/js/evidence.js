@@ -7,8 +7,6 @@ const NOT_ASKED_REASONS = ["not-asked", "blocked", "not-public", "low-port", "to
 // Only the crawler's sentence has the operator's reason for a block, or the name of a witness.
 const QUOTED_REASONS = ["blocked", "witnessed"];
 
-// The signals that drop a server by themselves.
-const PROOFS = ["impossible-count", "farm", "mirror", "same-engine", "redirect", "canned-challenge", "frozen-roster"];
 // The signals that are true of many honest servers, and by themselves cost a server nothing.
 const CIRCUMSTANCES = ["overfull", "crowded-host", "shared-name", "repeated-names", "sort-trick-host", "convicted-host", "no-life"];
 
@@ -17,9 +15,7 @@ const reasonTone = (reason) => (reason === "ok" ? "good" : isListed(reason) ? "w
 
 // A fake that names no grounds rests on all its signals.
 const isGround = (server, { code }) => FAKE_REASONS.includes(server.reason) && (!server.grounds.length || server.grounds.includes(code));
-// A server that is listed without doubt, despite a proof, has the operator's exemption.
-const isExempt = (server) => server.reason === "ok" && !server.doubted && server.signals.some(({ code }) => PROOFS.includes(code));
-const lowersRank = (server, { code }) => server.reason === "ok" && !isExempt(server) && !CIRCUMSTANCES.includes(code);
+const lowersRank = (server, { code }) => server.reason === "ok" && !server.exempt && !CIRCUMSTANCES.includes(code);
 const groundsOf = (server) => server.signals.filter((signal) => isGround(server, signal));
 
 // A signal that a later release added shows as its code and numbers.

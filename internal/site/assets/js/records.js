@@ -2,7 +2,7 @@
 
 const RECORD_NUMBERS = [
   "port", "ip", "players", "slots", "humans", "place", "uptime", "since", "firstSeen", "lastSeen", "confirmed", "listedFor",
-  "password", "doubted", "mirrorCount",
+  "password", "doubted", "exempt", "mirrorCount",
 ];
 const RECORD_TEXTS = [
   "name", "map", "reason", "was", "evidence", "signals", "grounds", "other", "game", "mode", "country",

@@ -50,7 +50,7 @@ function otherFindings(server) {
   const idle = server.signals.filter((signal) => !isGround(server, signal) && !lowersRank(server, signal));
   const sentence = !isQuoted(server) && crawlerSentence(server);
   return (idle.length || sentence) && disclosure(`findings ${server.address}`, w.detailsTitle, el("div.findings",
-    idle.length && [el("p", isExempt(server) ? w.exempt : server.reason === "ok" ? w.circumstances : w.otherSignals), el("ul", idle.map((signal) => el("li", signalText(signal))))],
+    idle.length && [el("p", server.exempt ? w.exempt : server.reason === "ok" ? w.circumstances : w.otherSignals), el("ul", idle.map((signal) => el("li", signalText(signal))))],
     sentence && el("p", `${w.crawlerSays} `, sentence),
   ));
 }

@@ -82,7 +82,7 @@ func NewClient(options Options) (*Client, error) {
 				return nil, fmt.Errorf("a2s: %w", err)
 			}
 			c.lanes[lane] = append(c.lanes[lane], s)
-			c.workers.Go(func() { c.receive(s, lane) })
+			c.workers.Go(func() { c.receive(s, uint8(lane)) })
 		}
 	}
 	c.workers.Go(c.send)
@@ -178,7 +178,7 @@ func (c *Client) Details(ctx context.Context, server netip.AddrPort, ask Ask) De
 // begin starts an exchange, after any other whose replies could not be told from its own.
 func (c *Client) begin(ctx context.Context, server netip.AddrPort, q query) *exchange {
 	server = netip.AddrPortFrom(server.Addr().Unmap(), server.Port())
-	e := &exchange{key: exchangeKey{server, q.lane()}, query: q, done: make(chan struct{})}
+	e := &exchange{key: exchangeKey{server, q.lane(), q == queryHandshake}, query: q, done: make(chan struct{})}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for other := c.exchanges[e.key]; other != nil && ctx.Err() == nil; other = c.exchanges[e.key] {

@@ -2,7 +2,7 @@
 // first step of joining a GoldSrc server.
 //
 // A [Client] asks any number of servers at once over a dozen shared sockets. Call [Client.Info] to learn whether a
-// server is there, then [Client.Details] for its players and rules, and last [Client.Handshake]. The client answers
+// server is there, then [Client.Details] for its players and rules, and [Client.Handshake]. The client answers
 // challenges, retries, keeps to its rates and joins split replies in all five forms. [ParseInfo], [ParsePlayers],
 // [ParseRules] and [ParseHandshake] read whole replies that were obtained some other way.
 //

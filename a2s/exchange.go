@@ -25,7 +25,7 @@ const (
 
 var socketsInLane = [laneCount]int{laneMain: 8, lanePlayers: 4}
 
-func (q query) lane() int {
+func (q query) lane() uint8 {
 	if q == queryPlayers {
 		return lanePlayers
 	}
@@ -51,7 +51,9 @@ const (
 
 type exchangeKey struct {
 	server netip.AddrPort
-	lane   int
+	lane   uint8
+	// handshake sets one apart from the query that shares its socket. Their replies have different forms.
+	handshake bool
 }
 
 // An exchange is one query to one server, with all its attempts. The client's mutex guards it until done is closed.

@@ -1,6 +1,7 @@
 package a2s
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/netip"
@@ -28,9 +29,9 @@ type Handshake struct {
 }
 
 // handshakeLinger is how long the first datagram of a handshake waits for others, since a redirect may follow the challenge.
-const handshakeLinger = 250 * time.Millisecond
+const handshakeLinger = 200 * time.Millisecond
 
-// Handshake takes the first step of joining a server, and never the second.
+// Handshake takes the first step of joining a server, and never the second. It may run beside [Client.Details].
 func (c *Client) Handshake(ctx context.Context, server netip.AddrPort) (*Handshake, error) {
 	e := c.begin(ctx, server, queryHandshake)
 	c.await(ctx, e)
@@ -41,15 +42,18 @@ func (c *Client) Handshake(ctx context.Context, server netip.AddrPort) (*Handsha
 	return e.handshake, nil
 }
 
-func (c *Client) takeHandshake(e *exchange, reply []byte, now time.Time) {
-	if e.handshake == nil {
+// takeHandshake is given a datagram that is part of a handshake.
+func (c *Client) takeHandshake(d datagram) {
+	d.key.handshake = true
+	e := c.exchanges[d.key]
+	if e == nil || e.sentAt.IsZero() {
+		return
+	}
+	if e.state != stateLingering {
 		e.handshake = &Handshake{}
+		c.wait(e, stateLingering, d.at.Add(handshakeLinger))
 	}
-	if !e.handshake.read(reply) {
-		e.unreadable = true
-	} else if e.state != stateLingering {
-		c.wait(e, stateLingering, now.Add(handshakeLinger))
-	}
+	e.handshake.read(d.data)
 }
 
 // ParseHandshake reads one datagram of a reply to "getchallenge steam": a challenge, a redirect or a message.
@@ -64,20 +68,26 @@ func ParseHandshake(reply []byte) (*Handshake, error) {
 // read adds one datagram to h, and reports whether it was part of a handshake.
 func (h *Handshake) read(reply []byte) bool {
 	kind, r := open(reply)
-	body, _, _ := strings.Cut(string(r.rest[:min(len(r.rest), maxTextBytes)]), "\x00")
+	text := func() string {
+		text, _, _ := bytes.Cut(r.rest[:min(len(r.rest), maxTextBytes)], []byte{0})
+		return strings.TrimSpace(string(text))
+	}
 	switch kind {
 	case typeRedirect:
 		if !h.Redirects {
-			h.Redirects, h.RedirectTo = true, validText(strings.TrimSpace(body))
+			h.Redirects, h.RedirectTo = true, validText(text())
 		}
 	case typePrint:
-		h.Refused, h.Message = true, validText(strings.TrimSpace(body))
+		h.Refused, h.Message = true, validText(text())
 	case typeChallenge:
 		// The text is "00000000 CHALLENGE PROTOCOL STEAMID SECURE". A query's challenge has the same letter, and four bytes.
-		fields := strings.Fields(strings.TrimPrefix(strings.TrimSpace(body), "00000000"))
-		return len(fields) > 0 && len(body) > len("0000") && h.readChallenge(fields[0], fields[min(len(fields), 2):])
+		if len(r.rest) <= len(exchange{}.challenge) {
+			return false
+		}
+		fields := strings.Fields(strings.TrimPrefix(text(), "00000000"))
+		return len(fields) > 0 && len(text()) > len("0000") && h.readChallenge(fields[0], fields[min(len(fields), 2):])
 	case typeXashChallenge:
-		fields := strings.Fields(body)
+		fields := strings.Fields(text())
 		return len(fields) >= 2 && fields[0] == "hallenge" && h.readChallenge(fields[1], nil)
 	default:
 		return false

@@ -35,7 +35,7 @@ type datagram struct {
 func inboxCharge(size int) int64 { return int64(max(size, inboxBytes/inboxSlots)) }
 
 // receive only empties a socket. Its buffer may last a few milliseconds, and the wait for the mutex can be longer.
-func (c *Client) receive(s *socket, lane int) {
+func (c *Client) receive(s *socket, lane uint8) {
 	buffer := make([]byte, maxDatagramBytes)
 	for {
 		n, sender, err := s.conn.ReadFromUDPAddrPort(buffer)
@@ -49,7 +49,7 @@ func (c *Client) receive(s *socket, lane int) {
 		if c.inboxRoom.Acquire(c.life, inboxCharge(n)) != nil {
 			return
 		}
-		c.inbox <- datagram{exchangeKey{sender, lane}, bytes.Clone(buffer[:n]), time.Now()}
+		c.inbox <- datagram{exchangeKey{server: sender, lane: lane}, bytes.Clone(buffer[:n]), time.Now()}
 	}
 }
 
@@ -73,6 +73,12 @@ func (c *Client) dispatch() {
 
 func (c *Client) take(d datagram) {
 	c.inboxRoom.Release(inboxCharge(len(d.data)))
+	// A message that the asker is banned answers a query too.
+	if h := (Handshake{}); h.read(d.data) {
+		if c.takeHandshake(d); !h.Refused {
+			return
+		}
+	}
 	switch e := c.exchanges[d.key]; {
 	case e == nil || e.sentAt.IsZero():
 	case bytes.HasPrefix(d.data, []byte(splitHeader)):
@@ -138,13 +144,9 @@ func (c *Client) unpackReplies() {
 func (c *Client) takeReply(e *exchange, reply []byte, now time.Time, held bool) {
 	kind, r := open(reply)
 	switch {
-	case e.query == queryHandshake:
-		c.takeHandshake(e, reply, now)
 	case e.query == queryInfo && (kind == typeInfo || kind == typeLegacyInfo):
 		c.takeInfo(e, reply, now)
 	case e.state == stateLingering:
-	case kind == typeChallenge && len(r.rest) > len(e.challenge) && new(Handshake).read(reply):
-		// This is a late reply to a handshake, whose "0000" is no challenge.
 	case kind == typeChallenge && len(r.rest) >= len(e.challenge):
 		c.takeChallenge(e, [4]byte(r.rest))
 	case kind == typePrint && bytes.Contains(r.rest, []byte("banned")):

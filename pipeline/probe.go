@@ -161,16 +161,26 @@ func (p *probe) askInfo(ctx context.Context, v *visit) *a2s.Info {
 	return info
 }
 
-// ask puts questions to a server that has answered A2S_INFO. The handshake comes last, because ReUnion ignores A2S_INFO
-// for a while after it.
+// ask puts questions to a server that has answered A2S_INFO, side by side, so that a lost one does not delay the others.
 func (p *probe) ask(ctx context.Context, v *visit, q listing.Questions) (details a2s.Details, handshake *a2s.Handshake) {
-	if q.Players || q.Rules {
+	var (
+		prober, canShake = p.Prober.(handshaker)
+		shaking          sync.WaitGroup
+		err              error
+	)
+	shake := func() { handshake, err = prober.Handshake(ctx, v.Address) }
+	switch q.Handshake = q.Handshake && canShake; {
+	case q.Players || q.Rules:
+		if q.Handshake {
+			shaking.Go(shake)
+		}
 		details = p.Prober.Details(ctx, v.Address, a2s.Ask{Players: q.Players, Rules: q.Rules})
 		p.addDetails(v, q, &details)
+		shaking.Wait()
+	case q.Handshake:
+		shake()
 	}
-	if prober, ok := p.Prober.(handshaker); ok && q.Handshake {
-		var err error
-		handshake, err = prober.Handshake(ctx, v.Address)
+	if q.Handshake {
 		p.addHandshake(v, handshake, err)
 	}
 	return details, handshake

@@ -71,7 +71,8 @@ func (s *Set) Modes() []string {
 
 // Match returns the mode that the client would give the server with these rules.
 func (s *Set) Match(server Server) Match {
-	hits := s.keywords.search(make([]hit, 0, 64), server.Name, inName)
+	// More room than this would double the stack of each of the thousands of goroutines that call it at once.
+	hits := s.keywords.search(make([]hit, 0, 12), server.Name, inName)
 	hits = s.keywords.search(hits, server.Description, inDescription)
 	hits = s.maps.search(hits, server.Map, inMap)
 	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(a.rule, b.rule) })

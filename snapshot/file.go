@@ -128,7 +128,7 @@ func (s *Snapshot) Encode() ([]byte, error) {
 
 // likelyBytes errs a little on the large side. It tells answers from the rest, which one source can name by the 100,000.
 func likelyBytes(servers []Server) (total int) {
-	const verdictBytes, answerBytes = 100, 500
+	const verdictBytes, answerBytes = 100, 800
 	for i := range servers {
 		total += verdictBytes + len(servers[i].Evidence)
 		if servers[i].Answer != nil {

@@ -14,11 +14,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/redact"
 )
 
 // GamePort is meant when an address has no port.
-const GamePort = 27015
+const GamePort = defaults.GamePort
 
 const resolveTimeout = 10 * time.Second
 

@@ -161,13 +161,12 @@ func (w *wiring) decide(in *inputs, writes bool) (*result, error) {
 	filtered := filterLists(r.next, w.cfg.Lists)
 	r.next.Lists = sizesOf(filtered)
 	r.blocks = countBlocks(in.blockEntries, in.options.Blocks, decision, r.before)
-	if r.refusal != nil {
-		return r, nil
+	if r.refusal == nil {
+		for _, warning := range advise(w.cfg, &in.options, r) {
+			w.env.Warn(warning)
+		}
 	}
-	for _, warning := range advise(w.cfg, &in.options, r) {
-		w.env.Warn(warning)
-	}
-	if writes {
+	if writes && r.refusal == nil {
 		if r.files, err = render(r.next, filtered, w.cfg); err != nil {
 			return nil, err
 		}

@@ -81,28 +81,52 @@ func ByReason(servers []*snapshot.Server) []Section {
 }
 
 // Groups gathers mirrors by their original and other servers by their host: the longest listed first, then the largest.
-func Groups(servers []*snapshot.Server) (groups []Group) {
-	type key struct {
-		host     netip.Addr
-		original netip.AddrPort
+func Groups(servers []*snapshot.Server) []Group {
+	// Sorting small keys, not servers, keeps 250,000 dead addresses cheap. One sort makes each group a run.
+	type member struct {
+		// group is an original, or a host with port 0.
+		group  netip.AddrPort
+		tenure time.Duration
+		server *snapshot.Server
 	}
-	index := map[key]int{}
-	for _, s := range slices.SortedFunc(slices.Values(servers), func(a, b *snapshot.Server) int {
-		return cmp.Or(cmp.Compare(tenure(b), tenure(a)), a.Address.Compare(b.Address))
-	}) {
-		k := key{host: s.Address.Addr()}
+	members := make([]member, len(servers))
+	for i, s := range servers {
+		members[i] = member{netip.AddrPortFrom(s.Address.Addr(), 0), tenure(s), s}
 		if s.Reason == snapshot.ReasonMirror && s.Fake != nil && s.Fake.Original.IsValid() {
-			k = key{original: s.Fake.Original}
+			members[i].group = s.Fake.Original
 		}
-		i, ok := index[k]
-		if !ok {
-			i, index[k] = len(groups), len(groups)
-			groups = append(groups, Group{Host: k.host, Original: k.original})
-		}
-		groups[i].Servers = append(groups[i].Servers, s)
 	}
-	slices.SortStableFunc(groups, func(a, b Group) int {
-		return cmp.Or(cmp.Compare(tenure(b.Servers[0]), tenure(a.Servers[0])), len(b.Servers)-len(a.Servers))
+	slices.SortFunc(members, func(a, b member) int {
+		if order := cmp.Or(a.group.Compare(b.group), cmp.Compare(b.tenure, a.tenure)); order != 0 {
+			return order
+		}
+		return a.server.Address.Compare(b.server.Address)
 	})
+
+	type run struct {
+		start, size int
+		first       netip.AddrPort
+	}
+	sorted, runs := make([]*snapshot.Server, len(members)), make([]run, 0, len(members))
+	for i, m := range members {
+		if i == 0 || m.group != members[i-1].group {
+			runs = append(runs, run{start: i, first: m.server.Address})
+		}
+		sorted[i] = m.server
+		runs[len(runs)-1].size++
+	}
+	slices.SortFunc(runs, func(a, b run) int {
+		return cmp.Or(cmp.Compare(members[b.start].tenure, members[a.start].tenure), b.size-a.size, a.first.Compare(b.first))
+	})
+
+	groups := make([]Group, len(runs))
+	for i, r := range runs {
+		groups[i].Servers = sorted[r.start : r.start+r.size : r.start+r.size]
+		if group := members[r.start].group; group.Port() == 0 {
+			groups[i].Host = group.Addr()
+		} else {
+			groups[i].Original = group
+		}
+	}
 	return groups
 }

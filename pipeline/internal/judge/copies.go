@@ -13,38 +13,63 @@ const maxSeatSharers = 16
 // findCopies compares each server only with the originals before it, never with other copies. That keeps the work linear
 // when thousands share a roster, and keeps one server that blends two rosters from linking their owners.
 func findCopies(ordered []*dossier, maxLag time.Duration) (copies []copying) {
-	type seatKey struct {
-		name   uint32
-		period int64
-	}
 	var (
-		sharers = make(map[seatKey][]int, engineSlots/2*len(ordered))
-		reach   = (maxLag + promptLag).Milliseconds()
-		period  = 4 * reach
-		hits    []int
+		index  = newSeatIndex(ordered)
+		reach  = (maxLag + promptLag).Milliseconds()
+		period = 4 * reach
+		hits   []int
 	)
 	for i, d := range ordered {
-		roster := d.roster
-		keys := make([]seatKey, len(roster.Seats))
 		hits = hits[:0]
-		for j, s := range roster.Seats {
-			joined := joined(roster, s).UnixMilli()
-			keys[j] = seatKey{s.Name, joined / period}
-			for near := (joined - reach) / period; near <= (joined+reach)/period; near++ {
-				hits = append(hits, sharers[seatKey{s.Name, near}]...)
+		for _, s := range d.roster.Seats {
+			at := joined(d.roster, s).UnixMilli()
+			for near := (at - reach) / period; near <= (at+reach)/period; near++ {
+				hits = index.appendSharers(hits, seatKey{s.Name, uint32(near)})
 			}
 		}
 		if c, ok := firstOriginal(d, ordered, hits, maxLag); ok {
 			copies = append(copies, c)
 			continue
 		}
-		for _, key := range keys {
-			if len(sharers[key]) < maxSeatSharers {
-				sharers[key] = append(sharers[key], i)
-			}
+		for _, s := range d.roster.Seats {
+			index.add(seatKey{s.Name, uint32(joined(d.roster, s).UnixMilli() / period)}, i)
 		}
 	}
 	return copies
+}
+
+// A seatKey is a nickname, and the period in which its bearer joined.
+type seatKey struct{ name, period uint32 }
+
+// A seatIndex finds the servers that have a seat. It has one chain of links for each key, because a slice for each
+// would take several times the memory.
+type seatIndex struct {
+	// newest and seatLink.next count from 1 into links.
+	newest map[seatKey]int32
+	links  []seatLink
+}
+
+type seatLink struct{ server, next, length int32 }
+
+func newSeatIndex(dossiers []*dossier) *seatIndex {
+	seats := 0
+	for _, d := range dossiers {
+		seats += len(d.roster.Seats)
+	}
+	return &seatIndex{make(map[seatKey]int32, seats), make([]seatLink, 1, seats+1)}
+}
+
+func (x *seatIndex) add(key seatKey, server int) {
+	if next := x.newest[key]; x.links[next].length < maxSeatSharers {
+		x.newest[key], x.links = int32(len(x.links)), append(x.links, seatLink{int32(server), next, x.links[next].length + 1})
+	}
+}
+
+func (x *seatIndex) appendSharers(servers []int, key seatKey) []int {
+	for at := x.newest[key]; at != 0; at = x.links[at].next {
+		servers = append(servers, int(x.links[at].server))
+	}
+	return servers
 }
 
 // firstOriginal compares d with the servers that share a fair part of their seats with it. Each hit is an index into ordered.

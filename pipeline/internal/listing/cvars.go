@@ -61,10 +61,11 @@ func (r *Roll) wantedAmong(cvars []snapshot.Cvar) (wanted []snapshot.Cvar) {
 
 // needsRules reports whether a fit server's rules can change its mode or block it, and those remembered will not do.
 func (r *Roll) needsRules(e *entry) bool {
-	forMode := func() bool {
-		return r.Cvars != nil && r.Modes != nil && r.override(e.address).GameMode == "" && !r.matchText(e.seen.Info()).Decided
+	if at := r.cvarsAt(e, r.cvarsWanted); !at.IsZero() && sameRulesDay(e, at, r.started) {
+		return false
 	}
-	return (len(r.blocks.byCvar) > 0 || forMode()) && !sameRulesDay(e, r.cvarsAt(e, r.cvarsWanted), r.started)
+	return len(r.blocks.byCvar) > 0 ||
+		r.Cvars != nil && r.Modes != nil && r.override(e.address).GameMode == "" && !r.matchText(e.seen.Info()).Decided
 }
 
 // sameRulesDay gives each server a day that starts at an hour of its own, which spreads the queries over the crawls.

@@ -14,6 +14,7 @@ import (
 	"github.com/rollcall-list/rollcall/geo"
 	"github.com/rollcall-list/rollcall/internal/fleet"
 	"github.com/rollcall-list/rollcall/internal/geotest"
+	"github.com/rollcall-list/rollcall/internal/review"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -212,6 +213,18 @@ func TestSinceAndWas(t *testing.T) {
 			entry := s.entry(servers[i].Address)
 			equal(s.t, fmt.Sprint("server ", i), []any{entry.Since, entry.Was}, want)
 		}
+	})
+}
+
+func TestAFakeThatSlipsThroughOnceWasNotLongListed(t *testing.T) {
+	simulate(t, func(s *sim) {
+		v := s.add(2, 0)[0]
+		for _, v.Claim = range []int{99, 99, 99, 0, 0, 99} {
+			s.crawl(day)
+		}
+		entry := s.entry(v.Address)
+		span, _ := review.ListedFor(&entry)
+		equal(s.t, "listed for", span, day)
 	})
 }
 

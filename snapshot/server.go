@@ -48,6 +48,8 @@ type Server struct {
 	MissingSince time.Time `json:"missing_since,omitzero"`
 	// LastOK is the time of the latest crawl that listed it on its own answer.
 	LastOK time.Time `json:"last_ok,omitzero"`
+	// UnlistedSeconds is how much of the time from FirstSeen on it spent off the list, up to its latest return.
+	UnlistedSeconds int64 `json:"unlisted,omitzero"`
 	// SeniorSince is the time of its first valid answer, or of the last time that it copied a senior server.
 	SeniorSince time.Time `json:"senior_since,omitzero"`
 	Uptime      Uptime    `json:"uptime,omitzero"`

@@ -41,12 +41,12 @@ func ChangedWithin(s *snapshot.Snapshot, span time.Duration) []*snapshot.Server 
 	})
 }
 
-// ListedFor returns how long a server has been or was listed, from its first answer on, and whether it ever was.
+// ListedFor returns how long a server has been on the list in all, and whether it ever was.
 func ListedFor(s *snapshot.Server) (span time.Duration, ever bool) {
 	if s.LastOK.IsZero() {
 		return 0, s.Listed || s.Was.IsListed()
 	}
-	return max(s.LastOK.Sub(s.FirstSeen), 0), true
+	return max(s.LastOK.Sub(s.FirstSeen)-time.Duration(s.UnlistedSeconds)*time.Second, 0), true
 }
 
 // tenure orders servers by ListedFor, with those that were never listed last.

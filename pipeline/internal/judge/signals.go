@@ -97,12 +97,19 @@ func (d *dossier) loading() bool {
 	return len(d.roster.Seats) > 0 && justJoined(d.roster.Seats[0].Connected)
 }
 
+// noteWhileLoading notes a signal that a new map explains. It neither confirms nor refutes what the last crawl found.
+func (d *dossier) noteWhileLoading(code snapshot.SignalCode, count, of int) {
+	if d.carry(code); !d.findings.has(code) {
+		d.noteDoubt(code, count, of)
+	}
+}
+
 func (d *dossier) findUnlistedPlayers() {
 	const leastClaim, leastGap = 3, 8
 	switch claim, listed := d.claimedHumans(), d.roster.Size; {
 	case claim-listed < leastGap && (listed > 0 || claim < leastClaim):
 	case d.loading():
-		d.noteDoubt(snapshot.SignalUnlistedPlayers, listed, claim)
+		d.noteWhileLoading(snapshot.SignalUnlistedPlayers, listed, claim)
 	default:
 		d.noteSighting(sighting(snapshot.SignalUnlistedPlayers, listed, claim))
 	}
@@ -118,7 +125,7 @@ func (d *dossier) findSameTimes() {
 	switch most, connected := mostAtOneTime(d.roster.Seats); {
 	case !d.nearlyAllPeople(most, 3):
 	case justJoined(connected):
-		d.noteDoubt(snapshot.SignalSameTimes, most, d.roster.Size)
+		d.noteWhileLoading(snapshot.SignalSameTimes, most, d.roster.Size)
 	default:
 		d.noteSighting(sighting(snapshot.SignalSameTimes, most, d.roster.Size))
 	}

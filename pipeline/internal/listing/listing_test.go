@@ -115,7 +115,7 @@ func TestMostBytesIsAnUpperBound(t *testing.T) {
 	for _, s := range []snapshot.Server{
 		{Address: address, Reason: snapshot.ReasonTooManyPorts, BlockedBy: "a", GameMode: "a", Country: "a"},
 		{
-			Address: address, Reason: snapshot.ReasonTooManyPorts, Was: snapshot.ReasonTooManyPorts, Doubted: true, Exempt: true, Humans: 32, Busy: &busy,
+			Address: address, Reason: snapshot.ReasonTooManyPorts, Was: snapshot.ReasonTooManyPorts, Doubted: true, Exempt: true, UnlistedSeconds: 1e9, Humans: 32, Busy: &busy,
 			Signals: []snapshot.Signal{signal}, Handshake: snapshot.HandshakeEmulated, ChallengesInfo: true,
 			Answer: &snapshot.Answer{Players: 255, MaxPlayers: 255, Bots: 255, Password: true, Folder: "a", Protocol: 255, AppID: 1e7},
 			Since:  at, FirstSeen: at, LastSeen: at, MissingSince: at, LastOK: at, SeniorSince: at, Uptime: snapshot.Uptime{UpSeconds: 1e7, WatchedSeconds: 1e7},

@@ -87,6 +87,11 @@ func (c *crawl) stamp(s *snapshot.Server, e *entry) {
 		s.Was = before.Reason
 	}
 
+	if e.known() {
+		if s.UnlistedSeconds = e.before.UnlistedSeconds; s.Listed && !e.before.Listed {
+			s.UnlistedSeconds += int64(max(c.now.Sub(reasonSince(e.before)), 0).Seconds())
+		}
+	}
 	if s.Reason == snapshot.ReasonOK {
 		s.LastOK = c.now
 	} else {

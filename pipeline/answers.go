@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"encoding/binary"
+	"hash/crc32"
 	"hash/maphash"
 	"net/netip"
 	"slices"
@@ -113,6 +114,10 @@ func newRoster(d *a2s.Details, nicknames *serials) *observation.Roster {
 	players := d.Players[:min(len(d.Players), observation.MaxSeats)]
 	r := &observation.Roster{At: d.PlayersAt.UTC(), Size: len(d.Players), Seats: make([]observation.Seat, 0, len(players))}
 	for _, player := range players {
+		if len(players) > 1 {
+			// A sum does not depend on the order.
+			r.NamesCheck = (r.NamesCheck + uint16(crc32.ChecksumIEEE([]byte(player.Name)))) % (1 << 12)
+		}
 		if player.Connected >= 0 {
 			r.Seats = append(r.Seats, observation.Seat{
 				Name: nicknames.of(player.Name), Connected: player.Connected, Score: int32(player.Score),

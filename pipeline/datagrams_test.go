@@ -2,6 +2,8 @@ package pipeline
 
 import (
 	"net/netip"
+	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -116,6 +118,19 @@ func TestTheOrderOfAsking(t *testing.T) {
 				}
 			}
 			s.expect(snapshot.ReasonOK, live...)
+		},
+		"the order holds when all are asked at once": func(s *sim) {
+			setDown(true, s.add(1000, 0)...)
+			s.add(500, 0)
+			s.options.InfoOnly = true
+			s.crawl(0)
+			// With one thread, nothing but the scheduler can change the order.
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+			s.crawl(time.Hour)
+			early := slices.DeleteFunc(s.Log.Order[:500], func(a netip.AddrPort) bool { return s.Servers[a].Down.Load() })
+			if len(early) < 490 {
+				s.t.Errorf("%d of the first 500 had answered last time", len(early))
+			}
 		},
 		"those that fall silent in one stretch of time are asked again, and one that dies alone is not": func(s *sim) {
 			s.options.Concurrency = 1

@@ -98,6 +98,9 @@ func TestHandshake(t *testing.T) {
 			gateway := func(_ int, v *fleet.Server) { v.Engine = 77 }
 			s.add(8, 0, onHost("12.0.0.1"), gateway)
 			s.add(2, 5, oneServer)
+			for _, name := range []string{"Arena #%d Mix", "Public 1.%d"} {
+				s.add(3, 0, oneServer, func(i int, v *fleet.Server) { v.Name = fmt.Sprintf(name, i) })
+			}
 			s.add(3, 0, oneServer, func(_ int, v *fleet.Server) { v.Name = "Новый сервер от Example" })
 			s.crawl(0)
 			s.crawl(time.Hour)
@@ -177,7 +180,31 @@ func TestFarmsWithoutLife(t *testing.T) {
 			s.crawl(0)
 			s.expect(snapshot.ReasonFarm, farms...)
 		},
+		"a silent handshake shows no lack of life while most hosts are silent to it": func(s *sim) {
+			farm := s.add(14, 0, onHost("12.0.0.1"), threeNames, joins(fleet.JoinSilent))
+			others := s.add(3, 0, joins(fleet.JoinSilent))
+			s.crawl(0)
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonOK, farm...)
+			for _, v := range others {
+				v.Join = fleet.JoinChallenge
+			}
+			s.crawl(time.Hour)
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonFarm, farm...)
+		},
+		"a verdict that needed no handshake does not confirm a lost one": func(s *sim) {
+			s.add(20, 5)
+			club := s.add(12, 0, onHost("12.0.0.1"), func(_ int, v *fleet.Server) { v.Name = "Clan War Arena" }, joins(fleet.JoinSilent))
+			s.options.InfoOnly = true
+			s.crawl(0)
+			s.expect(snapshot.ReasonFarm, club...)
+			s.options.InfoOnly = false
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonOK, club...)
+		},
 		"the same with life, under a default name, or on fewer ports": func(s *sim) {
+			s.add(50, 0)
 			s.add(12, 0, onHost("12.0.0.1"), threeNames)
 			s.add(12, 4, onHost("12.0.0.2"), lifeless, threeNames, sortsFirst)
 			s.add(12, 0, onHost("12.0.0.3"), threeNames, joins(fleet.JoinBanned))

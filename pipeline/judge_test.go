@@ -65,6 +65,8 @@ func TestJudge(t *testing.T) {
 			s.add(1, 0)
 			servers := s.add(10, 0, onHost("12.0.0.1"), func(i int, v *fleet.Server) { v.MaxPlayers, v.Claim, v.InfoOnly = 20+i, 16+i, true })
 			s.crawl(0)
+			s.expect(ok, servers...)
+			s.crawl(time.Hour)
 			s.expect(farm, servers...)
 		},
 		"a host whose firewall caches for five seconds": func(s *sim) {

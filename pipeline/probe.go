@@ -123,9 +123,10 @@ func (p *probe) round(ctx context.Context, visits []*visit, ask func(*visit)) er
 		return ctx.Err()
 	}
 	var (
-		group errgroup.Group
-		mu    sync.Mutex
-		done  int
+		group   errgroup.Group
+		mu      sync.Mutex
+		done    int
+		started = make(chan struct{}, 1)
 	)
 	group.SetLimit(p.Concurrency)
 	p.Progress(0, len(visits))
@@ -134,6 +135,7 @@ func (p *probe) round(ctx context.Context, visits []*visit, ask func(*visit)) er
 			break
 		}
 		group.Go(func() error {
+			started <- struct{}{}
 			ask(v)
 			mu.Lock()
 			defer mu.Unlock()
@@ -141,6 +143,8 @@ func (p *probe) round(ctx context.Context, visits []*visit, ask func(*visit)) er
 			p.Progress(done, len(visits))
 			return ctx.Err()
 		})
+		// Left to itself, the scheduler would start the goroutines thousands of places out of turn.
+		<-started
 	}
 	return cmp.Or(group.Wait(), ctx.Err())
 }

@@ -93,6 +93,14 @@ func TestAFirstScreenThatCanBeJoined(t *testing.T) {
 	}
 }
 
+func TestAFullServerDoesNotPassABusyHostsFourth(t *testing.T) {
+	simulate(t, func(s *sim) {
+		full, host := s.add(1, 32)[0], s.add(6, 16, onHost("12.0.0.1"))
+		s.crawl(0)
+		s.expectOrder(host[5], full)
+	})
+}
+
 func TestSomeoneConnectedForOver12HoursIsNotPlaying(t *testing.T) {
 	simulate(t, func(s *sim) {
 		v := s.add(1, 5)[0]

@@ -187,6 +187,17 @@ func TestOutages(t *testing.T) {
 			s.crawl(time.Hour)
 			s.expect(snapshot.ReasonSilent, network[0])
 		},
+		"a network that fails over two crawls": func(s *sim) {
+			s.add(40, 0)
+			network := s.add(18, 0, at("20.1.%d.1"))
+			s.crawl(0)
+			setDown(true, network[:9]...)
+			s.crawl(time.Hour)
+			setDown(true, network...)
+			s.crawl(time.Hour)
+			s.crawl(5 * time.Hour)
+			s.expect(snapshot.ReasonGrace, network...)
+		},
 		"nine hosts, half a network, one host's ports and the whole world are none": func(s *sim) {
 			world := s.add(40, 0)
 			silent := slices.Concat(s.add(9, 0, at("20.1.%d.1")), s.add(20, 0, at("20.2.%d.1"))[:10], s.add(20, 0, onHost("20.3.0.1")))

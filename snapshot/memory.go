@@ -7,7 +7,8 @@ type Memory struct {
 	// Sightings are the signals that a later crawl may confirm, and that a lost packet must not undo.
 	Sightings []Sighting `json:"sightings,omitempty"`
 
-	// Roster is a digest of its players' connection times, without their names. RosterSince is the first crawl that saw it.
+	// Roster is a digest of its players' connection times, and of a few bits of their names, too few to give one away.
+	// RosterSince is the first crawl that saw it.
 	Roster      string    `json:"roster,omitempty"`
 	RosterSince time.Time `json:"roster_since,omitzero"`
 
@@ -29,6 +30,8 @@ type Sighting struct {
 	Other string `json:"other,omitempty"`
 	// LagSeconds is how much older a mirror's roster was than its original's.
 	LagSeconds int `json:"lag,omitzero"`
+	// Guessed is set if lost packets may have decided which of two equals is the mirror. The next crawl decides anew.
+	Guessed bool `json:"guessed,omitzero"`
 }
 
 // A Cvar is one of a server's public settings.

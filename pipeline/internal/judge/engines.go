@@ -14,7 +14,7 @@ type details struct {
 }
 
 func (d *dossier) details() details {
-	return details{withoutClock(d.name), d.answer.Map, d.answer.Players, d.answer.Bots, d.answer.MaxPlayers}
+	return details{d.name, d.answer.Map, d.answer.Players, d.answer.Bots, d.answer.MaxPlayers}
 }
 
 // findSameEngines finds servers that answer on several addresses: with one challenge or one Steam id, and equal details.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -53,7 +54,7 @@ func (f finding) weight() weight {
 // confirms reports whether a sighting is beyond what a cache, a map change or a lost packet can produce.
 func confirms(s snapshot.Sighting) bool {
 	switch s.Code {
-	case snapshot.SignalUnlistedPlayers, snapshot.SignalChanging, snapshot.SignalNoLife:
+	case snapshot.SignalUnlistedPlayers, snapshot.SignalSameTimes, snapshot.SignalChanging, snapshot.SignalSameFreeSlots, snapshot.SignalNoLife:
 		return s.Seen.Sub(s.Since) >= confirmAfter
 	case snapshot.SignalRedirect:
 		return s.Count > 1
@@ -84,6 +85,17 @@ func (d *dossier) noteSighting(s snapshot.Sighting) {
 		s.Since = last.Since
 	}
 	d.findings = append(d.findings, finding{Sighting: s, confirmed: confirms(s), remembered: true})
+}
+
+// noteUnlessNewMap is noteSighting for a signal that a map change can produce. If the server may have just changed its map,
+// today does not confirm the last crawl: a schedule can meet the change of a 30-minute map again and again, though not for long.
+func (d *dossier) noteUnlessNewMap(s snapshot.Sighting, newMap bool) {
+	const longestCoincidence = 6 * time.Hour
+	last, seenBefore := d.lastSighting(s.Code)
+	if d.noteSighting(s); newMap && seenBefore && !confirms(last) && d.now.Sub(last.Since) < longestCoincidence {
+		f := &d.findings[len(d.findings)-1]
+		f.Seen, f.confirmed = last.Seen, false
+	}
 }
 
 func sighting(code snapshot.SignalCode, count, of int) snapshot.Sighting {

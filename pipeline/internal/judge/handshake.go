@@ -1,28 +1,35 @@
 package judge
 
 import (
+	"net/netip"
 	"slices"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // A HandshakeTally counts the servers that were sent the handshake, and those of them that did not answer it.
 // Known fakes are left out.
-type HandshakeTally struct{ Asked, Silent int }
+type HandshakeTally struct {
+	Asked, Silent int
+	// mostHostsSilent is Ignored by IP addresses, so that one large farm cannot bring it about.
+	mostHostsSilent bool
+}
 
 // Ignored reports whether most were silent. The crawler's own network is then the likelier cause.
 func (t HandshakeTally) Ignored() bool { return 2*t.Silent > t.Asked }
 
 func tallyHandshakes(dossiers []*dossier) (tally HandshakeTally) {
-	for _, d := range dossiers {
-		if d.answered() && len(d.Seen.Handshakes) > 0 && d.lastVerdict == nil {
-			tally.Asked++
-			if d.silentToHandshake() {
-				tally.Silent++
-			}
+	asked := those(dossiers, func(d *dossier) bool { return d.answered() && len(d.Seen.Handshakes) > 0 && d.lastVerdict == nil })
+	hosts, silentHosts := order.Runs(asked, func(d *dossier) netip.Addr { return d.Address.Addr() }), 0
+	for _, ports := range hosts {
+		silent := count(ports, (*dossier).silentToHandshake)
+		if tally.Silent += silent; silent == len(ports) {
+			silentHosts++
 		}
 	}
+	tally.Asked, tally.mostHostsSilent = len(asked), 2*silentHosts > len(hosts)
 	return tally
 }
 

@@ -88,10 +88,10 @@ func (in *inquiry) examineHost(ports []*dossier) {
 	}
 	for _, d := range ports {
 		if !d.answered() {
-			d.carry(snapshot.SignalNoLife)
+			d.carry(snapshot.SignalSameFreeSlots, snapshot.SignalNoLife)
 		} else if !ClaimsTooMany(d.info()) {
 			d.noteFact(snapshot.SignalCrowdedHost, len(ports), 0)
-			d.findNoLife(byChallenge[d.challenge()])
+			d.findNoLife(byChallenge[d.challenge()], in.handshakes)
 		}
 	}
 }
@@ -105,8 +105,8 @@ func findSameFreeSlots(ports []*dossier) {
 	for _, group := range order.GroupBy(unproven, free) {
 		sizes := order.GroupBy(group, func(d *dossier) int { return d.answer.MaxPlayers })
 		if len(group) >= leastServers && len(sizes) >= leastSizes && 5*len(group) >= 3*len(ports) {
-			for _, d := range group {
-				d.noteFact(snapshot.SignalSameFreeSlots, len(group), len(ports))
+			for _, d := range those(group, (*dossier).answered) {
+				d.noteSighting(sighting(snapshot.SignalSameFreeSlots, len(group), len(ports)))
 			}
 		}
 	}
@@ -120,12 +120,12 @@ func (d *dossier) hasOwnPeople() bool {
 
 // findNoLife notes a server that shows neither people of its own nor a challenge that no other server of its host has.
 // sharers are the ports that gave its challenge, itself among them.
-func (d *dossier) findNoLife(sharers []*dossier) {
+func (d *dossier) findNoLife(sharers []*dossier, tally HandshakeTally) {
 	isOther := func(sharer *dossier) bool { return sharer != d && sharer.original() != d.Address }
 	switch {
 	case d.hasOwnPeople(), len(sharers) > 0 && !d.Seen.CannedChallenge && !slices.ContainsFunc(sharers, isOther):
-	case d.handshakes(func(h observation.Handshake) bool { return h.Refused }) > 0:
-		// A server that has banned the crawler cannot show its challenge.
+	case d.handshakes(func(h observation.Handshake) bool { return h.Refused }) > 0, d.silentToHandshake() && tally.mostHostsSilent:
+		// It cannot show its challenge, because it has banned the crawler or the crawler's network drops the handshake.
 	case d.silentToHandshake(), d.Seen.RosterLost && d.roster == nil, d.findings.has(snapshot.SignalUnlistedPlayers):
 		d.noteSighting(sighting(snapshot.SignalNoLife, 1, 0))
 	default:
@@ -153,8 +153,8 @@ func (t *trial) convictSmallFarm(ports []*dossier) {
 
 	// A community may give a handful of servers one name, so this takes twice the crowd.
 	const leastRepeats = 3
-	names := order.GroupBy(those(ports, func(d *dossier) bool { return !defaultName(d.name) }), func(d *dossier) string { return d.name })
-	names = slices.DeleteFunc(names, func(bearers []*dossier) bool { return len(bearers) == 1 })
+	names := order.GroupBy(ports, func(d *dossier) string { return d.name })
+	names = slices.DeleteFunc(names, func(bearers []*dossier) bool { return len(bearers) == 1 || defaultName(bearers[0].name) })
 	if repeating := slices.Concat(names...); len(repeating) >= max(2*t.CrowdedPorts, leastRepeats*len(names)) && 2*len(repeating) > len(ports) {
 		t.convictLifeless(repeating, snapshot.SignalRepeatedNames, len(names))
 	}

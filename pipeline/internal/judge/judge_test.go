@@ -35,3 +35,19 @@ func BenchmarkSharedRoster(b *testing.B) {
 		})
 	}
 }
+
+func TestDefaultNames(t *testing.T) {
+	for want, names := range map[bool][]string{
+		true: {
+			"", "Half-Life", "Counter-Strike 1.6 Server", "Новый Сервер от MyArena.ru", "GameHost.example CS 1.6", "New server by Acme Games",
+			"Example.org Counter-Strike 1.6", "Server #3 @ FastHosting", "Powered by example.net",
+		},
+		false: {"Best Server", "New Server [FREE VIP]", "Meat 18+ powered by example.net", "boost.example", "Zombie CS 1.6"},
+	} {
+		for _, name := range names {
+			if got := defaultName(FoldName(name)); got != want {
+				t.Errorf("defaultName(%q) = %t", name, got)
+			}
+		}
+	}
+}

@@ -26,16 +26,18 @@ func (in *inquiry) convictMirrors(dossiers []*dossier) {
 			d.carry(last.Code)
 		}
 	}
-	// A server that is a proven fake must not cost another its place.
-	contenders := those(dossiers, func(d *dossier) bool {
-		return d.answered() && d.conviction == nil && (d.Exempt || !d.findings.has(snapshot.SignalFrozenRoster, snapshot.SignalCannedChallenge))
-	})
+	contenders := those(dossiers, func(d *dossier) bool { return d.answered() && !d.provenFake() })
 	in.noteCopies(in.findSameEngines(contenders))
 	in.noteCopies(in.findRelayedRosters(those(contenders, func(d *dossier) bool { return !d.copying && d.recognisable() })))
 	for _, d := range dossiers {
 		d.convictOnProof(snapshot.ReasonMirror, snapshot.SignalSameEngine)
 		d.convictOnProof(snapshot.ReasonMirror, snapshot.SignalMirror)
 	}
+}
+
+// provenFake reports whether a proof other than copying drops the server. Such a server must not cost another its place.
+func (d *dossier) provenFake() bool {
+	return d.conviction != nil || !d.Exempt && d.findings.has(snapshot.SignalFrozenRoster, snapshot.SignalCannedChallenge)
 }
 
 // precedence puts first the server that stays when one copies the other. lagging holds those with a stale roster.
@@ -80,22 +82,29 @@ func lagsBehind(copies []copying) map[*dossier]bool {
 }
 
 func (in *inquiry) noteCopies(copies []copying) {
+	guesses := map[*dossier]bool{}
 	for _, c := range copies {
-		if bySeniority(c.mirror, c.original) == 0 {
-			in.ties = append(in.ties, c.mirror, c.original)
+		if d := c.mirror; bySeniority(d, c.original) == 0 {
+			in.ties = append(in.ties, d, c.original)
+			_, copiedBefore := d.lastCopy()
+			guesses[d] = !copiedBefore && (d.Seen.RulesLost || d.silentToHandshake())
 		}
 	}
 	for _, c := range copies {
+		c.original.findings = slices.DeleteFunc(c.original.findings, c.original.earlierGuess)
 		d := c.mirror
 		// A senior that is out for some other fault must not be locked out as a copy of its own copy.
 		if d.lastVerdict != nil && d.lastVerdict.Reason != snapshot.ReasonMirror && d.SeniorSince.Before(c.original.SeniorSince) {
 			continue
 		}
 		d.findings = slices.DeleteFunc(d.findings, func(f finding) bool { return isCopy(f.Sighting) })
-		d.noteSighting(snapshot.Sighting{Signal: c.signal, Other: c.original.Address.String(), LagSeconds: int(c.lag.Abs().Seconds())})
-		d.copying = true
+		d.noteSighting(snapshot.Sighting{Signal: c.signal, Other: c.original.Address.String(), LagSeconds: int(c.lag.Abs().Seconds()), Guessed: guesses[d]})
+		d.copying, d.guessed = true, guesses[d]
 	}
 }
+
+// earlierGuess reports whether a finding is the last crawl's guess that the server is a copy, which today has not repeated.
+func (d *dossier) earlierGuess(f finding) bool { return f.Guessed && !d.copying }
 
 func isCopy(s snapshot.Sighting) bool {
 	return s.Code == snapshot.SignalMirror || s.Code == snapshot.SignalSameEngine
@@ -123,10 +132,12 @@ func (in *inquiry) clearedOfCopying(d *dossier, last snapshot.Sighting) bool {
 	case !d.answered():
 		return false
 	case original == nil || original.Gone:
-		// It has outlived its original, so it takes that one's place.
-		return last.Code == snapshot.SignalSameEngine || d.moved && d.people() > 0
+		// It takes its original's place if it shows life: people who move or, while it is empty, a challenge.
+		return last.Code == snapshot.SignalSameEngine || d.moved && d.people() > 0 || d.answer.Players == 0 && d.challenge() != 0
 	case !original.answered():
 		return false
+	case original.provenFake():
+		return true
 	case last.Code == snapshot.SignalSameEngine:
 		return otherEngines(d, original)
 	}
@@ -138,5 +149,8 @@ func playersDiffer(d, original *dossier, maxLag time.Duration) bool {
 		return false
 	}
 	_, isStaleCopy := relays(d, original, evidenceLife)
-	return (d.recognisable() || original.recognisable()) && !isStaleCopy && !sharePlayers(d.roster, original.roster, maxLag)
+	shared := matches(d.roster, original.roster, maxLag)
+	sharePeople := slices.ContainsFunc(shared, func(m match) bool { return !m.Common }) &&
+		(len(shared) < 3 || !restartedTogether(d.roster, original.roster, shared, maxLag))
+	return (d.recognisable() || original.recognisable()) && !isStaleCopy && !sharePeople
 }

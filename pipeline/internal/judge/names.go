@@ -10,8 +10,11 @@ import (
 )
 
 var (
-	// Plugins put the time left or the score into honest names: 12:30, 1:02:03, 12.30, 12'30, 12m 30s, 5 мин.
-	clock = regexp.MustCompile(`(?i)\d+(?: ?[:.'’] ?\d+)+|\d+ ?(?:hours?|minutes?|seconds?|min|se[cgk]|sn|dk|мин\pL*|сек\pL*|[hmsчмс])`)
+	// Plugins put the time or the score into honest names: 12:30, 1:02:03, 12.30, 12'30, 12-30, [12]:[30], 12m 30s, 5 мин.
+	// A unit must end its word, so the character after it is matched too, and put back.
+	clock = regexp.MustCompile(`(?i)\d+(?: ?[:.'’] ?\d+)+|\b\d\d(?:[^\pL\d ]{1,3}[0-5]\d)+\b|` +
+		`(?:\d+ ?(?:hours?|minutes?|seconds?|mins?|se[cgk]s?|sn|dk|мин\pL*|сек\pL*|[hmsчмс]))+(\PL|$)`)
+	domain = regexp.MustCompile(`[\pL\d-]+(?:\.[\pL\d-]+)*\.\pL{2,}`)
 
 	number    = regexp.MustCompile(`\d+`)
 	ipAddress = regexp.MustCompile(`\b\d{1,3}(?:\.\d{1,3}){3}\b(:\d{4,5})?`)
@@ -23,7 +26,7 @@ func FoldName(name string) string {
 }
 
 func withoutClock(name string) string {
-	return strings.ReplaceAll(clock.ReplaceAllString(name, ""), " ", "")
+	return strings.ReplaceAll(clock.ReplaceAllString(name, "$1"), " ", "")
 }
 
 func sameButForClock(a, b string) bool { return a == b || withoutClock(a) == withoutClock(b) }
@@ -72,17 +75,23 @@ func pointsElsewhere(name string, own netip.Addr) (elsewhere bool) {
 	return elsewhere
 }
 
-// defaultName knows the folded names that servers have before their owners name them, from the game or from a provider.
+// defaultName reports whether a folded name is one that servers have before their owners name them. Such a name says
+// what the game is, and perhaps who the provider is, and nothing else: "half-life", "new server by example.org".
 func defaultName(name string) bool {
-	switch strings.TrimRightFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
-	case "", "half-life", "half-life dedicated server", "counter-strike", "counter-strike 1.6 server", "counter-strike server",
-		"cs 1.6 server", "cs server", "rehlds server", "rehlds", "hlds", "server", "сервер":
-		return true
-	}
-	for _, words := range [...]string{"new server", "new cs", "новый сервер", "server nou", "nowy serwer", "yeni sunucu", "hosted by", "powered by", "server by"} {
-		if strings.Contains(name, words) {
-			return true
+	words := strings.FieldsFunc(domain.ReplaceAllString(name, " host "), func(r rune) bool { return !unicode.IsLetter(r) })
+	generic, afterBy := len(words) == 0, false
+	for _, word := range words {
+		switch word {
+		case "by", "от", "на", "at", "from", "de":
+			afterBy = true
+		case "half", "life", "counter", "strike", "cs", "hlds", "rehlds", "dedicated", "game", "public", "new", "hosted", "powered", "default",
+			"server", "сервер", "новый", "игровой", "nou", "nowy", "serwer", "yeni", "sunucu", "servidor", "nuevo", "novo":
+			generic = true
+		default:
+			if !afterBy && !strings.Contains(word, "host") && !strings.Contains(word, "хост") {
+				return false
+			}
 		}
 	}
-	return false
+	return generic
 }

@@ -55,11 +55,6 @@ func matches(r, original *observation.Roster, maxLag time.Duration) (seen []matc
 	return seen
 }
 
-// sharePlayers reports whether anybody, of a name that is not common, seems to be on both servers.
-func sharePlayers(r, original *observation.Roster, maxLag time.Duration) bool {
-	return slices.ContainsFunc(matches(r, original, maxLag), func(s match) bool { return !s.Common })
-}
-
 // relays reports whether d shows most of original's roster, beyond what bots and chance explain.
 func relays(d, original *dossier, maxLag time.Duration) (overlap, bool) {
 	seen := matches(d.roster, original.roster, maxLag)
@@ -93,17 +88,30 @@ func relays(d, original *dossier, maxLag time.Duration) (overlap, bool) {
 }
 
 // restartedTogether reports whether the players that two servers share may be undeclared bots, which got the same names
-// and times because both servers started at once. Such bots join in one quick run, and before the people.
+// and times because both servers started at once. Such bots join in one run, or at least before the people.
 func restartedTogether(a, b *observation.Roster, shared []match, maxLag time.Duration) bool {
-	const botInterval = 5 * time.Second
-	oneRun, sameScores, scored := true, true, false
+	const quickRun, slowRun = 5 * time.Second, 31 * time.Second
+	var (
+		longestGap          time.Duration
+		otherScores, scored int
+	)
 	for i, s := range shared {
-		oneRun = oneRun && (i == 0 || shared[i-1].Connected-s.Connected <= botInterval)
-		sameScores, scored = sameScores && s.Score == s.otherScore, scored || s.Score != 0
+		if i > 0 {
+			longestGap = max(longestGap, shared[i-1].Connected-s.Connected)
+		}
+		if s.Score != s.otherScore {
+			otherScores++
+		}
+		if s.Score != 0 {
+			scored++
+		}
 	}
-	if oneRun {
-		// People also join in one run, after a map change. A copy of those is alike in everything.
-		return len(a.Seats) != len(shared) || len(b.Seats) != len(shared) || !sameScores || !scored
+	// People also join in one run, after a map change. A copy of those has their scores too.
+	switch othersToo := len(a.Seats) != len(shared) || len(b.Seats) != len(shared); {
+	case longestGap <= quickRun:
+		return othersToo || otherScores > 0 || scored == 0
+	case longestGap <= slowRun && (2*otherScores > len(shared) || scored == 0 && othersToo):
+		return true
 	}
 	// Each needs people of its own, and all of those came after the shared ones. Someone who has just joined does not
 	// count, because a stale copy cannot know of them yet.

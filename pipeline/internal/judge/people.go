@@ -18,15 +18,19 @@ func Humans(s *observation.Server) int {
 	players, notPeople := min(s.Info().Players, engineSlots), bots(s)
 	if roster := longestRoster(s); roster != nil {
 		// Unless ReUnion flags the bots, they may be the same players as the idle ones.
-		idleOrFlagged := 0
-		for _, seat := range roster.Seats {
-			if seat.FlaggedBot || seat.Connected > longestSession {
-				idleOrFlagged++
-			}
-		}
-		players, notPeople = min(players, roster.Size), max(notPeople, idleOrFlagged)
+		players, notPeople = min(players, roster.Size), max(notPeople, idle(roster))
 	}
 	return max(players-notPeople, 0)
+}
+
+// idle counts the seats of advertising spectators and of flagged bots.
+func idle(r *observation.Roster) (seats int) {
+	for _, seat := range r.Seats {
+		if seat.FlaggedBot || seat.Connected > longestSession {
+			seats++
+		}
+	}
+	return seats
 }
 
 // HasRoster reports whether a server's player list is known.

@@ -37,7 +37,7 @@ func SecondLooks(subjects []Subject, t *Thresholds, now time.Time, infoOnly bool
 		if d.convictable() {
 			look.Info = d.needsAnotherLook(inCrowd[d] || !infoOnly && d.findings.has(snapshot.SignalCrowdedHost))
 		}
-		look.Handshake = !d.Exempt && d.needsAnotherHandshake()
+		look.Handshake = !d.Exempt && (d.needsAnotherHandshake() || tied[d] && len(d.Seen.Handshakes) == 1 && d.silentToHandshake())
 		if look.Info || look.Rules || look.Handshake {
 			looks = append(looks, look)
 		}

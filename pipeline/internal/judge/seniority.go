@@ -2,7 +2,7 @@ package judge
 
 import (
 	"cmp"
-	"slices"
+	"time"
 
 	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -13,19 +13,29 @@ func bySeniority(a, b *dossier) int {
 	if aIsFake, bIsFake := a.knownFake(), b.knownFake(); aIsFake || bIsFake {
 		return order.TrueFirst(!aIsFake, !bIsFake)
 	}
-	return cmp.Or(a.SeniorSince, a.now).Compare(cmp.Or(b.SeniorSince, b.now))
+	return a.seniorSince().Compare(b.seniorSince())
+}
+
+// seniorSince leaves out the time that an exempt server spent as part of a farm. Nobody checked then whether it copies
+// another, and exempting its host must not cost that other server its place.
+func (d *dossier) seniorSince() time.Time {
+	switch formerly := d.Exempt && d.Before != nil; {
+	case formerly && d.Before.Reason == snapshot.ReasonFarm:
+		return d.now
+	case formerly && d.Before.Was == snapshot.ReasonFarm && d.Before.Since.After(d.SeniorSince):
+		return d.Before.Since
+	}
+	return cmp.Or(d.SeniorSince, d.now)
 }
 
 // knownFake reports whether an earlier crawl found the server to be a copy, exempt or not, or convicted it of something
 // that it has not mended.
 func (d *dossier) knownFake() bool {
-	if d.lastVerdict == nil {
-		return d.Exempt && d.findings.has(snapshot.SignalMirror, snapshot.SignalSameEngine) && !d.newlyCopying()
+	if last, copied := d.lastCopy(); copied && (last.Guessed || d.Exempt) {
+		return !last.Guessed && d.findings.has(last.Code)
 	}
-	return d.lastVerdict.Reason == snapshot.ReasonFarm || slices.ContainsFunc(d.findings, func(f finding) bool { return f.weight() >= weightSign })
+	return d.lastVerdict != nil && (d.lastVerdict.Reason == snapshot.ReasonFarm || len(d.findings.atLeast(weightSign)) > 0)
 }
-
-func (d *dossier) newlyCopying() bool { _, before := d.lastCopy(); return d.copying && !before }
 
 // byLikelihood puts first the likelier original of two equally senior servers that answered. Queries cannot prove it.
 // byFreshness compares what only a copied roster can show.
@@ -41,10 +51,11 @@ func (in *inquiry) byLikelihood(a, b *dossier, byFreshness func(a, b *dossier) i
 	)
 }
 
-// faultsInAnswers counts hints and signs, but not a silent handshake, which lost packets can cause.
+// faultsInAnswers counts hints and signs. It leaves out a silent handshake, and an earlier guess that the server is
+// a copy, since lost packets can cause both.
 func (d *dossier) faultsInAnswers() (faults int) {
 	for _, f := range d.findings {
-		if f.weight() >= weightHint && f.Code != snapshot.SignalNoHandshake {
+		if f.weight() >= weightHint && f.Code != snapshot.SignalNoHandshake && !d.earlierGuess(f) {
 			faults++
 		}
 	}

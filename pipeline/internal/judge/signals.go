@@ -97,21 +97,20 @@ func (d *dossier) loading() bool {
 	return len(d.roster.Seats) > 0 && justJoined(d.roster.Seats[0].Connected)
 }
 
-// noteWhileLoading notes a signal that a new map explains. It neither confirms nor refutes what the last crawl found.
-func (d *dossier) noteWhileLoading(code snapshot.SignalCode, count, of int) {
-	if d.carry(code); !d.findings.has(code) {
-		d.noteDoubt(code, count, of)
-	}
+// onNewMap reports whether a server has another map than in the last crawl, or than seconds ago. One that changes with
+// every query has no such excuse.
+func (d *dossier) onNewMap() bool {
+	looks := d.Seen.Looks
+	sinceLastCrawl := d.Before != nil && d.Before.Answer != nil && d.Before.Map != d.answer.Map
+	return (sinceLastCrawl || looks[len(looks)-1].Info.Map != d.answer.Map) && changesIn(looks) <= 1
 }
 
 func (d *dossier) findUnlistedPlayers() {
 	const leastClaim, leastGap = 3, 8
-	switch claim, listed := d.claimedHumans(), d.roster.Size; {
-	case claim-listed < leastGap && (listed > 0 || claim < leastClaim):
-	case d.loading():
-		d.noteWhileLoading(snapshot.SignalUnlistedPlayers, listed, claim)
-	default:
-		d.noteSighting(sighting(snapshot.SignalUnlistedPlayers, listed, claim))
+	if claim, listed := d.claimedHumans(), d.roster.Size; claim-listed >= leastGap || listed == 0 && claim >= leastClaim {
+		first := d.Seen.Looks[0].Roster
+		fillingUp := d.loading() || first != nil && first.Size < listed
+		d.noteUnlessNewMap(sighting(snapshot.SignalUnlistedPlayers, listed, claim), fillingUp || d.onNewMap())
 	}
 }
 
@@ -122,12 +121,8 @@ func (d *dossier) nearlyAllPeople(count, least int) bool {
 }
 
 func (d *dossier) findSameTimes() {
-	switch most, connected := mostAtOneTime(d.roster.Seats); {
-	case !d.nearlyAllPeople(most, 3):
-	case justJoined(connected):
-		d.noteWhileLoading(snapshot.SignalSameTimes, most, d.roster.Size)
-	default:
-		d.noteSighting(sighting(snapshot.SignalSameTimes, most, d.roster.Size))
+	if most, connected := mostAtOneTime(d.roster.Seats); d.nearlyAllPeople(most, 3) {
+		d.noteUnlessNewMap(sighting(snapshot.SignalSameTimes, most, d.roster.Size), justJoined(connected) || d.onNewMap())
 	}
 }
 
@@ -157,16 +152,18 @@ func (d *dossier) findStandingTimes() {
 		return
 	}
 	last, since := d.lastRoster()
-	d.moved = last != "" && last != today || slices.ContainsFunc(digests, func(earlier string) bool { return earlier != today })
+	wasEmpty := d.Before != nil && d.Before.Answer != nil && d.Before.Players == 0
+	d.moved = wasEmpty || last != "" && last != today || slices.ContainsFunc(digests, func(earlier string) bool { return earlier != today })
 	if d.moved || last == "" {
 		since = d.now
 	}
 	d.memory.Roster, d.memory.RosterSince = today, since
 
+	// Bots and advertising spectators may have fixed times.
 	timed := len(timedSeats(d.roster))
 	switch stood := d.now.Sub(since); {
-	case d.moved || timed-d.bots < 2:
-	case stood >= confirmAfter && !d.loading():
+	case d.moved || timed-max(d.bots, idle(d.roster)) < 2:
+	case stood >= confirmAfter && (!d.loading() || !d.onNewMap()):
 		d.noteSighting(sighting(snapshot.SignalFrozenRoster, timed, int(stood.Minutes())))
 	case len(digests) > 1 || last != "":
 		d.noteDoubt(snapshot.SignalFrozenTimes, timed, d.roster.Size)
@@ -188,13 +185,13 @@ func timedSeats(r *observation.Roster) []observation.Seat {
 	return r.Seats
 }
 
-// digest stands for a roster's times, and is empty if it has none. It is published, so no name goes into it.
+// digest stands for a roster's people and times, and is empty if it has no times.
 func digest(r *observation.Roster) string {
 	seats := timedSeats(r)
 	if len(seats) == 0 {
 		return ""
 	}
-	times := make([]byte, 0, 8*engineSlots)
+	times := binary.LittleEndian.AppendUint16(make([]byte, 0, 2+8*engineSlots), r.NamesCheck)
 	for _, s := range seats {
 		times = binary.LittleEndian.AppendUint64(times, uint64(s.Connected))
 	}

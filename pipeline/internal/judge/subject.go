@@ -46,7 +46,8 @@ type dossier struct {
 	memory snapshot.Memory
 	moved  bool
 	// copying is set if today's answers show that it copies another server.
-	copying bool
+	// guessed is set too if lost packets may be why it is taken for the copy, and not the other.
+	copying, guessed bool
 	// conviction is nil unless one proof convicts it, or it is silent and its last verdict stands.
 	conviction *conviction
 }
@@ -55,7 +56,7 @@ func (d *dossier) open(s Subject, now time.Time) {
 	d.Subject, d.now = s, now
 	if before := s.Before; before != nil {
 		d.answer, d.lastSightings = before.Answer, sightingsOf(before)
-		if before.Fake != nil && !s.Exempt && now.Sub(before.Fake.ConfirmedAt) < evidenceLife {
+		if before.Fake != nil && before.Fake.Reason.IsFake() && !s.Exempt && now.Sub(before.Fake.ConfirmedAt) < evidenceLife {
 			last := *before.Fake
 			last.ConfirmedAt = d.notAfterNow(last.ConfirmedAt)
 			d.lastVerdict = &last
@@ -73,6 +74,10 @@ func (d *dossier) open(s Subject, now time.Time) {
 func sightingsOf(s *snapshot.Server) (sightings []snapshot.Sighting) {
 	if len(s.Memory.Sightings) > 0 || s.Fake == nil {
 		return s.Memory.Sightings
+	}
+	// A verdict of that release never rests on a lack of life. In later ones, that ground is a sighting where it needs to be.
+	if slices.Contains(s.Fake.Grounds, snapshot.SignalNoLife) {
+		return nil
 	}
 	for _, code := range s.Fake.Grounds {
 		sighting := snapshot.Sighting{Signal: snapshot.Signal{Code: code}, Since: s.Fake.ConfirmedAt, Seen: s.Fake.ConfirmedAt}

@@ -115,7 +115,7 @@ func (t *trial) convictAlone(d *dossier) {
 // ruling sums a dossier up. inTrial is its conviction on confirmed signals, or nil; suspected is set if all its signals
 // together would convict it.
 func (d *dossier) ruling(inTrial *conviction, suspected bool) Ruling {
-	r := Ruling{Memory: d.memory, LosesSeniority: d.copying}
+	r := Ruling{Memory: d.memory, LosesSeniority: d.copying && !d.guessed}
 	all := d.findings
 	if inTrial != nil {
 		r.Fake, r.LosesSeniority = inTrial.verdict, inTrial.copied

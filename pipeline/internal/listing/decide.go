@@ -49,7 +49,7 @@ func newCrawl(seen *observation.Observation, settings *Settings) *crawl {
 		c.warnings = append(c.warnings, errors.New("the recording holds only the cvars that its own settings needed, so today's cvar rules and blocks may miss servers"))
 	}
 	if handshakes.Ignored() {
-		c.warnings = append(c.warnings, fmt.Errorf("%d of %d servers did not answer the handshake (getchallenge), so that counts against none of them; "+
+		c.warnings = append(c.warnings, fmt.Errorf("%d of %d servers did not answer the handshake (getchallenge), so that lowers no rank; "+
 			"a firewall near the crawler may drop it", handshakes.Silent, handshakes.Asked))
 	}
 	return c

@@ -122,7 +122,7 @@ func TestMostBytesIsAnUpperBound(t *testing.T) {
 			GameMode: "a", CvarMode: "a", Country: "a", Sources: []string{"a"}, BlockedBy: "a",
 			Fake: &snapshot.Verdict{Reason: snapshot.ReasonImpossible, Grounds: []snapshot.SignalCode{signal.Code}, Original: address, ConfirmedAt: at},
 			Memory: snapshot.Memory{
-				Sightings: []snapshot.Sighting{{Signal: signal, Since: at, Seen: at, Other: "a", LagSeconds: 600}},
+				Sightings: []snapshot.Sighting{{Signal: signal, Since: at, Seen: at, Other: "a", LagSeconds: 600, Guessed: true}},
 				Roster:    "0123456789ab", RosterSince: at, Cvars: []snapshot.Cvar{{}}, CvarsAt: at, Excused: true,
 			},
 		},

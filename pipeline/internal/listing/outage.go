@@ -21,10 +21,31 @@ const (
 	outageNetworkBits = 16
 )
 
-// A cohort is the hosts of one region that were first missed by one crawl.
-type cohort struct {
-	region string
-	since  int64 // Unix nanoseconds
+// A region is the hosts of one country or network that were listed last time.
+type region struct {
+	answering int
+	silent    []silentHost
+}
+
+type silentHost struct {
+	ports []*entry
+	// since is the first crawl that missed them all.
+	since time.Time
+}
+
+// silentFrom returns the hosts that were first missed at start or later.
+func (r *region) silentFrom(start time.Time) []silentHost {
+	return slices.DeleteFunc(slices.Clone(r.silent), func(h silentHost) bool { return h.since.Before(start) })
+}
+
+// outageStart returns the first crawl that missed a fifth of the region at once. A host that was missed earlier died alone.
+func (r *region) outageStart() (start time.Time, ok bool) {
+	for _, together := range order.GroupBy(r.silent, func(h silentHost) int64 { return h.since.UnixNano() }) {
+		if since := together[0].since; 5*len(together) >= r.answering+len(r.silent) && (!ok || since.Before(start)) {
+			start, ok = since, true
+		}
+	}
+	return start, ok
 }
 
 // regionsOf returns the phrases for a known server's country, if it has one, and its network.
@@ -54,38 +75,45 @@ func findOutages(entries []entry, now time.Time) (kept map[netip.AddrPort]string
 		return nil, nil
 	}
 
-	// The region "" is the whole world.
-	answering, silent := map[string]int{}, map[cohort][][]*entry{}
+	world, regions := &region{}, map[string]*region{}
 	for _, ports := range order.Runs(reached, func(e *entry) netip.Addr { return e.address.Addr() }) {
-		latest := slices.MaxFunc(ports, func(a, b *entry) int { return a.missingSince(now).Compare(b.missingSince(now)) }).missingSince(now)
-		answers := slices.ContainsFunc(ports, func(e *entry) bool { return e.seen.Answered() })
-		for _, region := range append(regionsOf(ports[0]), "") {
-			if key := (cohort{region, latest.UnixNano()}); answers {
-				answering[region]++
-			} else if now.Sub(latest) < outageGrace {
-				silent[key] = append(silent[key], ports)
+		latest := slices.MaxFunc(ports, func(a, b *entry) int { return a.missingSince(now).Compare(b.missingSince(now)) })
+		within := []*region{world}
+		for _, name := range regionsOf(ports[0]) {
+			regions[name] = cmp.Or(regions[name], &region{})
+			within = append(within, regions[name])
+		}
+		for _, r := range within {
+			if slices.ContainsFunc(ports, func(e *entry) bool { return e.seen.Answered() }) {
+				r.answering++
+			} else if since := latest.missingSince(now); now.Sub(since) < outageGrace {
+				r.silent = append(r.silent, silentHost{ports, since})
 			}
 		}
 	}
 
 	kept = map[netip.AddrPort]string{}
 	// Countries sort before networks, so a network inside a silent country gives no second warning.
-	for _, key := range slices.SortedFunc(maps.Keys(silent), func(a, b cohort) int { return cmp.Or(cmp.Compare(a.region, b.region), cmp.Compare(a.since, b.since)) }) {
-		lost, left := len(silent[key]), answering[key.region]
-		lostElsewhere, leftElsewhere := len(silent[cohort{"", key.since}])-lost, answering[""]-left
-		if lost+left < outageLeastHosts || lost <= left || leftElsewhere <= lostElsewhere {
+	for _, name := range slices.Sorted(maps.Keys(regions)) {
+		r := regions[name]
+		start, ok := r.outageStart()
+		lost := r.silentFrom(start)
+		if !ok || len(lost)+r.answering < outageLeastHosts || len(lost) <= r.answering ||
+			world.answering-r.answering <= len(world.silentFrom(start))-len(lost) {
 			continue
 		}
-		since, earlier := time.Unix(0, key.since), len(kept)
-		for _, e := range slices.Concat(silent[key]...) {
-			if kept[e.address] == "" && e.missingSince(now).Equal(since) {
-				kept[e.address] = key.region
+		earlier := len(kept)
+		for _, host := range lost {
+			for _, e := range host.ports {
+				if since := e.missingSince(now); kept[e.address] == "" && !since.Before(start) && now.Sub(since) < outageGrace {
+					kept[e.address] = name
+				}
 			}
 		}
 		if len(kept) > earlier {
-			warnings = append(warnings, fmt.Errorf("%d of %d hosts in %s fell silent together at %s, while the rest of the world answers. "+
-				"The route to them has probably failed, so they stay at the end of the list until %s",
-				lost, lost+left, key.region, phrase.Time(since), phrase.Time(since.Add(outageGrace))))
+			warnings = append(warnings, fmt.Errorf("%d of %d hosts in %s have fallen silent together since %s, while the rest of the world answers. "+
+				"The route to them has probably failed, so they stay at the end of the list for up to %.0f hours",
+				len(lost), len(lost)+r.answering, name, phrase.Time(start), outageGrace.Hours()))
 		}
 	}
 	return kept, warnings

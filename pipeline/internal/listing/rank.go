@@ -114,7 +114,8 @@ func shareTop(standings []standing) []int {
 	)
 	for ; len(top) < topPlaces && len(standings) > 0 && standings[0].band < bandDoubted; standings = standings[1:] {
 		s := standings[0]
-		if places[s.Address.Addr()]++; places[s.Address.Addr()] > topPlacesPerHost && s.band != bandSeeded {
+		// A server without room must not pass one with people and room that was held back.
+		if places[s.Address.Addr()]++; places[s.Address.Addr()] > topPlacesPerHost && s.band != bandSeeded || s.band == bandClosed && len(deferred) > 0 {
 			deferred = append(deferred, s.index)
 		} else {
 			top = append(top, s.index)

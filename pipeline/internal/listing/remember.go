@@ -22,7 +22,7 @@ const (
 func (c *crawl) remember(e *entry, ruling *judge.Ruling) snapshot.Server {
 	s := snapshot.Server{Address: e.address, Answer: e.answer, SeniorSince: c.seniorSince(e, c.now), Memory: ruling.Memory}
 	if ruling.LosesSeniority {
-		s.SeniorSince = c.now
+		_, s.SeniorSince = c.clockRange(c.now)
 	}
 	if before := e.before; e.known() {
 		s.FirstSeen, s.LastSeen, s.LastOK = c.notAfterClock(before.FirstSeen, c.now), notAfter(before.LastSeen, c.now), notAfter(before.LastOK, c.now)
@@ -143,8 +143,9 @@ func (r *Roll) seniorSince(e *entry, now time.Time) (since time.Time) {
 	if e.known() {
 		since = r.notAfterClock(e.before.SeniorSince, now)
 	}
-	if e.fit && !judge.ClaimsTooMany(e.seen.Info()) {
-		since = cmp.Or(since, now)
+	if e.fit && since.IsZero() && !judge.ClaimsTooMany(e.seen.Info()) {
+		// A clock that is set back must not make a newcomer the senior.
+		_, since = r.clockRange(now)
 	}
 	return since
 }

@@ -71,7 +71,7 @@ func NewRoll(seen *observation.Observation, settings *Settings) *Roll {
 			before := &r.previous.Servers[i]
 			switch c := r.find(before.Address); {
 			case c == nil:
-			case r.forgotten(before, seen.Started):
+			case r.forgotten(before, seen):
 				c.before = &snapshot.Server{BlockedBy: before.BlockedBy, Evidence: before.Evidence}
 			default:
 				c.before = before
@@ -91,15 +91,18 @@ func (s *Settings) memorySource(seen *observation.Observation) observation.Sourc
 	}
 	for i := range seen.Previous.Servers {
 		before := &seen.Previous.Servers[i]
-		if address, ok := observation.Pack(before.Address); ok && !before.LastSeen.IsZero() && !s.forgotten(before, seen.Started) {
+		if address, ok := observation.Pack(before.Address); ok && !before.LastSeen.IsZero() && !s.forgotten(before, seen) {
 			memory.Addresses = append(memory.Addresses, address)
 		}
 	}
 	return memory
 }
 
-func (s *Settings) forgotten(server *snapshot.Server, now time.Time) bool {
-	return !server.MissingSince.IsZero() && now.Sub(server.MissingSince) >= max(s.ForgetAfter, s.Grace)
+// forgotten reports whether a server of the last snapshot has been missing for too long. None is while the clock is half
+// a year from the last crawl's, which is more likely a wrong clock than a pause.
+func (s *Settings) forgotten(server *snapshot.Server, seen *observation.Observation) bool {
+	return !server.MissingSince.IsZero() && seen.Started.Sub(server.MissingSince) >= max(s.ForgetAfter, s.Grace) &&
+		seen.Started.Sub(seen.Previous.GeneratedAt).Abs() < 180*day
 }
 
 func enrol(sources []observation.Source, memory observation.Source) []candidate {

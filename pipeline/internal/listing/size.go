@@ -107,7 +107,7 @@ func encodedBytes(s *snapshot.Server) int {
 // mostBytes is an upper bound on encodedBytes that is quick to work out.
 func mostBytes(s *snapshot.Server) int {
 	// These cover the members' names, the numbers, the times and the codes.
-	const verdict, history, perItem, perEscape = 160, 1100, 180, len(`\u0000`)
+	const verdict, history, perItem, perEscape = 160, 1100, 200, len(`\u0000`)
 	most := verdict + perItem*(len(s.Signals)+len(s.Memory.Sightings)+len(s.Memory.Cvars))
 	text := len(s.Evidence) + len(s.BlockedBy) + len(s.GameMode) + len(s.CvarMode) + len(s.Country)
 	for _, source := range s.Sources {

@@ -179,6 +179,9 @@ type Roster struct {
 	At time.Time `json:"at"`
 	// Size counts all its players.
 	Size int `json:"size"`
+	// NamesCheck is 12 bits of a hash of all its nicknames, or 0 if there is only one. That is enough to tell other people
+	// from the same ones in a later crawl, and too little to find a nickname.
+	NamesCheck uint16 `json:"names_check,omitzero"`
 	// Seats holds the players that have a usable time, the longest connected first.
 	Seats []Seat `json:"seats,omitempty"`
 }

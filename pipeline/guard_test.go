@@ -3,6 +3,7 @@ package pipeline
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -126,6 +127,19 @@ func TestGuard(t *testing.T) {
 			setDown(true, servers[:21]...)
 			s.expectRefusal(time.Hour, "against 40")
 		},
+		"newcomers that unreadable lines take are a loss": func(s *sim, servers []*fleet.Server) {
+			s.options.OnlySeeds = true
+			s.add(200, 0)
+			s.crawl(time.Hour)
+			s.options.Sources = []Source{fixed{"seeds.txt", Harvest{addressesOf(servers), OriginOperator}, errors.New("200 lines are unreadable")}}
+			s.expectRefusal(time.Hour, "against 240", "unreadable")
+		},
+		"and so are those that a remote block list takes": func(s *sim, _ []*fleet.Server) {
+			s.add(200, 0, at("21.%d.0.1"))
+			s.crawl(time.Hour)
+			s.options.Blocks = []Block{{Prefix: netip.MustParsePrefix("21.0.0.0/8"), Remote: true, List: "list"}}
+			s.expectRefusal(time.Hour, "against 240", "block list")
+		},
 		"after a day newcomers are established": func(s *sim, _ []*fleet.Server) {
 			newcomers := s.add(100, 0)
 			s.crawl(time.Hour)
@@ -169,6 +183,18 @@ func TestFakesOfTheFirstCrawlAreNoCollapse(t *testing.T) {
 		s.crawl(time.Hour)
 		setDown(true, honest[:60]...)
 		s.expectRefusal(time.Hour, "against 100")
+	})
+}
+
+func TestABadThresholdCountsOnTheFirstDayToo(t *testing.T) {
+	simulate(t, func(s *sim) {
+		s.add(2, 5)
+		for host := range 40 {
+			s.add(2, 5, onHost(fmt.Sprint("12.0.1.", host)), func(_ int, v *fleet.Server) { v.MaxPlayers = 40 })
+		}
+		s.crawl(0)
+		s.options.Fakes.CrowdedPorts, s.options.Fakes.MaxSlots = 2, 32
+		s.expectRefusal(time.Hour, "against 42", "threshold")
 	})
 }
 
@@ -275,18 +301,22 @@ func TestHistoryAndBaselineAreBounded(t *testing.T) {
 func TestOneCrawlWithAWrongClockKeepsTheHistory(t *testing.T) {
 	for _, years := range []int{1, -1} {
 		simulate(t, func(s *sim) {
-			elder := s.add(1, 0)[0]
+			elder, napping := s.add(1, 10)[0], s.add(1, 0)[0]
 			s.crawl(0)
-			s.add(1, 0)
+			mirror := s.add(1, 0, copyOf(elder, 0))[0]
 			for range 47 {
 				s.crawl(time.Hour)
 			}
 			before := s.entry(elder.Address)
 			s.options.Now = func() time.Time { return time.Now().AddDate(years, 0, 0) }
+			setDown(true, napping)
 			s.crawl(time.Hour)
 			equal(s.t, "points with the wrong clock", len(s.last.History), 49)
 			s.options.Now = time.Now
+			setDown(false, napping)
 			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonMirror, mirror)
+			equal(s.t, "a silent server's first answer", s.entry(napping.Address).FirstSeen, before.FirstSeen)
 			points := s.last.History
 			equal(s.t, "points, and their span", []any{len(points), points[len(points)-1].At.Sub(points[0].At)}, []any{49, 49 * time.Hour})
 			if after := s.entry(elder.Address); !after.FirstSeen.Equal(before.FirstSeen) || !after.SeniorSince.Equal(before.SeniorSince) || after.Uptime.UpSeconds < before.Uptime.UpSeconds {

@@ -52,9 +52,12 @@ func (c *crawl) guard(next *snapshot.Snapshot, marks []snapshot.Mark) (baseline 
 	stale := c.now.Sub(c.previous.GeneratedAt).Abs() > guardWindow
 
 	counts := fmt.Sprintf("%s listed on their own answer, against %d at %s", phrase.Count(today.Hosts, "IP address"), best.Hosts, phrase.Time(best.At))
+	// A block list or a broken seed file can take newcomers too, and a few established servers must not vouch for that.
+	loss := review.MainLoss(next)
+	lostByInput := loss == snapshot.ReasonBlocked || loss == snapshot.ReasonNotAsked
 	switch {
 	case !review.Collapsed(best.Hosts, today.Hosts, c.GuardRatio):
-	case established > 0 && float64(today.Established) >= c.GuardRatio*float64(established):
+	case !lostByInput && established > 0 && float64(today.Established) >= c.GuardRatio*float64(established):
 		warning = fmt.Errorf("the list has shrunk: %s; that is accepted because the established servers still answer, and it lost newcomers", counts)
 		marks = slices.Clone(marks)
 		for i := range marks {
@@ -148,10 +151,17 @@ func (c *crawl) excuses(e *entry, s *snapshot.Server) bool {
 	case s.Reason == snapshot.ReasonNotAsked:
 		return !e.named && e.before.Reason != snapshot.ReasonNotAsked && !slices.ContainsFunc(e.before.Sources, c.mayHaveLostAddresses)
 	case s.Reason.IsFake():
-		// Most fakes pass one crawl. But the number of ports is known at once, so that verdict comes from a changed threshold.
-		return e.before.LastOK.Sub(e.before.FirstSeen) < newcomerAge && !slices.Contains(s.Fake.Grounds, snapshot.SignalFarm)
+		return e.before.LastOK.Sub(e.before.FirstSeen) < newcomerAge && mayPassOneCrawl(s)
 	}
 	return false
+}
+
+// mayPassOneCrawl reports whether a fake's verdict rests on something that it could hide from an earlier crawl, or that
+// had to be confirmed. Its ports and slots are known at once, so a new verdict on those alone comes from a changed threshold.
+func mayPassOneCrawl(s *snapshot.Server) bool {
+	return s.Reason == snapshot.ReasonImpossible || slices.ContainsFunc(s.Memory.Sightings, func(seen snapshot.Sighting) bool {
+		return slices.Contains(s.Fake.Grounds, seen.Code)
+	})
 }
 
 // mayHaveLostAddresses reports whether an address that a source no longer gives is lost, and not removed by the operator:

@@ -4,35 +4,26 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net/netip"
 
 	"github.com/rollcall-list/rollcall/a2s"
-	"github.com/rollcall-list/rollcall/internal/fleet"
 )
 
+// This example is compiled and not run: put a real server's address in.
 func Example() {
-	// A simulated server stands in for a real one.
-	server := &fleet.Server{Name: "Dust2 Only", Players: []fleet.Player{{Name: "Fox", Score: 12}}}
-	running, err := fleet.Start(1, server)
-	if err != nil {
-		log.Panic(err)
-	}
-	defer running.Close()
-
+	server := netip.MustParseAddrPort("203.0.113.5:27015")
 	client, err := a2s.NewClient(a2s.Options{Rate: 2000, HostRate: 100})
 	if err != nil {
 		log.Panic(err)
 	}
 	defer client.Close()
 
-	info, _, err := client.Info(context.Background(), server.Address)
+	info, _, err := client.Info(context.Background(), server)
 	if err != nil {
 		log.Panic(err)
 	}
-	fmt.Printf("%s: %d of %d on %s\n", info.Name, info.Players, info.MaxPlayers, info.Map)
-	for _, player := range client.Details(context.Background(), server.Address, a2s.Ask{Players: true}).Players {
-		fmt.Println(player.Name, player.Score)
+	fmt.Printf("%q: %d of %d on %q\n", info.Name, info.Players, info.MaxPlayers, info.Map)
+	for _, player := range client.Details(context.Background(), server, a2s.Ask{Players: true}).Players {
+		fmt.Printf("%q %d\n", player.Name, player.Score)
 	}
-	// Output:
-	// Dust2 Only: 1 of 32 on de_dust2
-	// Fox 12
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"log"
 	"net/netip"
+	"os"
 	"strings"
 	"testing"
 
@@ -149,9 +150,9 @@ func FuzzOpen(f *testing.F) {
 	})
 }
 
+// This example is compiled and not run: it needs a database that you have downloaded.
 func Example() {
-	// A made-up database, in place of os.ReadFile("dbip-country-lite.mmdb.gz").
-	data, err := geotest.Database(map[netip.Prefix]string{netip.MustParsePrefix("192.0.2.0/24"): "PL"})
+	data, err := os.ReadFile("dbip-country-lite.mmdb.gz")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -160,5 +161,4 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Println(db.Country(netip.MustParseAddr("192.0.2.7")))
-	// Output: PL
 }

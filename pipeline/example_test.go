@@ -1,50 +1,79 @@
 package pipeline_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log"
+	"maps"
 	"net/netip"
+	"slices"
+	"time"
 
 	"github.com/rollcall-list/rollcall/a2s"
-	"github.com/rollcall-list/rollcall/internal/fleet"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
-type ourServers []netip.AddrPort
+// ourServers is a source. Here it also stands in for the prober, which is otherwise an *a2s.Client.
+type ourServers map[netip.AddrPort]a2s.Info
 
 func (ourServers) Name() string { return "ours" }
 
 func (s ourServers) Fetch(context.Context) (pipeline.Harvest, error) {
-	return pipeline.Harvest{Addresses: s, Origin: pipeline.OriginOperator}, nil
+	return pipeline.Harvest{Addresses: slices.Collect(maps.Keys(s)), Origin: pipeline.OriginOperator}, nil
+}
+
+func (s ourServers) Info(_ context.Context, address netip.AddrPort) (*a2s.Info, time.Duration, error) {
+	info := s[address]
+	info.Folder, info.Protocol = "cstrike", 48
+	return &info, 0, nil
+}
+
+func (ourServers) Details(context.Context, netip.AddrPort, a2s.Ask) a2s.Details { return a2s.Details{} }
+
+func exampleOptions() pipeline.Options {
+	servers := ourServers{
+		netip.MustParseAddrPort("192.0.2.1:27015"): {Name: "GunGame 24/7", MaxPlayers: 32},
+		netip.MustParseAddrPort("192.0.2.2:27015"): {Name: "Always Full", Players: 200, MaxPlayers: 200},
+	}
+	options := pipeline.DefaultOptions()
+	options.Sources, options.Prober, options.AllowPrivate = []pipeline.Source{servers}, servers, true
+	return options
 }
 
 func Example() {
-	// Simulated servers stand in for real ones.
-	honest, fake := &fleet.Server{Name: "GunGame 24/7"}, &fleet.Server{Name: "Always Full", Claim: 200}
-	running, err := fleet.Start(1, honest, fake)
-	if err != nil {
-		log.Panic(err)
-	}
-	defer running.Close()
-
-	client, err := a2s.NewClient(a2s.Options{Rate: 2000, HostRate: 100})
-	if err != nil {
-		log.Panic(err)
-	}
-	defer client.Close()
-
-	options := pipeline.DefaultOptions()
-	options.Prober, options.AllowPrivate = client, true
-	options.Sources = []pipeline.Source{ourServers{honest.Address, fake.Address}}
-	result, err := pipeline.Run(context.Background(), options)
+	result, err := pipeline.Run(context.Background(), exampleOptions())
 	if err != nil {
 		log.Panic(err)
 	}
 	for _, server := range result.Servers {
-		fmt.Printf("%s (%s): %s\n", server.Answer.Name, server.GameMode, server.Reason)
+		fmt.Printf("%s (%s): %s\n", server.Name, server.GameMode, server.Reason)
 	}
 	// Output:
 	// GunGame 24/7 (GunGame): ok
 	// Always Full (Public): impossible
+}
+
+// A crawl is recorded once, and decided again with fake detection off.
+func ExampleDecide() {
+	options := exampleOptions()
+	seen, err := pipeline.Observe(context.Background(), options)
+	if err != nil {
+		log.Panic(err)
+	}
+	var recording bytes.Buffer
+	if err := seen.Write(&recording); err != nil {
+		log.Panic(err)
+	}
+
+	if seen, err = pipeline.ReadObservation(&recording); err != nil {
+		log.Panic(err)
+	}
+	options.Fakes = nil
+	decision, err := pipeline.Decide(seen, options)
+	if err != nil {
+		log.Panic(err)
+	}
+	fmt.Println(len(decision.Snapshot.Listed()), "listed")
+	// Output: 2 listed
 }

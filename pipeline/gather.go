@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rollcall-list/rollcall/internal/packed"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 )
@@ -79,10 +80,10 @@ func gather(ctx context.Context, o *Options) ([]observation.Source, error) {
 
 func fetch(ctx context.Context, from Source) (observation.Source, error) {
 	harvest, err := from.Fetch(ctx)
-	source := observation.Source{Origin: observation.Origin(harvest.Origin), Addresses: make([]observation.Address, 0, len(harvest.Addresses))}
+	source := observation.Source{Origin: observation.Origin(harvest.Origin), Addresses: make([]packed.Address, 0, len(harvest.Addresses))}
 	for _, address := range harvest.Addresses {
-		if packed, ok := observation.Pack(address); ok {
-			source.Addresses = append(source.Addresses, packed)
+		if a, ok := packed.From(address); ok {
+			source.Addresses = append(source.Addresses, a)
 		}
 	}
 	return source, err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/a2s"
+	"github.com/rollcall-list/rollcall/internal/packed"
 	"github.com/rollcall-list/rollcall/pipeline/internal/listing"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -32,15 +33,15 @@ func Inspect(ctx context.Context, o Options, address netip.AddrPort) (*Inspectio
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	packed, ok := observation.Pack(address)
+	given, ok := packed.From(address)
 	if !ok {
 		return nil, errors.New("pipeline: only an IPv4 address can be inspected")
 	}
 	// The last snapshot's servers take part unasked, so that a farm is not taken to have shrunk to one port.
-	o.OnlySeeds, o.AskAll, address = false, true, packed.AddrPort()
+	o.OnlySeeds, o.AskAll, address = false, true, given.AddrPort()
 	seen := &observation.Observation{
 		Started: o.Now().UTC(), Previous: o.Previous,
-		Sources: []observation.Source{{Origin: observation.OriginOperator, Addresses: []observation.Address{packed}}},
+		Sources: []observation.Source{{Origin: observation.OriginOperator, Addresses: []packed.Address{given}}},
 	}
 	var (
 		result   Inspection

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall-list/rollcall/a2s"
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/pipeline/internal/judge"
 	"github.com/rollcall-list/rollcall/pipeline/internal/listing"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
@@ -89,9 +90,9 @@ func (p *probe) all(ctx context.Context) ([]*visit, error) {
 		return nil, err
 	}
 	// The ports of a large host have waited, because if it is a farm there is nothing more to ask them.
-	if waiting := those(ordered, func(v *visit) bool { return v.mayBeFarm && v.Answered() }); len(waiting) > 0 {
+	if waiting := order.Filter(ordered, func(v *visit) bool { return v.mayBeFarm && v.Answered() }); len(waiting) > 0 {
 		convicted := p.roll.ConvictedByInfo(answersOf(visits), p.Now())
-		if err := p.round(ctx, those(waiting, func(v *visit) bool { return !convicted[v.Address] }), followUp); err != nil {
+		if err := p.round(ctx, order.Filter(waiting, func(v *visit) bool { return !convicted[v.Address] }), followUp); err != nil {
 			return nil, err
 		}
 	}

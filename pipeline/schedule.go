@@ -14,15 +14,11 @@ import (
 func inTurns(visits []*visit, seed uint64) (ordered []*visit) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	for turn := range listing.TurnFake + 1 {
-		some := those(visits, func(v *visit) bool { return v.turn == turn })
+		some := order.Filter(visits, func(v *visit) bool { return v.turn == turn })
 		random.Shuffle(len(some), func(i, j int) { some[i], some[j] = some[j], some[i] })
 		ordered = append(ordered, dealByHost(some)...)
 	}
 	return ordered
-}
-
-func those(visits []*visit, match func(*visit) bool) []*visit {
-	return slices.DeleteFunc(slices.Clone(visits), func(v *visit) bool { return !match(v) })
 }
 
 // dealByHost takes one port of each IP address at a time, so that a crowded one, which the host rate makes slow,
@@ -46,10 +42,10 @@ func dealByHost(visits []*visit) []*visit {
 // about the same time. That is more likely a blackout of our own network than so many deaths.
 func silentTogether(asked []*visit) (again []*visit) {
 	const window, leastSilent = 10, 5
-	asked = those(asked, func(v *visit) bool { return v.turn == listing.TurnAnswered })
+	asked = order.Filter(asked, func(v *visit) bool { return v.turn == listing.TurnAnswered })
 	silent := func(v *visit) bool { return !v.Answered() && !v.Banned }
 	for i, v := range asked {
-		if silent(v) && len(those(asked[max(i-window/2, 0):min(i+window/2+1, len(asked))], silent)) >= leastSilent {
+		if silent(v) && len(order.Filter(asked[max(i-window/2, 0):min(i+window/2+1, len(asked))], silent)) >= leastSilent {
 			again = append(again, v)
 		}
 	}

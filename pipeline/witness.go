@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rollcall-list/rollcall/internal/packed"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/serverlist"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
@@ -37,7 +38,7 @@ func hear(ctx context.Context, witness Witness) (observation.Source, error) {
 	heard := observation.Source{Origin: observation.Origin(min(origin, OriginPrivate)), Witness: &observation.Witness{GeneratedAt: s.GeneratedAt.UTC()}}
 	for i := range s.Servers {
 		server := &s.Servers[i]
-		address, ok := observation.Pack(server.Address)
+		address, ok := packed.From(server.Address)
 		if !ok || !server.Listed || server.Reason != snapshot.ReasonOK || server.Answer == nil {
 			continue
 		}

@@ -13,6 +13,9 @@ const (
 	WitnessMaxAge = 3 * time.Hour
 )
 
+// LowestPort is the lowest that is probed on a stranger's word. Those below belong to other services. No setting changes it.
+const LowestPort = 1024
+
 // Probing.
 const (
 	Rate         = 2000

@@ -1,5 +1,10 @@
-// Package order sorts and groups without depending on a map's order, so that equal input gives equal output.
+// Package order compares, filters and groups without depending on a map's order, so that equal input gives equal output.
 package order
+
+import (
+	"slices"
+	"time"
+)
 
 // TrueFirst compares two booleans for a sort that puts true before false.
 func TrueFirst(a, b bool) int {
@@ -10,6 +15,19 @@ func TrueFirst(a, b bool) int {
 		return -1
 	}
 	return 1
+}
+
+// NotAfter pulls back a remembered time that a clock which jumped has left in the future, where it would stay for ever.
+func NotAfter(t, now time.Time) time.Time {
+	if t.After(now) {
+		return now
+	}
+	return t
+}
+
+// Filter returns a new slice of the items that match, in their order.
+func Filter[T any](items []T, match func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !match(item) })
 }
 
 // GroupBy gathers the items that have one key. It keeps their order, between groups and within them.

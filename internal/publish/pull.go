@@ -13,6 +13,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/input"
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/target"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -59,7 +60,7 @@ func Pull(ctx context.Context, cfg *config.Config, console cli.Console) error {
 // newest returns the visit that found the latest snapshot, or nil. A snapshot that another continues is left out
 // first, or else a clock that jumped would make the answer depend on the order of the targets.
 func newest(visits []*visit) (best *visit) {
-	answered := slices.DeleteFunc(slices.Clone(visits), func(v *visit) bool { return v.err != nil || v.published == nil })
+	answered := order.Filter(visits, func(v *visit) bool { return v.err == nil && v.published != nil })
 	for _, v := range answered {
 		s := v.published.snapshot
 		overtaken := slices.ContainsFunc(answered, func(other *visit) bool { return continues(other.published.snapshot, s) })

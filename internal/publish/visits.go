@@ -14,6 +14,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/internal/target"
 )
 
@@ -69,7 +70,7 @@ func Choose(urls, publicURLs []string, configured []config.Target) ([]config.Tar
 	var chosen []config.Target
 	for i, url := range urls {
 		named := config.Target{URL: url}
-		known := slices.DeleteFunc(slices.Clone(configured), func(t config.Target) bool { return !samePlace(t, named) })
+		known := order.Filter(configured, func(t config.Target) bool { return samePlace(t, named) })
 		if len(known) == 0 {
 			known = append(known, named)
 		}

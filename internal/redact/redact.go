@@ -60,11 +60,11 @@ func mayHidePassword(u *url.URL, afterScheme string) bool {
 
 // mayBeInQuery reports whether an @ that follows this text may be part of a key, and not the end of a password.
 func mayBeInQuery(before string) bool {
-	mark := strings.IndexAny(before, "?#")
-	if mark < 0 {
+	queryStart := strings.IndexAny(before, "?#")
+	if queryStart < 0 {
 		return false
 	}
-	_, password, _ := strings.Cut(before[:mark], ":")
+	_, password, _ := strings.Cut(before[:queryStart], ":")
 	return strings.Trim(password, "0123456789") == "" || strings.ContainsAny(before, "/=@")
 }
 

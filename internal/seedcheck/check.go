@@ -17,6 +17,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/crawl"
+	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/source"
@@ -28,7 +29,6 @@ const (
 	maxFileBytes   = 64 << 20
 	maxAdded       = 20
 	maxQuotedBytes = 400
-	lowestPort     = 1024
 	probeTimeout   = 30 * time.Second
 )
 
@@ -155,8 +155,8 @@ func (c check) probeAll(ctx context.Context, added []address.Address) error {
 
 // probe adds the verdict on one address to the summary, and reports whether it would be listed.
 func (c check) probe(ctx context.Context, name string, a netip.AddrPort) bool {
-	if a.Port() < lowestPort {
-		c.quote(fmt.Sprintf("%s: not probed, because its port is below %d", name, lowestPort))
+	if a.Port() < defaults.LowestPort {
+		c.quote(fmt.Sprintf("%s: not probed, because its port is below %d", name, defaults.LowestPort))
 		return false
 	}
 	verdict, err := c.inspect(ctx, a)

@@ -1,26 +1,14 @@
 package source
 
 import (
-	"encoding/binary"
 	"fmt"
 	"hash/maphash"
 	"math"
 	"net/netip"
 	"slices"
+
+	"github.com/rollcall-list/rollcall/internal/packed"
 )
-
-// A packedAddress is an IPv4 address and a port, as a master sends them. A netip.AddrPort takes 32 bytes.
-type packedAddress [6]byte
-
-func pack(a netip.AddrPort) (p packedAddress) {
-	*(*[4]byte)(p[:]) = a.Addr().As4()
-	binary.BigEndian.PutUint16(p[4:], a.Port())
-	return p
-}
-
-func (p packedAddress) unpack() netip.AddrPort {
-	return netip.AddrPortFrom(netip.AddrFrom4([4]byte(p[:])), binary.BigEndian.Uint16(p[4:]))
-}
 
 // An addressSet collects one source's distinct IPv4 addresses in order, up to a limit.
 //
@@ -28,7 +16,7 @@ func (p packedAddress) unpack() netip.AddrPort {
 // and takes under 9 bytes an address, a tenth of what a slice and a map would.
 type addressSet struct {
 	limit int
-	list  []packedAddress
+	list  []packed.Address
 	// slots is a hash table with linear probing, of which a fifth stays empty. To fit in 16 bits, a slot holds not an
 	// address's place in list, but the number, from 1, of the run of runLength addresses that it is in.
 	slots     []uint16
@@ -46,9 +34,9 @@ func (s *addressSet) add(a netip.AddrPort) error {
 	if len(s.list) == cap(s.list) && len(s.list) < s.limit {
 		s.grow()
 	}
-	p := pack(a)
+	p, isIPv4 := packed.From(a)
 	switch slot := s.slot(p); {
-	case *slot != 0:
+	case !isIPv4, *slot != 0:
 	case len(s.list) == s.limit:
 		return fmt.Errorf("%w of %d addresses", errTooMany, s.limit)
 	default:
@@ -61,7 +49,7 @@ func (s *addressSet) add(a netip.AddrPort) error {
 func (s *addressSet) runAt(place int) uint16 { return uint16(place/s.runLength + 1) }
 
 // slot returns a slot whose run holds p, or the empty one where p belongs.
-func (s *addressSet) slot(p packedAddress) *uint16 {
+func (s *addressSet) slot(p packed.Address) *uint16 {
 	i := int(maphash.Bytes(s.seed, p[:]) % uint64(len(s.slots)))
 	for s.slots[i] != 0 {
 		end := int(s.slots[i]) * s.runLength
@@ -77,7 +65,7 @@ func (s *addressSet) slot(p packedAddress) *uint16 {
 
 func (s *addressSet) grow() {
 	room := min(max(4*len(s.list), 256), s.limit)
-	s.list = append(make([]packedAddress, 0, room), s.list...)
+	s.list = append(make([]packed.Address, 0, room), s.list...)
 	s.slots = make([]uint16, room+room/4+1)
 	for place, p := range s.list {
 		*s.slot(p) = s.runAt(place)
@@ -87,7 +75,7 @@ func (s *addressSet) grow() {
 func (s *addressSet) unpack() []netip.AddrPort {
 	addresses := make([]netip.AddrPort, len(s.list))
 	for i, p := range s.list {
-		addresses[i] = p.unpack()
+		addresses[i] = p.AddrPort()
 	}
 	return addresses
 }

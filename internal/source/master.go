@@ -13,6 +13,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/netscope"
+	"github.com/rollcall-list/rollcall/internal/packed"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
@@ -29,7 +30,7 @@ const (
 	maxIdlePages = 2
 
 	pageHeader  = "\xff\xff\xff\xff\x66\x0a"
-	entryBytes  = len(packedAddress{})
+	entryBytes  = len(packed.Address{})
 	regionWorld = 0xFF
 )
 
@@ -174,7 +175,7 @@ func (s *masterSession) take(got *answer, entries []netip.AddrPort, terminated b
 func parsePage(datagram []byte) (entries []netip.AddrPort, terminated, ok bool) {
 	rest, ok := bytes.CutPrefix(datagram, []byte(pageHeader))
 	for ; ok && len(rest) >= entryBytes; rest = rest[entryBytes:] {
-		entry := packedAddress(rest).unpack()
+		entry := packed.Address(rest).AddrPort()
 		// Some masters start a page with the zero address that they were asked for, so only a final one ends the list.
 		if terminated = entry == listStart; !terminated {
 			entries = append(entries, entry)

@@ -81,7 +81,7 @@ func (l *seedList) resolve(ctx context.Context, resolver address.Resolver) error
 		if host < len(l.hosts) && l.hosts[host].place == place {
 			next, host = found[host], host+1
 		} else {
-			next, place = []netip.AddrPort{written[place].unpack()}, place+1
+			next, place = []netip.AddrPort{written[place].AddrPort()}, place+1
 		}
 		for _, a := range next {
 			if err := l.addresses.add(a); err != nil {

@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -67,15 +66,9 @@ func InParallel[Item, Result any](items []Item, lookUp func(Item) (Result, error
 	return results, errs
 }
 
-// unpacking lets one source at a time turn its addresses into a harvest, which is four times as large until the pipeline
-// has packed it. Sources that stall all end at the same deadline. It guards no data, only the process's memory.
-var unpacking sync.Mutex
-
 // outside returns the harvest of a source that is not the operator's own. It is the last use of found.
 func outside(found *addressSet, public bool) pipeline.Harvest {
 	found.slots = nil
-	unpacking.Lock()
-	defer unpacking.Unlock()
 	if public {
 		return pipeline.Harvest{Addresses: found.unpack(), Origin: pipeline.OriginPublic}
 	}

@@ -21,7 +21,7 @@ func (d *dossier) details() details {
 func (in *inquiry) findSameEngines(contenders []*dossier) (copies []copying) {
 	isCopy := map[*dossier]bool{}
 	for _, identity := range []func(*dossier) uint64{func(d *dossier) uint64 { return uint64(d.challenge()) }, (*dossier).steamID} {
-		for _, sharers := range order.GroupBy(those(contenders, func(d *dossier) bool { return identity(d) != 0 && !isCopy[d] }), identity) {
+		for _, sharers := range order.GroupBy(order.Filter(contenders, func(d *dossier) bool { return identity(d) != 0 && !isCopy[d] }), identity) {
 			if len(sharers) == 1 {
 				continue
 			}
@@ -32,7 +32,7 @@ func (in *inquiry) findSameEngines(contenders []*dossier) (copies []copying) {
 					continue
 				}
 				slices.SortFunc(group, in.precedence(nil))
-				for _, d := range those(group[1:], func(d *dossier) bool { return !contradict(d, group[0]) }) {
+				for _, d := range order.Filter(group[1:], func(d *dossier) bool { return !contradict(d, group[0]) }) {
 					isCopy[d] = true
 					copies = append(copies, copying{mirror: d, original: group[0], signal: snapshot.Signal{Code: snapshot.SignalSameEngine, Count: len(group)}})
 				}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -117,7 +118,7 @@ func (d *dossier) lastSighting(code snapshot.SignalCode) (snapshot.Sighting, boo
 		return snapshot.Sighting{}, false
 	}
 	last := d.lastSightings[i]
-	last.Since, last.Seen = d.notAfterNow(last.Since), d.notAfterNow(last.Seen)
+	last.Since, last.Seen = order.NotAfter(last.Since, d.now), order.NotAfter(last.Seen, d.now)
 	return last, true
 }
 

@@ -21,7 +21,7 @@ type HandshakeTally struct {
 func (t HandshakeTally) Ignored() bool { return 2*t.Silent > t.Asked }
 
 func tallyHandshakes(dossiers []*dossier) (tally HandshakeTally) {
-	asked := those(dossiers, func(d *dossier) bool { return d.answered() && len(d.Seen.Handshakes) > 0 && d.lastVerdict == nil })
+	asked := order.Filter(dossiers, func(d *dossier) bool { return d.answered() && len(d.Seen.Handshakes) > 0 && d.lastVerdict == nil })
 	hosts, silentHosts := order.Runs(asked, func(d *dossier) netip.Addr { return d.Address.Addr() }), 0
 	for _, ports := range hosts {
 		silent := count(ports, (*dossier).silentToHandshake)

@@ -50,10 +50,6 @@ func most(group []*dossier, match func(*dossier) bool) bool {
 	return 2*count(group, match) > len(group)
 }
 
-func those(group []*dossier, match func(*dossier) bool) []*dossier {
-	return slices.DeleteFunc(slices.Clone(group), func(d *dossier) bool { return !match(d) })
-}
-
 // crowded reports whether a host has enough servers for their likeness to mean something, but too few to be a farm by
 // their number alone.
 func (in *inquiry) crowded(ports []*dossier) bool {
@@ -71,7 +67,7 @@ func (d *dossier) original() netip.AddrPort {
 // distinctServers leaves out the ports that are second addresses of a server on the same host. They must not make a
 // crowd against their own original.
 func distinctServers(ports []*dossier) []*dossier {
-	return those(ports, func(d *dossier) bool { return d.original() == d.Address || d.original().Addr() != d.Address.Addr() })
+	return order.Filter(ports, func(d *dossier) bool { return d.original() == d.Address || d.original().Addr() != d.Address.Addr() })
 }
 
 // examineHost finds the signals that show among the ports of one IP address.
@@ -101,11 +97,11 @@ func (in *inquiry) examineHost(ports []*dossier) {
 func findSameFreeSlots(ports []*dossier) {
 	const leastFree, leastServers, leastSizes = 3, 5, 3
 	free := func(d *dossier) int { return d.answer.MaxPlayers - d.answer.Players }
-	unproven := those(ports, func(d *dossier) bool { return d.claimedHumans() > 0 && free(d) >= leastFree && !d.hasOwnPeople() })
+	unproven := order.Filter(ports, func(d *dossier) bool { return d.claimedHumans() > 0 && free(d) >= leastFree && !d.hasOwnPeople() })
 	for _, group := range order.GroupBy(unproven, free) {
 		sizes := order.GroupBy(group, func(d *dossier) int { return d.answer.MaxPlayers })
 		if len(group) >= leastServers && len(sizes) >= leastSizes && 5*len(group) >= 3*len(ports) {
-			for _, d := range those(group, (*dossier).answered) {
+			for _, d := range order.Filter(group, (*dossier).answered) {
 				d.noteSighting(sighting(snapshot.SignalSameFreeSlots, len(group), len(ports)))
 			}
 		}
@@ -147,7 +143,7 @@ func (t *trial) convictSmallFarm(ports []*dossier) {
 		}
 	}
 
-	if tricky := those(ports, func(d *dossier) bool { return usesSortTrick(d.answer.Name) }); 5*len(tricky) >= 4*len(ports) {
+	if tricky := order.Filter(ports, func(d *dossier) bool { return usesSortTrick(d.answer.Name) }); 5*len(tricky) >= 4*len(ports) {
 		t.convictLifeless(tricky, snapshot.SignalSortTrickHost, len(ports))
 	}
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -120,7 +121,7 @@ func openInquiry(subjects []Subject, t *Thresholds, now time.Time) *inquiry {
 // investigate finds every signal, and gives the verdicts that a single proof decides.
 func investigate(subjects []Subject, t *Thresholds, now time.Time) *inquiry {
 	in := openInquiry(subjects, t, now)
-	open := slices.DeleteFunc(slices.Clone(in.all), func(d *dossier) bool { return d.answered() && d.conviction != nil })
+	open := order.Filter(in.all, func(d *dossier) bool { return !d.answered() || d.conviction == nil })
 	in.handshakes = tallyHandshakes(open)
 	for _, d := range open {
 		d.examineRoster()

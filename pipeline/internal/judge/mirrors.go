@@ -26,9 +26,9 @@ func (in *inquiry) convictMirrors(dossiers []*dossier) {
 			d.carry(last.Code)
 		}
 	}
-	contenders := those(dossiers, func(d *dossier) bool { return d.answered() && !d.provenFake() })
+	contenders := order.Filter(dossiers, func(d *dossier) bool { return d.answered() && !d.provenFake() })
 	in.noteCopies(in.findSameEngines(contenders))
-	in.noteCopies(in.findRelayedRosters(those(contenders, func(d *dossier) bool { return !d.copying && d.recognisable() })))
+	in.noteCopies(in.findRelayedRosters(order.Filter(contenders, func(d *dossier) bool { return !d.copying && d.recognisable() })))
 	for _, d := range dossiers {
 		d.convictOnProof(snapshot.ReasonMirror, snapshot.SignalSameEngine)
 		d.convictOnProof(snapshot.ReasonMirror, snapshot.SignalMirror)

@@ -9,11 +9,11 @@ import (
 
 // groupNamesakes returns the groups of many servers with one name, the most senior first in each.
 func (in *inquiry) groupNamesakes(dossiers []*dossier) [][]*dossier {
-	groups := order.GroupBy(those(dossiers, (*dossier).inCrowds), func(d *dossier) string { return d.name })
+	groups := order.GroupBy(order.Filter(dossiers, (*dossier).inCrowds), func(d *dossier) string { return d.name })
 	groups = slices.DeleteFunc(groups, func(group []*dossier) bool { return len(group) < in.Namesakes })
 	for _, group := range groups {
 		slices.SortStableFunc(group, bySeniority)
-		for _, d := range those(group, (*dossier).answered) {
+		for _, d := range order.Filter(group, (*dossier).answered) {
 			d.noteFact(snapshot.SignalSharedName, len(group), 0)
 		}
 	}
@@ -31,7 +31,7 @@ func (t *trial) convictNamesakes(group []*dossier) {
 		if !tally.damning(group[0].name, t.Namesakes) {
 			continue
 		}
-		equals := those(group[start:end], (*dossier).answered)
+		equals := order.Filter(group[start:end], (*dossier).answered)
 		var spared *dossier
 		if start == 0 && len(equals) > 0 {
 			spared = t.standsOut(equals)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -174,7 +175,7 @@ func (d *dossier) lastRoster() (digest string, since time.Time) {
 	if d.Before == nil {
 		return "", time.Time{}
 	}
-	return d.Before.Memory.Roster, d.notAfterNow(d.Before.Memory.RosterSince)
+	return d.Before.Memory.Roster, order.NotAfter(d.Before.Memory.RosterSince, d.now)
 }
 
 // timedSeats leaves out the players whose time is zero, which some firewalls give to all.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -58,7 +59,7 @@ func (d *dossier) open(s Subject, now time.Time) {
 		d.answer, d.lastSightings = before.Answer, sightingsOf(before)
 		if before.Fake != nil && before.Fake.Reason.IsFake() && !s.Exempt && now.Sub(before.Fake.ConfirmedAt) < evidenceLife {
 			last := *before.Fake
-			last.ConfirmedAt = d.notAfterNow(last.ConfirmedAt)
+			last.ConfirmedAt = order.NotAfter(last.ConfirmedAt, d.now)
 			d.lastVerdict = &last
 		}
 	}
@@ -90,14 +91,6 @@ func sightingsOf(s *snapshot.Server) (sightings []snapshot.Sighting) {
 		sightings = append(sightings, sighting)
 	}
 	return sightings
-}
-
-// notAfterNow pulls back a remembered time that a clock which jumped has left in the future.
-func (d *dossier) notAfterNow(t time.Time) time.Time {
-	if t.After(d.now) {
-		return d.now
-	}
-	return t
 }
 
 func (d *dossier) answered() bool { return d.Seen.Answered() }

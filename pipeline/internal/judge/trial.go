@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -119,7 +120,7 @@ func (d *dossier) ruling(inTrial *conviction, suspected bool) Ruling {
 	all := d.findings
 	if inTrial != nil {
 		r.Fake, r.LosesSeniority = inTrial.verdict, inTrial.copied
-		all = slices.Concat(all, slices.DeleteFunc(slices.Clone(inTrial.grounds), func(f finding) bool { return all.has(f.Code) }))
+		all = slices.Concat(all, order.Filter(inTrial.grounds, func(f finding) bool { return !all.has(f.Code) }))
 	} else if d.conviction != nil {
 		r.Fake = d.conviction.verdict
 	}

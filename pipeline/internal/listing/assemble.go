@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -17,7 +18,7 @@ func (c *crawl) account(servers []snapshot.Server) []snapshot.Source {
 	failingSince := map[string]time.Time{}
 	if c.previous != nil {
 		for _, source := range c.previous.Sources {
-			failingSince[source.Name] = notAfter(source.FailingSince, c.now)
+			failingSince[source.Name] = order.NotAfter(source.FailingSince, c.now)
 		}
 	}
 	// For each server: how many sources name it, and the last of them, counting from 1.

@@ -27,7 +27,7 @@ func (r *Roll) classify(e *entry) mode {
 		return last
 	case !e.fit || r.Modes == nil:
 		return mode{}
-	case flooded(e.seen.Info()) && e.keptName() && last.name != "":
+	case flooded(e.seen.Info()) && e.sameNameAsBefore() && last.name != "":
 		last.why = "its last full answer, because a flooded server leaves out its description"
 		return last
 	}
@@ -43,7 +43,7 @@ func (r *Roll) classify(e *entry) mode {
 		if match := r.Cvars.Match(modeText(e.seen.Info()), values); match.Decided {
 			return mode{match.Mode, match.Why, match.Mode}
 		}
-	case e.seen.Rules == nil && last.fromCvars != "" && e.keptName():
+	case e.seen.Rules == nil && last.fromCvars != "" && e.sameNameAsBefore():
 		// The first release remembered the mode, and not the cvars that named it.
 		return mode{last.fromCvars, "its cvars, when it last gave them", last.fromCvars}
 	}

@@ -4,18 +4,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 const historySpan = 30 * day
-
-// notAfter pulls back a time that a clock which jumped has left in the future, where it would stay for ever.
-func notAfter(t, now time.Time) time.Time {
-	if t.After(now) {
-		return now
-	}
-	return t
-}
 
 // clockRange returns the earliest and the latest that the true time may be. Both are now, unless the clock has jumped
 // since the last crawl: then either crawl may be the wrong one, and nothing that would be lost for good is given up yet.
@@ -37,7 +30,7 @@ func (r *Roll) clockRange(now time.Time) (earliest, latest time.Time) {
 // notAfterClock is notAfter for the times that order servers by age.
 func (r *Roll) notAfterClock(t, now time.Time) time.Time {
 	_, latest := r.clockRange(now)
-	return notAfter(t, latest)
+	return order.NotAfter(t, latest)
 }
 
 // history returns the last 30 days with today's point, which replaces any other of its hour.

@@ -82,7 +82,7 @@ func (r *Roll) cvarsAt(e *entry, wanted string) time.Time {
 		return time.Time{}
 	}
 	was, is := e.before.Answer, e.answer
-	if !e.keptName() || !judge.SameName(was.Description, is.Description) || was.MaxPlayers != is.MaxPlayers || mapKind(was.Map) != mapKind(is.Map) {
+	if !e.sameNameAsBefore() || !judge.SameName(was.Description, is.Description) || was.MaxPlayers != is.MaxPlayers || mapKind(was.Map) != mapKind(is.Map) {
 		return time.Time{}
 	}
 	return e.before.Memory.CvarsAt

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/pipeline/internal/judge"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
@@ -71,7 +72,7 @@ func Decide(seen *observation.Observation, settings *Settings) *Decision {
 		c.stamp(&servers[i], &c.entries[i])
 	}
 	sources, marks := c.account(servers), c.recentMarks(servers)
-	c.markStrangersToForget(servers)
+	c.forgetStrangers(servers)
 	d.Snapshot = c.assemble(trim(arrange(servers, listed), maxServerBytes), sources)
 
 	if d.Refusal = c.refuseEmpty(d.Snapshot); d.Refusal == nil {
@@ -176,7 +177,7 @@ func (c *crawl) silence(e *entry) (snapshot.Reason, string) {
 	case c.onGrace(e, c.now):
 		return snapshot.ReasonGrace, fmt.Sprintf("%s, and stays listed until %s.", what, phrase.Time(e.missingSince(c.now).Add(c.Grace)))
 	case e.known():
-		return reason, fmt.Sprintf("%s; it last answered at %s.", what, phrase.Time(notAfter(e.before.LastSeen, c.now)))
+		return reason, fmt.Sprintf("%s; it last answered at %s.", what, phrase.Time(order.NotAfter(e.before.LastSeen, c.now)))
 	}
 	return reason, what + "."
 }

@@ -2,9 +2,9 @@ package listing
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/pipeline/internal/judge"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -74,15 +74,15 @@ func (r *Roll) currentCvars(e *entry) []snapshot.Cvar {
 		return r.wantedAmong(e.seen.Rules.Cvars)
 	case !e.known():
 		return nil
-	case e.seen.Answered() && !e.keptName():
+	case e.seen.Answered() && !e.sameNameAsBefore():
 		// A new name may be a new owner's, with other mods. But it is no way round a block.
-		return slices.DeleteFunc(slices.Clone(e.before.Memory.Cvars), func(cvar snapshot.Cvar) bool { return r.blocks.findCvar(cvar) == nil })
+		return order.Filter(e.before.Memory.Cvars, func(cvar snapshot.Cvar) bool { return r.blocks.findCvar(cvar) != nil })
 	}
 	return e.before.Memory.Cvars
 }
 
-// keptName reports whether a server that answered has the name that it had in the last snapshot, numbers aside.
-func (e *entry) keptName() bool {
+// sameNameAsBefore reports whether a server that answered has the name that it had in the last snapshot, numbers aside.
+func (e *entry) sameNameAsBefore() bool {
 	return e.known() && e.before.Answer != nil && judge.SameName(e.before.Name, e.answer.Name)
 }
 
@@ -90,7 +90,7 @@ func (e *entry) blockedByOperator() bool { return e.bar != nil && e.bar.byOperat
 
 // missingSince returns the time of the first crawl that missed a known server, if it is missing now.
 func (c *candidate) missingSince(now time.Time) time.Time {
-	return notAfter(cmp.Or(c.before.MissingSince, now), now)
+	return order.NotAfter(cmp.Or(c.before.MissingSince, now), now)
 }
 
 // onGrace reports whether a server that does not answer is still within its grace.

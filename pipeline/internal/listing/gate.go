@@ -13,10 +13,7 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-const (
-	lowestPort        = 1024
-	usualPortsPerHost = 128
-)
+const usualPortsPerHost = 128
 
 // gate is the one place that decides what may be probed. Sources are strangers, and a crawl must not be their weapon.
 func (r *Roll) gate() {
@@ -75,7 +72,7 @@ func (r *Roll) barAddress(c *candidate) *bar {
 		return &bar{reason: snapshot.ReasonNotPublic, evidence: "Its address is not on the public Internet."}
 	case !netscope.Public(ip) && c.origin == observation.OriginPublic && !remembered:
 		return &bar{reason: snapshot.ReasonNotPublic, evidence: "Its address is not on the public Internet, and only a public source named it."}
-	case port < lowestPort && c.origin != observation.OriginOperator:
+	case port < defaults.LowestPort && c.origin != observation.OriginOperator:
 		return &bar{reason: snapshot.ReasonLowPort, evidence: "Only outside sources named it, and ports below 1024 are not probed on their word."}
 	}
 	return nil

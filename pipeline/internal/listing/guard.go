@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/review"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
@@ -179,7 +180,7 @@ func (c *crawl) mayHaveLostAddresses(name string) bool {
 // appendMark keeps only the marks that can yet be the best, at most one an hour, and today's.
 func appendMark(marks []snapshot.Mark, today snapshot.Mark) (kept []snapshot.Mark) {
 	for _, m := range marks {
-		m.At = notAfter(m.At, today.At)
+		m.At = order.NotAfter(m.At, today.At)
 		sameHour := len(kept) > 0 && m.At.Sub(kept[len(kept)-1].At) < time.Hour
 		if (m.Hosts > today.Hosts || m.Established > today.Established) && today.At.Sub(m.At) <= guardWindow && !sameHour {
 			kept = append(kept, m)

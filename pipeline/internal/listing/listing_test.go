@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/packed"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -61,10 +62,10 @@ func TestOverflowCutsTheTail(t *testing.T) {
 	}
 }
 
-func deadAddresses(network byte, n int) []observation.Address {
-	addresses := make([]observation.Address, n)
+func deadAddresses(network byte, n int) []packed.Address {
+	addresses := make([]packed.Address, n)
 	for i := range addresses {
-		addresses[i] = observation.Address{network, byte(i >> 16), byte(i >> 8), byte(i), 0x69, 0x87}
+		addresses[i] = packed.Address{network, byte(i >> 16), byte(i >> 8), byte(i), 0x69, 0x87}
 	}
 	return addresses
 }
@@ -77,7 +78,7 @@ func TestOutsideSourcesShareOneBudget(t *testing.T) {
 	}}
 	veteran := seen.Sources[0].Addresses[AddressBudget-1]
 	seen.Previous = &snapshot.Snapshot{Servers: []snapshot.Server{{Address: veteran.AddrPort(), LastSeen: now}}}
-	tried := map[observation.Address]bool{}
+	tried := map[packed.Address]bool{}
 	for seen.Previous.Sequence = range 3 {
 		shared := ShareBudget(seen, &Settings{})
 		got := []int{len(shared[0].Addresses), len(shared[1].Addresses), len(shared[2].Addresses), len(shared[3].Addresses), shared[1].Skipped}

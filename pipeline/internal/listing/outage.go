@@ -35,7 +35,7 @@ type silentHost struct {
 
 // silentFrom returns the hosts that were first missed at start or later.
 func (r *region) silentFrom(start time.Time) []silentHost {
-	return slices.DeleteFunc(slices.Clone(r.silent), func(h silentHost) bool { return h.since.Before(start) })
+	return order.Filter(r.silent, func(h silentHost) bool { return !h.since.Before(start) })
 }
 
 // outageStart returns the first crawl that missed a fifth of the region at once. A host that was missed earlier died alone.

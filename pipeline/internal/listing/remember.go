@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/pipeline/internal/judge"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -25,7 +26,7 @@ func (c *crawl) remember(e *entry, ruling *judge.Ruling) snapshot.Server {
 		_, s.SeniorSince = c.clockRange(c.now)
 	}
 	if before := e.before; e.known() {
-		s.FirstSeen, s.LastSeen, s.LastOK = c.notAfterClock(before.FirstSeen, c.now), notAfter(before.LastSeen, c.now), notAfter(before.LastOK, c.now)
+		s.FirstSeen, s.LastSeen, s.LastOK = c.notAfterClock(before.FirstSeen, c.now), order.NotAfter(before.LastSeen, c.now), order.NotAfter(before.LastOK, c.now)
 		s.MissingSince, s.Uptime, s.Busy = e.missingSince(c.now), before.Uptime, before.Busy
 		s.Handshake, s.ChallengesInfo = before.Handshake, before.ChallengesInfo
 		if e.seen != nil {
@@ -37,7 +38,7 @@ func (c *crawl) remember(e *entry, ruling *judge.Ruling) snapshot.Server {
 		s.FirstSeen, s.LastSeen, s.MissingSince = cmp.Or(s.FirstSeen, c.now), c.now, time.Time{}
 		s.Handshake, s.ChallengesInfo = handshakeOf(e.seen), e.seen.Info().Challenged
 	case word != nil:
-		if at := notAfter(word.at, c.now.Add(-time.Nanosecond)); at.After(s.LastSeen) {
+		if at := order.NotAfter(word.at, c.now.Add(-time.Nanosecond)); at.After(s.LastSeen) {
 			s.LastSeen = at
 		}
 		s.FirstSeen, s.MissingSince = cmp.Or(s.FirstSeen, s.LastSeen), time.Time{}

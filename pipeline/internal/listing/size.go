@@ -23,9 +23,9 @@ const (
 // forget marks a server that trim is to take out.
 func forget(s *snapshot.Server) { s.Reason = "" }
 
-// markStrangersToForget keeps addresses that never answered from filling the snapshot. Blocked ones go last, because
+// forgetStrangers keeps addresses that never answered from filling the snapshot. Blocked ones go last, because
 // their entries keep them blocked while a block list cannot be read. The servers are in the order of the entries.
-func (c *crawl) markStrangersToForget(servers []snapshot.Server) {
+func (c *crawl) forgetStrangers(servers []snapshot.Server) {
 	var strangers []*snapshot.Server
 	most := 0
 	for i := range servers {

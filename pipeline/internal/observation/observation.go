@@ -5,11 +5,10 @@
 package observation
 
 import (
-	"encoding/binary"
-	"errors"
 	"net/netip"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/packed"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -46,7 +45,7 @@ type Source struct {
 	Origin Origin `json:"origin"`
 	Error  string `json:"error,omitempty"`
 	// Addresses are in the source's own order.
-	Addresses []Address `json:"addresses"`
+	Addresses []packed.Address `json:"addresses"`
 	// Skipped counts the addresses that it gave beyond its share of the budget. They are not in Addresses.
 	Skipped int `json:"skipped,omitzero"`
 	// Witness is nil unless the source is another Rollcall.
@@ -79,39 +78,6 @@ const (
 	OriginPrivate
 	OriginOperator
 )
-
-// An Address is an IPv4 address and a port in a fifth of a netip.AddrPort's size, because sources name millions.
-type Address [6]byte
-
-// Pack returns false for an address that is not IPv4.
-func Pack(a netip.AddrPort) (packed Address, ok bool) {
-	ip := a.Addr().Unmap()
-	if !ip.Is4() {
-		return packed, false
-	}
-	*(*[4]byte)(packed[:]) = ip.As4()
-	binary.BigEndian.PutUint16(packed[4:], a.Port())
-	return packed, true
-}
-
-// AddrPort undoes [Pack].
-func (a Address) AddrPort() netip.AddrPort {
-	return netip.AddrPortFrom(netip.AddrFrom4([4]byte(a[:4])), binary.BigEndian.Uint16(a[4:]))
-}
-
-// MarshalText writes IP:PORT.
-func (a Address) MarshalText() ([]byte, error) { return a.AddrPort().MarshalText() }
-
-// UnmarshalText reads IP:PORT.
-func (a *Address) UnmarshalText(text []byte) error {
-	parsed, _ := netip.ParseAddrPort(string(text))
-	packed, ok := Pack(parsed)
-	if !ok {
-		return errors.New("it is no IPv4 address with a port")
-	}
-	*a = packed
-	return nil
-}
 
 // A Server is all that one address answered.
 type Server struct {

@@ -15,6 +15,9 @@ import (
 // maxValueBytes limits an address, a reason or a name in JSON and KeyValues.
 const maxValueBytes = 1 << 10
 
+// errZeroBytes is for what a crash or a full disk leaves in the place of a file's lines.
+var errZeroBytes = errors.New("this line is filled with zero bytes, so the file is probably damaged")
+
 // An entry is one thing that a list names. A seed is always an address; a block may be a network or a name pattern.
 type entry struct {
 	address.Range
@@ -64,7 +67,7 @@ func (r *reader) readNext() error {
 	if err != nil {
 		return err
 	}
-	start := bytes.TrimLeftFunc(bytes.TrimLeft(next, "\n"), func(c rune) bool { return c == ',' || isBlank(c) })
+	start := bytes.TrimLeftFunc(bytes.TrimLeft(next, "\n"), func(c rune) bool { return c == ',' || c != 0 && isBlank(c) })
 	indent := next[:len(next)-len(start)]
 	switch blankLines := bytes.LastIndexByte(indent, '\n') + 1; {
 	case blankLines > 0:
@@ -95,6 +98,9 @@ func (r *reader) readNext() error {
 }
 
 func (r *reader) readPlain(number int, line string) error {
+	if strings.Contains(line, "\x00\x00") {
+		return r.bad.add(number, errZeroBytes)
+	}
 	trimmed := strings.TrimFunc(line, isBlank)
 	if isComment(trimmed) || trimmed[0] == ';' && !r.semicolonTable && !r.table.hasEmptyFirstCell(trimmed) {
 		return nil

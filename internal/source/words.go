@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -123,6 +124,9 @@ func checkLabel(label string, last entry) error {
 	if port := leadingPort.FindStringSubmatch(label); port != nil && last.Port != 0 && port[1] != strconv.Itoa(int(last.Port)) {
 		return fmt.Errorf("the second port, %s, is not used; write the address again on a line of its own", port[1])
 	}
+	if ending, ok := shorthandIn(label, last); ok {
+		return fmt.Errorf("%d is not used; write each address in full", ending)
+	}
 	inSentence, mentioned := false, false
 	for first := true; label != ""; first = false {
 		var w word
@@ -138,6 +142,25 @@ func checkLabel(label string, last entry) error {
 		inSentence = strings.ContainsFunc(w.text, unicode.IsLetter) && !joins
 	}
 	return nil
+}
+
+var (
+	rangeEnding = regexp.MustCompile(`^\s*[-–—]\s*(\d{1,3})\s*$`)
+	portEnding  = regexp.MustCompile(`^\s*[,/–—-]\s*(\d{1,3})\s*($|[,/]\s*\d)`)
+)
+
+// shorthandIn finds a label that gives only the last digits of more addresses: "203.0.113.5 - 20" or ":27015,16,17".
+// A number that does not go on from the address is a count, such as the slots.
+func shorthandIn(label string, last entry) (ending int, ok bool) {
+	if match := rangeEnding.FindStringSubmatch(label); match != nil && last.Port == 0 && last.IP.Is4() {
+		ending, _ = strconv.Atoi(match[1])
+		return ending, ending > int(last.IP.As4()[3]) && ending <= math.MaxUint8
+	}
+	if match := portEnding.FindStringSubmatch(label); match != nil && last.Port != 0 {
+		ending, _ = strconv.Atoi(match[1])
+		return ending, strings.HasSuffix(strconv.Itoa(int(last.Port)+1), match[1])
+	}
+	return 0, false
 }
 
 func errUnusedPort(number string) error {

@@ -48,7 +48,7 @@ func Read(r io.Reader) (*Snapshot, error) {
 	}
 
 	var s Snapshot
-	if err := json.Unmarshal(data, &s, json.WithUnmarshalers(json.UnmarshalFromFunc(readServer))); err != nil {
+	if err := json.Unmarshal(data, &s, json.WithUnmarshalers(earlyRefusals())); err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
 	if err := s.check(); err != nil {
@@ -57,7 +57,39 @@ func Read(r io.Reader) (*Snapshot, error) {
 	return &s, nil
 }
 
-// readServer refuses a bad server at once, before millions of empty objects can fill the memory.
+// earlyRefusals refuse a bad element of a list at once, before millions of empty objects can fill the memory.
+func earlyRefusals() *json.Unmarshalers {
+	return json.JoinUnmarshalers(
+		json.UnmarshalFromFunc(readServer),
+		json.UnmarshalFromFunc(readList[Source]), json.UnmarshalFromFunc(readList[Mark]), json.UnmarshalFromFunc(readList[Point]),
+		json.UnmarshalFromFunc(readList[File]), json.UnmarshalFromFunc(readList[Signal]), json.UnmarshalFromFunc(readList[Sighting]),
+		json.UnmarshalFromFunc(readList[Cvar]),
+	)
+}
+
+// readList refuses an element that is too short to hold the one member that each kind always has.
+func readList[T any](dec *jsontext.Decoder, list *[]T) error {
+	const leastBytes = int64(len(`{"name":""}`))
+	if dec.PeekKind() != '[' {
+		return errors.ErrUnsupported
+	}
+	if _, err := dec.ReadToken(); err != nil {
+		return err
+	}
+	for *list = []T{}; dec.PeekKind() != ']'; {
+		start := dec.InputOffset()
+		*list = append(*list, *new(T))
+		if err := json.UnmarshalDecode(dec, &(*list)[len(*list)-1]); err != nil {
+			return err
+		}
+		if dec.InputOffset()-start < leastBytes {
+			return errors.New("a list has an empty element")
+		}
+	}
+	_, err := dec.ReadToken()
+	return err
+}
+
 func readServer(dec *jsontext.Decoder, server *Server) error {
 	type members Server
 	if err := json.UnmarshalDecode(dec, (*members)(server)); err != nil {

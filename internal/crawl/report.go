@@ -128,7 +128,7 @@ func history(s *snapshot.Server) string {
 }
 
 // A spreadsheet takes a cell for a formula if it starts like one. Where it splits at semicolons, each can start a cell.
-var formulaStart = regexp.MustCompile(`^(\s*[=+@-])|(;)(\s*[=+@])`)
+var formulaStart = regexp.MustCompile(`^(\s*[=+@-])|(;)(\s*[=+@-])`)
 
 func writeCSV(w io.Writer, servers []*snapshot.Server) error {
 	// Excel reads UTF-8 only after a byte order mark.

@@ -96,6 +96,7 @@ func webCommand(ts *testscript.TestScript, _ bool, _ []string) {
 	mux := http.NewServeMux()
 	mux.Handle("/", fleet.HostileWeb())
 	mux.Handle("/files/", http.StripPrefix("/files", http.FileServer(http.Dir(ts.MkAbs(".")))))
+	mux.HandleFunc("/named", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, ts.MkAbs(r.FormValue("file"))) })
 	mux.Handle("/IGameServersService/", fleet.Steam("good-s3cret", rows))
 	server := httptest.NewServer(mux)
 	ts.Defer(server.Close)

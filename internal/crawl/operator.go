@@ -37,6 +37,8 @@ func (w *wiring) blocks(ctx context.Context) ([]blockEntry, error) {
 		entries = make([]blockEntry, len(w.cfg.Block))
 		pending []lookup
 		env     = w.env
+		// listsNamed counts the remote lists by their published names.
+		listsNamed = map[string]int{}
 	)
 	env.Resolver = w.lookups
 	for i, written := range w.cfg.Block {
@@ -48,8 +50,10 @@ func (w *wiring) blocks(ctx context.Context) ([]blockEntry, error) {
 		switch entry.Block = written; {
 		case web.IsURL(written.List):
 			name := redact.URL(written.List)
+			listsNamed[name]++
+			place := listsNamed[name]
 			pending = append(pending, lookup{entry, name, func() ([]pipeline.Block, error) {
-				return w.lookups.blockList(name, func() ([]pipeline.Block, error) { return env.FetchBlocks(ctx, written.List, written.Reason) })
+				return w.lookups.blockList(name, place, func() ([]pipeline.Block, error) { return env.FetchBlocks(ctx, written.List, written.Reason) })
 			}})
 		case written.List != "":
 			if entry.blocks, hosts, err = env.ReadBlocks(written.List, written.Reason); err != nil {

@@ -70,9 +70,14 @@ func (l *lookups) LookupNetIP(ctx context.Context, network, host string) ([]neti
 }
 
 // blockList returns the blocks of the remote list with a published name. With an error it returns what was read.
-func (l *lookups) blockList(name string, fetch func() ([]pipeline.Block, error)) (blocks []pipeline.Block, err error) {
+// URLs that differ only in a secret have one name, so place says which of those it is, counting from 1.
+func (l *lookups) blockList(name string, place int, fetch func() ([]pipeline.Block, error)) (blocks []pipeline.Block, err error) {
+	key := name
+	if place > 1 {
+		key = fmt.Sprintf("%s (%d)", name, place)
+	}
 	if l.replaying {
-		list := l.BlockLists[name]
+		list := l.BlockLists[key]
 		if list == nil {
 			return nil, errNotRecorded
 		}
@@ -91,7 +96,7 @@ func (l *lookups) blockList(name string, fetch func() ([]pipeline.Block, error))
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.BlockLists[name] = list
+	l.BlockLists[key] = list
 	return blocks, err
 }
 

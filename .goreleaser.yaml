@@ -21,7 +21,7 @@ archives:
   - format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, LICENSE, config.example.yaml, deploy/*, docs/*]
+    files: [README.md, LICENSE, config.example.yaml, deploy/*, docs/*.md, docs/*.png]
 
 changelog:
   use: git

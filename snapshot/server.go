@@ -29,7 +29,7 @@ type Server struct {
 	*Answer
 	// Humans is how many people play there now: the claim less bots, and no more than a roster backs if there was one.
 	Humans int `json:"humans,omitzero"`
-	// Busy is nil for a server that has never been listed on an answer.
+	// Busy is nil for a server that has never been listed on an answer, or if a full snapshot had no room for it.
 	Busy *Hours `json:"busy,omitzero"`
 	// Handshake is how it met the first step of joining at LastSeen. It is empty if that was not tried.
 	Handshake Handshake `json:"handshake,omitempty"`

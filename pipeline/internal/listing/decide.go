@@ -73,10 +73,13 @@ func Decide(seen *observation.Observation, settings *Settings) *Decision {
 	}
 	sources, marks := c.account(servers), c.recentMarks(servers)
 	c.forgetStrangers(servers)
-	d.Snapshot = c.assemble(trim(arrange(servers, listed), maxServerBytes), sources)
+	servers, warning := trim(arrange(servers, listed), maxServerBytes)
+	if warning != nil {
+		d.Warnings = append(d.Warnings, warning)
+	}
+	d.Snapshot = c.assemble(servers, sources)
 
 	if d.Refusal = c.refuseEmpty(d.Snapshot); d.Refusal == nil {
-		var warning error
 		if d.Snapshot.Baseline, warning, d.Refusal = c.guard(d.Snapshot, marks); warning != nil {
 			d.Warnings = append(d.Warnings, warning)
 		}

@@ -40,11 +40,34 @@ func TestTrimForgetsTheLeastNeededFirst(t *testing.T) {
 	}
 	for room, want := range []string{"", "0", "01", "014", "0124", "01234"} {
 		got := ""
-		for _, r := range trim(build(), room*6200) {
+		kept, warning := trim(build(), room*6200)
+		for _, r := range kept {
 			got += fmt.Sprint(r.Address.Port())
 		}
-		if got != want {
-			t.Errorf("with room for %d, kept %q, want %q", room, got, want)
+		if got != want || (warning == nil) != (want == "01234") {
+			t.Errorf("with room for %d, kept %q, want %q; warning: %v", room, got, want, warning)
+		}
+	}
+}
+
+func TestTrimGivesUpBusyHoursBeforeAListedServer(t *testing.T) {
+	build := func() []snapshot.Server {
+		return slices.Repeat([]snapshot.Server{{Listed: true, Reason: snapshot.ReasonOK, Busy: &snapshot.Hours{}}}, 10)
+	}
+	withHours, bare := encodedBytes(&build()[0]), encodedBytes(&snapshot.Server{Listed: true, Reason: snapshot.ReasonOK})
+	for _, test := range []struct{ servers, withHours int }{{10, 9}, {10, 1}, {10, 0}, {9, 0}} {
+		kept, warning := trim(build(), test.withHours*withHours+(test.servers-test.withHours)*bare)
+		if len(kept) != test.servers {
+			t.Errorf("%+v: kept %d servers", test, len(kept))
+		}
+		for place, s := range kept {
+			if (s.Busy != nil) != (place < test.withHours) {
+				t.Errorf("%+v: place %d has the busy hours %v", test, place, s.Busy)
+			}
+		}
+		want := fmt.Sprintf("busy hours: %d; servers at the end of the list: %d", 10-test.withHours, 10-test.servers)
+		if !strings.HasSuffix(fmt.Sprint(warning), want) {
+			t.Errorf("%+v: the warning is %q", test, warning)
 		}
 	}
 }

@@ -62,9 +62,9 @@ func cutOverflow(servers []snapshot.Server, listed []int) []int {
 	return listed[:fit]
 }
 
-// trim forgets addresses until the rest fit in limit bytes: first those that never answered, then the newest unlisted
-// ones, and only then the end of the list.
-func trim(servers []snapshot.Server, limit int) []snapshot.Server {
+// trim makes the servers fit in limit bytes, and warns of what that cost. It gives up first the addresses that never
+// answered, then the newest unlisted ones, then busy hours, which decide nothing, and only then the end of the list.
+func trim(servers []snapshot.Server, limit int) (kept []snapshot.Server, warning error) {
 	forgotten := func(s snapshot.Server) bool { return s.Reason == "" }
 	servers = slices.DeleteFunc(servers, forgotten)
 	// The usual crawl is far from the limit, and need not be encoded twice.
@@ -73,28 +73,44 @@ func trim(servers []snapshot.Server, limit int) []snapshot.Server {
 		most += mostBytes(&servers[i])
 	}
 	if most <= limit {
-		return servers
+		return servers, nil
 	}
-	excess, sizes, leastNeeded := -limit, make([]int, len(servers)), make([]int, len(servers))
-	for i := range servers {
-		sizes[i], leastNeeded[len(servers)-1-i] = encodedBytes(&servers[i]), i
-		excess += sizes[i]
-	}
-	slices.SortStableFunc(leastNeeded, func(i, j int) int {
-		a, b := &servers[i], &servers[j]
-		if a.Listed || b.Listed {
-			return order.TrueFirst(!a.Listed, !b.Listed)
+	// Both slices start with the server that is needed least.
+	var listed, unlisted []*snapshot.Server
+	excess := -limit
+	for i := range slices.Backward(servers) {
+		s := &servers[i]
+		if excess += encodedBytes(s); s.Listed {
+			listed = append(listed, s)
+		} else {
+			unlisted = append(unlisted, s)
 		}
+	}
+	if excess <= 0 {
+		return servers, nil
+	}
+	slices.SortStableFunc(unlisted, func(a, b *snapshot.Server) int {
 		return cmp.Or(order.TrueFirst(a.FirstSeen.IsZero(), b.FirstSeen.IsZero()), b.FirstSeen.Compare(a.FirstSeen))
 	})
-	for _, i := range leastNeeded {
-		if excess <= 0 {
-			break
+	// shrink changes one server after another until the excess is gone, and counts those that became smaller.
+	shrink := func(some []*snapshot.Server, change func(*snapshot.Server)) (changed int) {
+		for ; excess > 0 && len(some) > 0; some = some[1:] {
+			saved := encodedBytes(some[0])
+			if change(some[0]); !forgotten(*some[0]) {
+				saved -= encodedBytes(some[0])
+			}
+			if excess -= saved; saved > 0 {
+				changed++
+			}
 		}
-		excess -= sizes[i]
-		forget(&servers[i])
+		return changed
 	}
-	return slices.DeleteFunc(servers, forgotten)
+	unlistedLost := shrink(unlisted, forget)
+	hoursLost := shrink(listed, func(s *snapshot.Server) { s.Busy = nil })
+	listedLost := shrink(listed, forget)
+	return slices.DeleteFunc(servers, forgotten), fmt.Errorf(
+		"the snapshot is full at %d MiB, so it leaves out unlisted addresses: %d; busy hours: %d; servers at the end of the list: %d",
+		snapshot.MaxBytes>>20, unlistedLost, hoursLost, listedLost)
 }
 
 func encodedBytes(s *snapshot.Server) int {

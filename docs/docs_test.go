@@ -3,7 +3,6 @@ package docs_test
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,25 +16,9 @@ import (
 	"github.com/rollcall-list/rollcall/internal/testkit"
 )
 
-func read(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
-func write(t *testing.T, path, content string) {
-	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
-		t.Fatal(err)
-	}
-}
-
 // examples returns the two code blocks of a language in library.md.
 func examples(t *testing.T, language string) (blocks []string) {
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(read(t, "library.md"), -1) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(string(testkit.ReadFile(t, "library.md")), -1) {
 		blocks = append(blocks, match[1])
 	}
 	if len(blocks) != 2 {
@@ -60,7 +43,7 @@ const sample = `{"version":1,"generated_at":"2026-12-25T10:00:00Z","servers":[
 func TestTheRecipesAllowForOmittedZeros(t *testing.T) {
 	testkit.Tool(t, "jq")
 	dir := t.TempDir()
-	write(t, filepath.Join(dir, "snapshot.json"), sample)
+	testkit.WriteFile(t, filepath.Join(dir, "snapshot.json"), []byte(sample))
 	for i, want := range []string{"Surf\t2\t7\nunknown\t1\t0\n", "192.0.2.2:1\t75\n192.0.2.3:1\tnew\n"} {
 		cmd := exec.Command(testkit.Tool(t, "sh"), "-c", examples(t, "sh")[i])
 		cmd.Dir = dir
@@ -72,11 +55,11 @@ func TestAnotherModuleCanRunTheExamples(t *testing.T) {
 	const module = "github.com/rollcall-list/rollcall"
 	dir, root := t.TempDir(), testkit.Root(t)
 	// Our own requirements stand in for those that go get would add.
-	ours := strings.Replace(read(t, "../go.mod"), module, "example.org/mine", 1)
-	write(t, filepath.Join(dir, "go.mod"), ours+"\nrequire "+module+" v0.0.0\nreplace "+module+" => "+strconv.Quote(root)+"\n")
-	write(t, filepath.Join(dir, "go.sum"), read(t, "../go.sum"))
+	ours := strings.Replace(string(testkit.ReadFile(t, "../go.mod")), module, "example.org/mine", 1)
+	testkit.WriteFile(t, filepath.Join(dir, "go.mod"), []byte(ours+"\nrequire "+module+" v0.0.0\nreplace "+module+" => "+strconv.Quote(root)+"\n"))
+	testkit.WriteFile(t, filepath.Join(dir, "go.sum"), testkit.ReadFile(t, "../go.sum"))
 	for i, name := range []string{"busy", "crawler"} {
-		write(t, filepath.Join(dir, name, "main.go"), examples(t, "go")[i])
+		testkit.WriteFile(t, filepath.Join(dir, name, "main.go"), []byte(examples(t, "go")[i]))
 	}
 	programs := filepath.Join(dir, "bin") + string(filepath.Separator)
 	testkit.Go(t, "-C", dir, "build", "-o", programs, "./busy", "./crawler")
@@ -92,13 +75,13 @@ func TestAnotherModuleCanRunTheExamples(t *testing.T) {
 func TestLinksLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob("*.md")
 	anchors := func(page string) (all []string) {
-		for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(read(t, page), -1) {
+		for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(string(testkit.ReadFile(t, page)), -1) {
 			all = append(all, strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
 		}
 		return all
 	}
 	for _, page := range append(pages, "../README.md") {
-		for _, link := range regexp.MustCompile(`\]\(([^):]*)\)`).FindAllStringSubmatch(read(t, page), -1) {
+		for _, link := range regexp.MustCompile(`\]\(([^):]*)\)`).FindAllStringSubmatch(string(testkit.ReadFile(t, page)), -1) {
 			file, anchor, _ := strings.Cut(link[1], "#")
 			target := filepath.Join(filepath.Dir(page), cmp.Or(file, filepath.Base(page)))
 			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.Contains(anchors(target), anchor) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rollcall-list/rollcall/internal/testkit"
 	"github.com/rollcall-list/rollcall/rules"
 )
 
@@ -14,7 +15,7 @@ type example struct {
 
 func madeUpServers(t testing.TB) (examples []example) {
 	t.Helper()
-	for line := range strings.Lines(string(readFile(t, "testdata/names.txt"))) {
+	for line := range strings.Lines(string(testkit.ReadFile(t, "testdata/names.txt"))) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			fields := append(strings.Split(line, " ; "), "Counter-Strike")
 			examples = append(examples, example{rules.Server{Map: fields[1], Name: fields[2], Description: fields[3]}, fields[0]})
@@ -37,7 +38,7 @@ func TestDefaultOnMadeUpServers(t *testing.T) {
 }
 
 func TestDefaultLoadsWithoutWarnings(t *testing.T) {
-	if _, warnings, err := rules.Parse(readFile(t, "game_mode_rules.json")); err != nil || len(warnings) > 0 {
+	if _, warnings, err := rules.Parse(testkit.ReadFile(t, "game_mode_rules.json")); err != nil || len(warnings) > 0 {
 		t.Errorf("warnings %q, error %v", warnings, err)
 	}
 }

@@ -3,24 +3,15 @@ package rules_test
 import (
 	"encoding/hex"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/rollcall-list/rollcall/internal/clientjson"
+	"github.com/rollcall-list/rollcall/internal/testkit"
 	"github.com/rollcall-list/rollcall/rules"
 )
-
-func readFile(t testing.TB, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
 
 type hexText string
 
@@ -51,7 +42,7 @@ func clientAnswers(t testing.TB) (all []clientAnswer) {
 	t.Helper()
 	for _, path := range []string{"testdata/modes.json", "testdata/modes-bytes.json"} {
 		var answers []clientAnswer
-		if err := json.Unmarshal(readFile(t, path), &answers, json.RejectUnknownMembers(true)); err != nil || len(answers) == 0 {
+		if err := json.Unmarshal(testkit.ReadFile(t, path), &answers, json.RejectUnknownMembers(true)); err != nil || len(answers) == 0 {
 			t.Fatalf("%s: %d answers: %v", path, len(answers), err)
 		}
 		all = append(all, answers...)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/fleet"
 	"github.com/rollcall-list/rollcall/internal/geotest"
+	"github.com/rollcall-list/rollcall/internal/testkit"
 )
 
 const secret = "s3cr3t"
@@ -99,13 +100,6 @@ func (v *vendor) keptFile() string {
 	return filepath.Join(v.cacheDir, entries[0].Name())
 }
 
-func writeFile(t *testing.T, path string, data []byte) {
-	t.Helper()
-	if err := os.WriteFile(path, data, 0o600); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestMonthlyURL(t *testing.T) {
 	for _, path := range []string{"/{year}-{month}", "/YYYY-MM"} {
 		v := newVendor(t, path)
@@ -132,7 +126,7 @@ func TestUndatedURL(t *testing.T) {
 	v.crawl("2027-01-02", "PL", "/db", "not a whole MaxMind DB")
 	v.serve("/db", database(t, "RO"))
 	v.crawl("2027-01-02", "RO", "/db", "")
-	writeFile(t, v.keptFile(), []byte("damaged"))
+	testkit.WriteFile(t, v.keptFile(), []byte("damaged"))
 	v.crawl("2027-01-02", "RO", "/db", "")
 	v.server.Close()
 	v.crawl("2027-01-03", "RO", "", "using the kept copy of 2027-01-02")
@@ -160,7 +154,7 @@ func TestUnusableCacheIsAWarning(t *testing.T) {
 	v := newVendor(t, "/db")
 	v.serve("/db", database(t, "PL"))
 	v.cacheDir = filepath.Join(v.cacheDir, "file")
-	writeFile(t, v.cacheDir, nil)
+	testkit.WriteFile(t, v.cacheDir, nil)
 	v.crawl("2027-01-01", "PL", "/db", "set cache_dir")
 }
 
@@ -206,8 +200,8 @@ func TestFile(t *testing.T) {
 	}
 	refused(v.location, v.location)
 	refused("example.invalid/db?token="+secret, "https://")
-	writeFile(t, v.location, []byte("192.0.2.0,192.0.2.255,PL\n"))
+	testkit.WriteFile(t, v.location, []byte("192.0.2.0,192.0.2.255,PL\n"))
 	refused(v.location, "not a whole MaxMind DB")
-	writeFile(t, v.location, database(t, "PL"))
+	testkit.WriteFile(t, v.location, database(t, "PL"))
 	v.crawl("2027-01-01", "PL", "", "")
 }

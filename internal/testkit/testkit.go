@@ -56,3 +56,24 @@ func skipUnlessRequired(t testing.TB, promise, thing string) {
 	}
 	t.Skipf("%s is missing", thing)
 }
+
+// ReadFile returns a file's content, or ends the test.
+func ReadFile(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// WriteFile writes a file and makes its directory, or ends the test.
+func WriteFile(t testing.TB, path string, data []byte) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/rollcall-list/rollcall/internal/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 )
 
 // squares returns the reply that testdata/rules.packed holds.

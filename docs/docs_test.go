@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rollcall-list/rollcall/internal/fleet"
-	"github.com/rollcall-list/rollcall/internal/testkit"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
 // examples returns the two code blocks of a language in library.md.

@@ -15,7 +15,7 @@ import (
 	"github.com/maxmind/mmdbwriter/mmdbtype"
 
 	"github.com/rollcall-list/rollcall/geo"
-	"github.com/rollcall-list/rollcall/internal/geotest"
+	"github.com/rollcall-list/rollcall/internal/dev/geotest"
 )
 
 type (

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/a2s"
-	"github.com/rollcall-list/rollcall/internal/fleet"
-	"github.com/rollcall-list/rollcall/internal/simnet"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/simnet"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 

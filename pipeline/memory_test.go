@@ -12,8 +12,8 @@ import (
 
 	"github.com/rollcall-list/rollcall/a2s"
 	"github.com/rollcall-list/rollcall/geo"
-	"github.com/rollcall-list/rollcall/internal/fleet"
-	"github.com/rollcall-list/rollcall/internal/geotest"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/geotest"
 	"github.com/rollcall-list/rollcall/internal/review"
 	"github.com/rollcall-list/rollcall/snapshot"
 )

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/geo"
-	"github.com/rollcall-list/rollcall/internal/fleet"
-	"github.com/rollcall-list/rollcall/internal/geotest"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/geotest"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 

@@ -4,15 +4,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rollcall-list/rollcall/internal/testkit"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
 func TestImportsPointOneWay(t *testing.T) {
 	const module = "github.com/rollcall-list/rollcall/"
 	for importer, forbidden := range map[string][]string{
-		"cmd/crawl":   {"aws-sdk-go", "internal/target", "internal/fleet"},
-		"cmd/publish": {module + "a2s", module + "pipeline", "internal/fleet"},
-		"pipeline":    {"internal/source", "internal/config", "internal/site", "internal/target", "net/http"},
+		"cmd/crawl":   {"aws-sdk-go", "internal/publish/target", "internal/dev/fleet"},
+		"cmd/publish": {module + "a2s", module + "pipeline", "internal/dev/fleet"},
+		"pipeline":    {"internal/source", "internal/config", "internal/render/site", "internal/publish/target", "net/http"},
 		"snapshot":    {module + "internal"},
 	} {
 		imports := testkit.Go(t, "list", "-deps", module+importer)

@@ -16,8 +16,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/rollcall-list/rollcall/internal/fleet"
-	"github.com/rollcall-list/rollcall/internal/testkit"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
 // world starts the simulated world. $TWINS is the IP address of a community's 8 servers, and secrets.txt has a line for

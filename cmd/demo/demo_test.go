@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/rollcall-list/rollcall/internal/fleet"
-	"github.com/rollcall-list/rollcall/internal/testkit"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
 func TestDemo(t *testing.T) {

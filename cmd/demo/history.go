@@ -10,9 +10,9 @@ import (
 
 	"github.com/rollcall-list/rollcall/geo"
 	"github.com/rollcall-list/rollcall/internal/config"
-	"github.com/rollcall-list/rollcall/internal/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/simnet"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/simnet"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 

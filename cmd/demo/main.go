@@ -19,11 +19,11 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/crawl"
-	"github.com/rollcall-list/rollcall/internal/fleet"
-	"github.com/rollcall-list/rollcall/internal/geotest"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/geotest"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/publish"
-	"github.com/rollcall-list/rollcall/internal/site"
+	"github.com/rollcall-list/rollcall/internal/render/site"
 )
 
 const description = `Crawl a few hundred simulated servers on this machine, publish the list and serve it. Nothing leaves the machine.

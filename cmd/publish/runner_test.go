@@ -14,8 +14,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/rollcall-list/rollcall/internal/target/targettest"
-	"github.com/rollcall-list/rollcall/internal/testkit"
+	"github.com/rollcall-list/rollcall/internal/dev/targettest"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
 // This file is just enough of a GitHub Actions runner to run our workflows' own conditions and shell steps.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/render/site"
 	"github.com/rollcall-list/rollcall/internal/serverlist"
-	"github.com/rollcall-list/rollcall/internal/site"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 

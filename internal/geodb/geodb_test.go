@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/fleet"
-	"github.com/rollcall-list/rollcall/internal/geotest"
-	"github.com/rollcall-list/rollcall/internal/testkit"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/geotest"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
 const secret = "s3cr3t"

@@ -14,9 +14,9 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/dev/targettest"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/serverlist"
-	"github.com/rollcall-list/rollcall/internal/target/targettest"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 

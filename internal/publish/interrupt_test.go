@@ -8,9 +8,9 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/dev/targettest"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/target"
-	"github.com/rollcall-list/rollcall/internal/target/targettest"
+	"github.com/rollcall-list/rollcall/internal/publish/target"
 )
 
 // A doomed store's site breaks during Apply.

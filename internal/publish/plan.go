@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/target"
+	"github.com/rollcall-list/rollcall/internal/publish/target"
 )
 
 // A plan is what would make one target hold an edition.

@@ -16,7 +16,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/target"
+	"github.com/rollcall-list/rollcall/internal/publish/target"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 

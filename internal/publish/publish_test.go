@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/dev/targettest"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/target/targettest"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/target"
+	"github.com/rollcall-list/rollcall/internal/publish/target"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 

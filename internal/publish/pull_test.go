@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/dev/targettest"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/target/targettest"
 )
 
 func TestPull(t *testing.T) {

@@ -13,10 +13,10 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/clientfetch"
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/dev/targettest"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/serverlist"
-	"github.com/rollcall-list/rollcall/internal/target/targettest"
-	"github.com/rollcall-list/rollcall/internal/testkit"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) string {

@@ -15,7 +15,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/order"
-	"github.com/rollcall-list/rollcall/internal/target"
+	"github.com/rollcall-list/rollcall/internal/publish/target"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/clientfetch"
-	"github.com/rollcall-list/rollcall/internal/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 

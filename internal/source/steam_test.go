@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 	"github.com/rollcall-list/rollcall/internal/web"
 )
 

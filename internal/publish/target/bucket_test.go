@@ -15,10 +15,10 @@ import (
 	"testing"
 
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/dev/targettest"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/target"
-	"github.com/rollcall-list/rollcall/internal/target/targettest"
-	"github.com/rollcall-list/rollcall/internal/testkit"
+	"github.com/rollcall-list/rollcall/internal/publish/target"
 )
 
 func standIn(t *testing.T) *targettest.Bucket {

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Bench times whole runs of crawl, and of qstat, against a simulated fleet in a process of its own.
-// docs/performance.md has its figures. Run it from the repository's root: go run ./internal/bench
+// docs/performance.md has its figures. Run it from the repository's root: go run ./internal/dev/bench
 package main
 
 import (
@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
-	"github.com/rollcall-list/rollcall/internal/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 )
 
 type flags struct {

@@ -17,7 +17,7 @@ import (
 	"testing"
 
 	"github.com/rollcall-list/rollcall/internal/config"
-	"github.com/rollcall-list/rollcall/internal/testkit"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
 // Git runs git in dir as somebody with a name, and returns its output without the final newline.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/a2s"
-	"github.com/rollcall-list/rollcall/internal/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 )
 
 // A Network is a set of servers, and a log of what they were asked. Change its fields only between crawls.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
-	"github.com/rollcall-list/rollcall/internal/target/targettest"
+	"github.com/rollcall-list/rollcall/internal/dev/targettest"
 )
 
 const token = "ghs_0123456789secret"

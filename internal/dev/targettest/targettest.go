@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/rollcall-list/rollcall/internal/config"
-	"github.com/rollcall-list/rollcall/internal/testkit"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
 // A Site is a new, empty target.

@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/dev/targettest"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/target"
-	"github.com/rollcall-list/rollcall/internal/target/targettest"
-	"github.com/rollcall-list/rollcall/internal/testkit"
+	"github.com/rollcall-list/rollcall/internal/publish/target"
 )
 
 // MinIO takes an ETag in either form, so behind this filter it checks conditions as Ceph does.

@@ -17,8 +17,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go4.org/netipx"
 
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/internal/netscope"
-	"github.com/rollcall-list/rollcall/internal/testkit"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/dev/targettest"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/target"
-	"github.com/rollcall-list/rollcall/internal/target/targettest"
+	"github.com/rollcall-list/rollcall/internal/publish/target"
 )
 
 // version returns a set of files whose content names the version.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/rollcall-list/rollcall/internal/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 )
 
 // Programs builds the real crawl and publish, and returns the directory that holds them.

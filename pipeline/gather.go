@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rollcall-list/rollcall/internal/packed"
+	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 )
@@ -80,9 +80,9 @@ func gather(ctx context.Context, o *Options) ([]observation.Source, error) {
 
 func fetch(ctx context.Context, from Source) (observation.Source, error) {
 	harvest, err := from.Fetch(ctx)
-	source := observation.Source{Origin: observation.Origin(harvest.Origin), Addresses: make([]packed.Address, 0, len(harvest.Addresses))}
-	for _, address := range harvest.Addresses {
-		if a, ok := packed.From(address); ok {
+	source := observation.Source{Origin: observation.Origin(harvest.Origin), Addresses: make([]address.Packed, 0, len(harvest.Addresses))}
+	for _, named := range harvest.Addresses {
+		if a, ok := address.Pack(named); ok {
 			source.Addresses = append(source.Addresses, a)
 		}
 	}

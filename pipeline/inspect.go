@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/a2s"
-	"github.com/rollcall-list/rollcall/internal/packed"
+	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/pipeline/internal/listing"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -29,19 +29,19 @@ type Inspection struct {
 
 // Inspect asks one server of any game, and no other. What it alone cannot show, such as being a mirror or one of a farm,
 // comes from o.Previous. The gate applies as if the operator had named the address; o.Sources and o.Witnesses are not used.
-func Inspect(ctx context.Context, o Options, address netip.AddrPort) (*Inspection, error) {
+func Inspect(ctx context.Context, o Options, server netip.AddrPort) (*Inspection, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	given, ok := packed.From(address)
+	given, ok := address.Pack(server)
 	if !ok {
 		return nil, errors.New("pipeline: only an IPv4 address can be inspected")
 	}
 	// The last snapshot's servers take part unasked, so that a farm is not taken to have shrunk to one port.
-	o.OnlySeeds, o.AskAll, address = false, true, given.AddrPort()
+	o.OnlySeeds, o.AskAll, server = false, true, given.AddrPort()
 	seen := &observation.Observation{
 		Started: o.Now().UTC(), Previous: o.Previous,
-		Sources: []observation.Source{{Origin: observation.OriginOperator, Addresses: []packed.Address{given}}},
+		Sources: []observation.Source{{Origin: observation.OriginOperator, Addresses: []address.Packed{given}}},
 	}
 	var (
 		result   Inspection
@@ -49,8 +49,8 @@ func Inspect(ctx context.Context, o Options, address netip.AddrPort) (*Inspectio
 		settings = o.settings()
 		p        = newProbe(&o, seen, settings)
 	)
-	if slices.ContainsFunc(p.roll.Targets(), func(t listing.Target) bool { return t.Address == address }) {
-		v := &visit{Server: observation.Server{Address: address}}
+	if slices.ContainsFunc(p.roll.Targets(), func(t listing.Target) bool { return t.Address == server }) {
+		v := &visit{Server: observation.Server{Address: server}}
 		if result.Info = p.askInfo(ctx, v); result.Info != nil && !o.InfoOnly {
 			// Any game's server has players and rules, but the handshake is for those that the client can join.
 			result.Details, result.Handshake = p.ask(ctx, v, listing.Questions{
@@ -62,6 +62,6 @@ func Inspect(ctx context.Context, o Options, address netip.AddrPort) (*Inspectio
 	if err := errors.Join(p.secondLooks(ctx, visits), ctx.Err()); err != nil {
 		return nil, err
 	}
-	result.Verdict, result.ModeWhy = listing.Explain(p.finish(seen, visits), settings, address)
+	result.Verdict, result.ModeWhy = listing.Explain(p.finish(seen, visits), settings, server)
 	return &result, nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/rollcall-list/rollcall/geo"
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 	"github.com/rollcall-list/rollcall/internal/dev/geotest"
-	"github.com/rollcall-list/rollcall/internal/review"
+	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -223,7 +223,7 @@ func TestAFakeThatSlipsThroughOnceWasNotLongListed(t *testing.T) {
 			s.crawl(day)
 		}
 		entry := s.entry(v.Address)
-		span, _ := review.ListedFor(&entry)
+		span, _ := report.ListedFor(&entry)
 		equal(s.t, "listed for", span, day)
 	})
 }

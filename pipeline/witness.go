@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rollcall-list/rollcall/internal/packed"
+	"github.com/rollcall-list/rollcall/internal/address"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/serverlist"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -38,7 +38,7 @@ func hear(ctx context.Context, witness Witness) (observation.Source, error) {
 	heard := observation.Source{Origin: observation.Origin(min(origin, OriginPrivate)), Witness: &observation.Witness{GeneratedAt: s.GeneratedAt.UTC()}}
 	for i := range s.Servers {
 		server := &s.Servers[i]
-		address, ok := packed.From(server.Address)
+		address, ok := address.Pack(server.Address)
 		if !ok || !server.Listed || server.Reason != snapshot.ReasonOK || server.Answer == nil {
 			continue
 		}
@@ -62,7 +62,7 @@ func newTestimony(s *snapshot.Server) observation.Testimony {
 	for _, count := range []*int{&t.Answer.Players, &t.Answer.MaxPlayers, &t.Answer.Bots, &t.Answer.Protocol} {
 		*count = min(max(*count, 0), 255)
 	}
-	if serverlist.ValidMode(s.GameMode) {
+	if nextclient.ValidMode(s.GameMode) {
 		t.GameMode = s.GameMode
 	}
 	switch s.Handshake {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/rollcall-list/rollcall/internal/clientjson"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 )
 
 // maxCvarBytes is the longest cvar name in a file. It lets Wants fold a name without allocating.
@@ -58,7 +58,7 @@ func ParseCvars(data []byte) (*Cvars, error) {
 		Rules []cvarRule `json:"rules"`
 		Note  string     `json:"note"`
 	}
-	if err := json.Unmarshal(clientjson.TrimBOM(data), &file, json.RejectUnknownMembers(true)); err != nil {
+	if err := json.Unmarshal(nextclient.TrimBOM(data), &file, json.RejectUnknownMembers(true)); err != nil {
 		return nil, explainShape(err)
 	}
 	if file.Rules == nil {
@@ -88,7 +88,7 @@ func explainShape(err error) error {
 
 func (c *Cvars) add(position int, rule cvarRule) error {
 	for _, mode := range append([]string{rule.Mode}, rule.Outranks...) {
-		if !clientjson.ValidMode(mode) {
+		if !nextclient.ValidMode(mode) {
 			return fmt.Errorf("the game mode %.40q is not %s", mode, identifierForm)
 		}
 	}

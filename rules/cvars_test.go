@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rollcall-list/rollcall/internal/clientjson"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/rules"
 )
 
@@ -99,7 +99,7 @@ func FuzzParseCvars(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if got := cvars.Match(rules.Server{Map: mapName}, cvarValues(values)); got.Decided != clientjson.ValidMode(got.Mode) {
+		if got := cvars.Match(rules.Server{Map: mapName}, cvarValues(values)); got.Decided != nextclient.ValidMode(got.Mode) {
 			t.Errorf("got %+v", got)
 		}
 	})

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rollcall-list/rollcall/internal/clientjson"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 )
 
 // The client's limits for a rule file.
@@ -31,7 +31,7 @@ func Parse(data []byte) (set *Set, warnings []string, err error) {
 		return nil, nil, errors.New(`the file must be a JSON object with an array named "rules"`)
 	}
 	set = &Set{}
-	if mode, isText := members["default_game_mode"].Text(); clientjson.ValidMode(mode) {
+	if mode, isText := members["default_game_mode"].Text(); nextclient.ValidMode(mode) {
 		set.defaultMode = mode
 	} else if members["default_game_mode"].Present() && (!isText || mode != "") {
 		warnings = append(warnings, `"default_game_mode" is not `+identifierForm+", so servers that no rule names get no mode")
@@ -44,21 +44,21 @@ func Parse(data []byte) (set *Set, warnings []string, err error) {
 	return set, warnings, nil
 }
 
-func parseDocument(data []byte) (clientjson.Value, error) {
+func parseDocument(data []byte) (nextclient.Value, error) {
 	switch {
 	case len(data) > maxFileBytes:
-		return clientjson.Value{}, fmt.Errorf("the file is larger than the limit of %d MiB; shorten it", maxFileBytes>>20)
+		return nextclient.Value{}, fmt.Errorf("the file is larger than the limit of %d MiB; shorten it", maxFileBytes>>20)
 	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return clientjson.Value{}, errors.New("the file is UTF-16; it must be saved as UTF-8")
+		return nextclient.Value{}, errors.New("the file is UTF-16; it must be saved as UTF-8")
 	}
-	document, err := clientjson.Parse(data, maxDepth)
+	document, err := nextclient.ParseDocument(data, maxDepth)
 	if err != nil {
 		return document, fmt.Errorf("%w; the file must be strict JSON, without comments or trailing commas, saved as UTF-8", err)
 	}
 	return document, nil
 }
 
-func (s *Set) addRule(number int, value clientjson.Value) (warnings []string) {
+func (s *Set) addRule(number int, value nextclient.Value) (warnings []string) {
 	label := fmt.Sprintf("rule %d", number)
 	skip := func(cause string) []string { return []string{label + " is skipped: " + cause} }
 	if !value.IsObject() {
@@ -69,7 +69,7 @@ func (s *Set) addRule(number int, value clientjson.Value) (warnings []string) {
 	switch {
 	case !ok:
 		return skip(`it has no string named "game_mode"`)
-	case mode != "" && !clientjson.ValidMode(mode):
+	case mode != "" && !nextclient.ValidMode(mode):
 		return skip(fmt.Sprintf(`its "game_mode" %.40q is not %s`, mode, identifierForm))
 	case mode != "":
 		label += " (" + mode + ")"
@@ -115,7 +115,7 @@ func meantMember(name string) string {
 }
 
 // readList returns the usable entries of one of a rule's lists, and a phrase if anything was dropped.
-func readList(members map[string]clientjson.Value, name string, rule int) (keywords []*keyword, problem string) {
+func readList(members map[string]nextclient.Value, name string, rule int) (keywords []*keyword, problem string) {
 	const wider = ", so the rule is wider: it matches on its other list alone"
 	list := members[name]
 	entries, firstDropped := 0, 0

@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/rollcall-list/rollcall/internal/clientjson"
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/rules"
 )
 
@@ -162,7 +162,7 @@ func FuzzParse(f *testing.F) {
 		}
 		asName := set.Match(rules.Server{Name: name, Map: mapName})
 		asDescription := set.Match(rules.Server{Description: "[" + name + "]", Map: mapName})
-		if asName.Mode != asDescription.Mode || asName.Mode != "" && !clientjson.ValidMode(asName.Mode) {
+		if asName.Mode != asDescription.Mode || asName.Mode != "" && !nextclient.ValidMode(asName.Mode) {
 			t.Errorf("as a name: %+v; as a description in brackets: %+v", asName, asDescription)
 		}
 	})

@@ -19,8 +19,8 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/serverlist"
 )
 
 const fleetSize = 40
@@ -108,7 +108,7 @@ func (j *job) checkWhole(dir string) {
 	j.t.Helper()
 	for _, name := range []string{"servers.txt", "servers.json", "lists/all.txt", "lists/all.json"} {
 		data, _ := os.ReadFile(filepath.Join(j.dir, dir, name))
-		if entries, err := serverlist.Parse(data); err != nil || len(entries) != fleetSize {
+		if entries, err := nextclient.Parse(data); err != nil || len(entries) != fleetSize {
 			j.t.Fatalf("%s/%s has %d servers: %v", dir, name, len(entries), err)
 		}
 	}

@@ -1,27 +1,21 @@
-// Package address reads server addresses as people type and paste them.
+// Package address reads server addresses as people type and paste them, and says which are public.
 package address
 
 import (
-	"cmp"
-	"context"
-	"errors"
+	"encoding/binary"
 	"fmt"
-	"net"
+	"math/bits"
 	"net/netip"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/rollcall-list/rollcall/internal/defaults"
-	"github.com/rollcall-list/rollcall/internal/redact"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 )
 
 // GamePort is meant when an address has no port.
 const GamePort = defaults.GamePort
-
-const resolveTimeout = 10 * time.Second
 
 // An Address is an IPv4 address or a host name, with a port or without (0).
 type Address struct {
@@ -59,7 +53,7 @@ func Parse(written string) (Address, error) {
 
 // Quote shows a mistyped address, but not the server's password, nor the key of a URL in its place.
 func Quote(written string) string {
-	return fmt.Sprintf("%.60q", redact.URL(withoutConnect(strings.TrimSpace(written))))
+	return fmt.Sprintf("%.60q", phrase.URL(withoutConnect(strings.TrimSpace(written))))
 }
 
 // withoutConnect removes the console command or link around a pasted address, and the link's password.
@@ -95,35 +89,6 @@ func parseIPv4(s string) (netip.Addr, bool) {
 	return netip.AddrFrom4(octets), true
 }
 
-// A Resolver finds a host name's addresses. *net.Resolver is one.
-type Resolver interface {
-	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
-}
-
-// Resolve returns the IPv4 addresses that a stands for, in order, with defaultPort if it has none.
-func (a Address) Resolve(ctx context.Context, resolver Resolver, defaultPort uint16) ([]netip.AddrPort, error) {
-	port := cmp.Or(a.Port, defaultPort)
-	if a.Host == "" {
-		return []netip.AddrPort{netip.AddrPortFrom(a.IP, port)}, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, resolveTimeout)
-	defer cancel()
-	ips, err := resolver.LookupNetIP(ctx, "ip4", a.Host)
-	if dnsErr, ok := errors.AsType[*net.DNSError](err); ok && dnsErr.IsNotFound || err == nil && len(ips) == 0 {
-		return nil, fmt.Errorf("the host name %s has no IPv4 address", a.Host)
-	}
-	if err != nil {
-		// The resolver's own error names the local name server, and this one may be published.
-		return nil, fmt.Errorf("the host name %s could not be looked up", a.Host)
-	}
-	var resolved []netip.AddrPort
-	for _, ip := range ips {
-		resolved = append(resolved, netip.AddrPortFrom(ip.Unmap(), port))
-	}
-	slices.SortFunc(resolved, netip.AddrPort.Compare)
-	return slices.Compact(resolved), nil
-}
-
 // A Range is what a block can name: a CIDR prefix, or else an address whose missing port means every port.
 type Range struct {
 	Prefix netip.Prefix
@@ -152,8 +117,9 @@ func ParseRange(written string) (Range, error) {
 func prefixLength(size string) (int, bool) {
 	if mask, ok := parseIPv4(size); ok {
 		// A mask of zeros is more likely a router's wildcard for one address than a wish to block the Internet.
-		length, _ := net.IPMask(mask.AsSlice()).Size()
-		return length, length > 0
+		ones := binary.BigEndian.Uint32(mask.AsSlice())
+		length := bits.LeadingZeros32(^ones)
+		return length, length > 0 && length == bits.OnesCount32(ones)
 	}
 	length, err := strconv.ParseUint(size, 10, 8)
 	return int(length), err == nil && length <= 32

@@ -15,7 +15,6 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/redact"
 )
 
 // A Console is a program's streams. Results go to Stdout; progress and warnings to Stderr.
@@ -93,7 +92,7 @@ func (c Console) Parse(grammar any, description string, args []string) (command 
 	}
 	if err != nil {
 		// An argument that lost its flag is quoted back, and may be a URL with a key.
-		return "", Usagef("%s; see %s --help", redact.Text(err.Error()), c.Program)
+		return "", Usagef("%s; see %s --help", phrase.Redact(err.Error()), c.Program)
 	}
 	return parsed.Command(), nil
 }

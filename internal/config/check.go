@@ -13,7 +13,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/cli"
-	"github.com/rollcall-list/rollcall/internal/serverlist"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/web"
 )
 
@@ -74,11 +74,11 @@ func (c *checker) url(key, value string) {
 }
 
 func (c *checker) country(key, value string) {
-	c.need(serverlist.ValidCountry(value), key, fmt.Sprintf("must be a two-letter country code such as DE, not %q", value))
+	c.need(nextclient.ValidCountry(value), key, fmt.Sprintf("must be a two-letter country code such as DE, not %q", value))
 }
 
 func (c *checker) mode(key, value string) {
-	c.need(serverlist.ValidMode(value), key, fmt.Sprintf("must be a mode's identifier such as Zombie or GunGame, not %q", value))
+	c.need(nextclient.ValidMode(value), key, fmt.Sprintf("must be a mode's identifier such as Zombie or GunGame, not %q", value))
 }
 
 func (c *Config) firstProblem(file ast.Node) *problem {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/redact"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 )
 
 // TargetForms names the three ways to write a target.
@@ -74,11 +74,11 @@ func (t Target) String() string {
 	place, err := t.Place()
 	switch {
 	case place.Remote != "":
-		return pagesScheme + redact.URL(place.Remote) + strings.TrimPrefix(t.URL, pagesScheme+place.Remote)
+		return pagesScheme + phrase.URL(place.Remote) + strings.TrimPrefix(t.URL, pagesScheme+place.Remote)
 	case err == nil:
-		return redact.Text(t.URL)
+		return phrase.Redact(t.URL)
 	}
-	return redact.URL(t.URL)
+	return phrase.URL(t.URL)
 }
 
 // Place takes the URL apart. A mistyped scheme is an error, so that it never becomes a directory's name.
@@ -93,9 +93,9 @@ func (t Target) Place() (Place, error) {
 	case t.URL == "":
 		return Place{}, errors.New("it needs a url: " + TargetForms)
 	case otherScheme.MatchString(t.URL):
-		return Place{}, fmt.Errorf("%q is not %s", redact.URL(t.URL), TargetForms)
+		return Place{}, fmt.Errorf("%q is not %s", phrase.URL(t.URL), TargetForms)
 	case strings.HasPrefix(t.URL, "~"):
-		return Place{}, fmt.Errorf("only a shell knows what the ~ in %q means; write the whole path", redact.URL(t.URL))
+		return Place{}, fmt.Errorf("only a shell knows what the ~ in %q means; write the whole path", phrase.URL(t.URL))
 	}
 	return Place{Dir: t.URL}, nil
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/review"
+	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/rules"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -27,7 +27,7 @@ func advise(cfg *config.Config, o *pipeline.Options, r *result) []error {
 		for _, fault := range slices.Concat(unknownModes(list, cfg, o, r.next), unknownCountries(list, cfg, r.next)) {
 			warnings = append(warnings, fmt.Errorf("the list %s cannot match %s", name, fault))
 		}
-		if was, is := r.sizeBefore(name, list), r.next.Lists[name]; review.Collapsed(was, is, 0.5) {
+		if was, is := r.sizeBefore(name, list), r.next.Lists[name]; report.Collapsed(was, is, 0.5) {
 			warnings = append(warnings, fmt.Errorf("the list %s has lost most of its servers, from %d to %d%s", name, was, is, r.likelyBlocks()))
 		}
 	}

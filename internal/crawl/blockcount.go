@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/rollcall-list/rollcall/internal/config"
-	"github.com/rollcall-list/rollcall/internal/redact"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -28,7 +28,7 @@ func (c blockCount) own() bool { return !web.IsURL(c.List) }
 func (c blockCount) label() string {
 	switch {
 	case c.List != "":
-		return "list " + redact.URL(c.List)
+		return "list " + phrase.URL(c.List)
 	case c.Name != "":
 		return fmt.Sprintf("name %q", c.Name)
 	case c.Description != "":

@@ -13,7 +13,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/review"
+	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -181,7 +181,7 @@ func refusal(err error, refused *snapshot.Snapshot) error {
 		return nil
 	}
 	var hint string
-	switch reason := review.MainLoss(refused); {
+	switch reason := report.MainLoss(refused); {
 	case len(refused.Servers) == 0:
 		hint = "; see the warnings above"
 	case reason == snapshot.ReasonNotPublic:

@@ -8,9 +8,9 @@ import (
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
-	"github.com/rollcall-list/rollcall/internal/locate"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/redact"
+	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/internal/source"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -63,7 +63,7 @@ func (w *wiring) resolveOne(ctx context.Context, written string) (netip.AddrPort
 	if err != nil {
 		return netip.AddrPort{}, cli.Usagef("%w", err)
 	}
-	resolved, err := parsed.Resolve(ctx, w.env.Resolver, address.GamePort)
+	resolved, err := source.Resolve(ctx, w.env.Resolver, parsed, address.GamePort)
 	if err != nil {
 		return netip.AddrPort{}, err
 	}
@@ -85,9 +85,9 @@ func (w *wiring) snapshotFor(ctx context.Context, location string) (*snapshot.Sn
 }
 
 func readSnapshotAt(ctx context.Context, cfg *config.Config, location string) (*snapshot.Snapshot, error) {
-	s, _, err := locate.Snapshot(ctx, location, cfg.AllowPrivate)
+	s, _, err := outdir.Locate(ctx, location, cfg.AllowPrivate)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the snapshot at %s: %w", redact.URL(location), err)
+		return nil, fmt.Errorf("cannot read the snapshot at %s: %w", phrase.URL(location), err)
 	}
 	return s, nil
 }

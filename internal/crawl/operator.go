@@ -12,7 +12,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/input"
-	"github.com/rollcall-list/rollcall/internal/redact"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/source"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
@@ -49,7 +49,7 @@ func (w *wiring) blocks(ctx context.Context) ([]blockEntry, error) {
 		)
 		switch entry.Block = written; {
 		case web.IsURL(written.List):
-			name := redact.URL(written.List)
+			name := phrase.URL(written.List)
 			listsNamed[name]++
 			place := listsNamed[name]
 			pending = append(pending, lookup{entry, name, func() ([]pipeline.Block, error) {
@@ -57,7 +57,7 @@ func (w *wiring) blocks(ctx context.Context) ([]blockEntry, error) {
 			}})
 		case written.List != "":
 			if entry.blocks, hosts, err = env.ReadBlocks(written.List, written.Reason); err != nil {
-				return nil, cli.Usagef("cannot use the block list %s: %w", redact.URL(written.List), input.WithoutPath(err))
+				return nil, cli.Usagef("cannot use the block list %s: %w", phrase.URL(written.List), input.WithoutPath(err))
 			}
 		case written.Address != "":
 			// The configuration has checked it.
@@ -101,7 +101,7 @@ func (w *wiring) overrides(ctx context.Context) overrides {
 	rangeOf := func(s config.Server) address.Range { r, _ := address.ParseRange(s.Address); return r }
 	resolved, errs := source.InParallel(w.cfg.Servers, func(s config.Server) ([]netip.AddrPort, error) {
 		if r := rangeOf(s); !r.Prefix.IsValid() {
-			return r.Resolve(ctx, w.lookups, address.GamePort)
+			return source.Resolve(ctx, w.lookups, r.Address, address.GamePort)
 		}
 		return nil, nil
 	})

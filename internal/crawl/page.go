@@ -6,14 +6,14 @@ import (
 	"slices"
 
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/render/site"
-	"github.com/rollcall-list/rollcall/internal/serverlist"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // renderPage returns the page's files. filtered holds the servers of each of cfg.Lists, by its name.
-func renderPage(s *snapshot.Snapshot, cfg *config.Config, filtered map[string][]serverlist.Entry) ([]outdir.File, error) {
+func renderPage(s *snapshot.Snapshot, cfg *config.Config, filtered map[string][]nextclient.Entry) ([]outdir.File, error) {
 	var lists []site.FilteredList
 	for _, name := range slices.Sorted(maps.Keys(filtered)) {
 		filter := cfg.Lists[name]

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/rollcall-list/rollcall/internal/config"
-	"github.com/rollcall-list/rollcall/internal/serverlist"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -17,7 +17,7 @@ func TestPageGetsTheWaysInAndTheFilteredLists(t *testing.T) {
 	cfg.Steam, cfg.Site.Repository = true, "https://example.org/list"
 	cfg.Lists = map[string]config.List{"east": {Countries: []string{"KZ"}, Modes: []string{"Surf"}, MinPlayers: 2, Password: new(false), Limit: 9}}
 
-	files, err := renderPage(s, cfg, map[string][]serverlist.Entry{"east": {{Address: address}}})
+	files, err := renderPage(s, cfg, map[string][]nextclient.Entry{"east": {{Address: address}}})
 	if err != nil {
 		t.Fatal(err)
 	}

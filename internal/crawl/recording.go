@@ -13,11 +13,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/redact"
+	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/internal/source"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
@@ -32,7 +32,7 @@ type lookups struct {
 
 	mu        sync.Mutex
 	replaying bool
-	resolver  address.Resolver
+	resolver  source.Resolver
 }
 
 type recordedList struct {
@@ -48,11 +48,11 @@ type recordedBlock struct {
 	Reason string       `json:"reason,omitempty"`
 }
 
-func newLookups(resolver address.Resolver) *lookups {
+func newLookups(resolver source.Resolver) *lookups {
 	return &lookups{Hosts: map[string][]netip.Addr{}, BlockLists: map[string]*recordedList{}, resolver: resolver}
 }
 
-// LookupNetIP makes lookups an address.Resolver.
+// LookupNetIP makes lookups an source.Resolver.
 func (l *lookups) LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error) {
 	if l.replaying {
 		if ips := l.Hosts[host]; len(ips) > 0 {
@@ -117,7 +117,7 @@ func checkRecordingPath(job Job) error {
 		}
 	}
 	if err != nil {
-		return cli.Usagef("cannot record to %s: %w", redact.URL(job.Record), input.WithoutPath(err))
+		return cli.Usagef("cannot record to %s: %w", phrase.URL(job.Record), input.WithoutPath(err))
 	}
 	return nil
 }
@@ -137,7 +137,7 @@ func (w *wiring) record(seen *pipeline.Observation, path string) (err error) {
 func (w *wiring) replay(path string) (*pipeline.Observation, error) {
 	seen, err := readRecording(path, w.lookups)
 	if err != nil {
-		return nil, cli.Usagef("cannot replay %s: %w", redact.URL(path), input.WithoutPath(err))
+		return nil, cli.Usagef("cannot replay %s: %w", phrase.URL(path), input.WithoutPath(err))
 	}
 	w.lookups.replaying = true
 	return seen, nil

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/serverlist"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // render returns every file of a crawl, ending with the snapshot, in which it records the others.
-func render(next *snapshot.Snapshot, filtered map[string][]serverlist.Entry, cfg *config.Config) ([]outdir.File, error) {
+func render(next *snapshot.Snapshot, filtered map[string][]nextclient.Entry, cfg *config.Config) ([]outdir.File, error) {
 	files := layouts(outdir.TextName, outdir.JSONName, filter(next, config.List{}))
 	files = append(files, outdir.File{Name: outdir.XashName, Data: xashList(next)})
 	for _, name := range slices.Sorted(maps.Keys(filtered)) {
@@ -45,19 +45,19 @@ func staleNames(stored *snapshot.Snapshot, files []outdir.File) (stale []string)
 	return stale
 }
 
-func layouts(textName, jsonName string, entries []serverlist.Entry) []outdir.File {
-	return []outdir.File{{Name: textName, Data: serverlist.Text(entries)}, {Name: jsonName, Data: serverlist.JSON(entries)}}
+func layouts(textName, jsonName string, entries []nextclient.Entry) []outdir.File {
+	return []outdir.File{{Name: textName, Data: nextclient.Text(entries)}, {Name: jsonName, Data: nextclient.JSON(entries)}}
 }
 
-func filterLists(s *snapshot.Snapshot, lists map[string]config.List) map[string][]serverlist.Entry {
-	filtered := map[string][]serverlist.Entry{}
+func filterLists(s *snapshot.Snapshot, lists map[string]config.List) map[string][]nextclient.Entry {
+	filtered := map[string][]nextclient.Entry{}
 	for name, list := range lists {
 		filtered[name] = filter(s, list)
 	}
 	return filtered
 }
 
-func sizesOf(filtered map[string][]serverlist.Entry) map[string]int {
+func sizesOf(filtered map[string][]nextclient.Entry) map[string]int {
 	sizes := map[string]int{}
 	for name, entries := range filtered {
 		sizes[name] = len(entries)
@@ -66,14 +66,14 @@ func sizesOf(filtered map[string][]serverlist.Entry) map[string]int {
 }
 
 // filter returns the listed servers that a list takes, in list order.
-func filter(s *snapshot.Snapshot, list config.List) (entries []serverlist.Entry) {
+func filter(s *snapshot.Snapshot, list config.List) (entries []nextclient.Entry) {
 	for i := range s.Servers {
 		server := &s.Servers[i]
 		locked := server.Answer != nil && server.Password
 		if server.Listed && allows(list.Countries, server.Country) && allows(list.Modes, server.GameMode) &&
 			server.Humans >= list.MinPlayers && (list.Password == nil || *list.Password == locked) &&
 			(list.Limit == 0 || len(entries) < list.Limit) {
-			entries = append(entries, serverlist.Entry{Address: server.Address, Country: server.Country, GameMode: server.GameMode})
+			entries = append(entries, nextclient.Entry{Address: server.Address, Country: server.Country, GameMode: server.GameMode})
 		}
 	}
 	return entries

@@ -16,7 +16,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/review"
+	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -48,21 +48,21 @@ func Report(ctx context.Context, cfg *config.Config, query ReportQuery, console 
 	if err != nil {
 		return err
 	}
-	servers := review.All(s)
+	servers := report.All(s)
 	for _, reason := range query.Reasons {
 		// A snapshot of a newer release may have reasons of its own.
-		if !slices.Contains(review.Reasons(), reason) && !slices.ContainsFunc(servers, func(s *snapshot.Server) bool { return s.Reason == reason }) {
-			return cli.Usagef("--reason %.40q is none of %s", reason, strings.Trim(fmt.Sprint(review.Reasons()), "[]"))
+		if !slices.Contains(report.Reasons(), reason) && !slices.ContainsFunc(servers, func(s *snapshot.Server) bool { return s.Reason == reason }) {
+			return cli.Usagef("--reason %.40q is none of %s", reason, strings.Trim(fmt.Sprint(report.Reasons()), "[]"))
 		}
 	}
 	if query.Changed > 0 {
-		servers = review.ChangedWithin(s, query.Changed)
+		servers = report.ChangedWithin(s, query.Changed)
 	}
 	if len(query.Reasons) > 0 {
 		servers = slices.DeleteFunc(servers, func(s *snapshot.Server) bool { return !slices.Contains(query.Reasons, s.Reason) })
 	}
 
-	sections, out := review.ByReason(servers), bufio.NewWriter(console.Stdout)
+	sections, out := report.ByReason(servers), bufio.NewWriter(console.Stdout)
 	switch query.Format {
 	case formatCSV:
 		err = writeCSV(out, inOrder(sections))
@@ -76,7 +76,7 @@ func Report(ctx context.Context, cfg *config.Config, query ReportQuery, console 
 	return cmp.Or(err, out.Flush())
 }
 
-func inOrder(sections []review.Section) []*snapshot.Server {
+func inOrder(sections []report.Section) []*snapshot.Server {
 	servers := []*snapshot.Server{}
 	for _, section := range sections {
 		for _, group := range section.Groups {
@@ -87,7 +87,7 @@ func inOrder(sections []review.Section) []*snapshot.Server {
 }
 
 // printTable gives a line to each server, and one to its evidence where that differs from the line above.
-func printTable(console cli.Console, sections []review.Section) {
+func printTable(console cli.Console, sections []report.Section) {
 	for _, section := range sections {
 		console.Printf("\n%s: %s", phrase.Printable(string(section.Reason)), phrase.Count(section.Servers, "server"))
 		evidence := ""
@@ -121,7 +121,7 @@ func history(s *snapshot.Server) string {
 	if s.Was != "" {
 		parts = append(parts, "was "+string(s.Was))
 	}
-	if span, ever := review.ListedFor(s); ever && !s.Listed {
+	if span, ever := report.ListedFor(s); ever && !s.Listed {
 		parts = append(parts, "listed for "+phrase.Roughly(span))
 	}
 	return strings.Join(parts, ", ")

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/review"
+	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -77,19 +77,19 @@ func (r *result) summarizeChanges(row func(label, format string, args ...any)) {
 		row("changes", "this is the first crawl, so all %d are newly listed", countListed(r.next))
 		return
 	}
-	changes := review.Compare(r.before, r.next)
+	changes := report.Compare(r.before, r.next)
 	kinds := []struct {
 		name     string
-		sections []review.Section
+		sections []report.Section
 	}{
-		{"dropped", review.ByReason(changes.Dropped)},
-		{"fallen silent", review.ByReason(changes.FallenSilent)},
-		{"newly listed", review.ByReason(changes.NewlyListed)},
+		{"dropped", report.ByReason(changes.Dropped)},
+		{"fallen silent", report.ByReason(changes.FallenSilent)},
+		{"newly listed", report.ByReason(changes.NewlyListed)},
 	}
 	row("changes", "since %s: %d newly listed, %d dropped, %d fallen silent, %d with another mode",
 		phrase.Time(r.before.GeneratedAt), len(changes.NewlyListed), len(changes.Dropped), len(changes.FallenSilent), changes.OtherModes())
 
-	groups := func(heading string, servers int, groups []review.Group) {
+	groups := func(heading string, servers int, groups []report.Group) {
 		row("", "%s: %d", heading, servers)
 		for _, group := range groups[:min(len(groups), shownGroups)] {
 			row("", "  %s", describeGroup(group))
@@ -104,12 +104,12 @@ func (r *result) summarizeChanges(row func(label, format string, args ...any)) {
 		}
 	}
 	for _, change := range changes.Modes {
-		groups(fmt.Sprintf("mode %s -> %s", cmp.Or(change.From, "unknown"), cmp.Or(change.To, "unknown")), len(change.Servers), review.Groups(change.Servers))
+		groups(fmt.Sprintf("mode %s -> %s", cmp.Or(change.From, "unknown"), cmp.Or(change.To, "unknown")), len(change.Servers), report.Groups(change.Servers))
 	}
 }
 
 // describeGroup returns a line such as "6 on 203.0.113.5, listed for 12d: 203.0.113.5:27015, ... and 3 more".
-func describeGroup(group review.Group) string {
+func describeGroup(group report.Group) string {
 	var addresses []string
 	for _, s := range group.Servers[:min(len(group.Servers), shownAddresses)] {
 		addresses = append(addresses, s.Address.String())
@@ -121,13 +121,13 @@ func describeGroup(group review.Group) string {
 	if len(group.Servers) > 1 || group.Original.IsValid() {
 		line = groupTitle(group) + ": " + line
 	}
-	if span, _ := review.ListedFor(group.Servers[0]); span >= time.Minute {
+	if span, _ := report.ListedFor(group.Servers[0]); span >= time.Minute {
 		line += " (listed for " + phrase.Roughly(span) + ")"
 	}
 	return line
 }
 
-func groupTitle(group review.Group) string {
+func groupTitle(group report.Group) string {
 	if group.Original.IsValid() {
 		return fmt.Sprintf("%s of %s", phrase.Count(len(group.Servers), "mirror"), group.Original)
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/rollcall-list/rollcall/internal/geodb"
 	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/redact"
 	"github.com/rollcall-list/rollcall/internal/source"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
@@ -57,7 +56,7 @@ func (w *wiring) sources(addresses []string) (sources []pipeline.Source, err err
 	for _, location := range w.cfg.Seeds {
 		seeds, err := w.seeds(location)
 		if err != nil {
-			return nil, cli.Usagef("cannot use the seeds in %s: %w", redact.URL(location), input.WithoutPath(err))
+			return nil, cli.Usagef("cannot use the seeds in %s: %w", phrase.URL(location), input.WithoutPath(err))
 		}
 		sources = append(sources, seeds)
 	}

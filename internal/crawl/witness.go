@@ -4,8 +4,8 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/rollcall-list/rollcall/internal/locate"
-	"github.com/rollcall-list/rollcall/internal/redact"
+	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -26,9 +26,9 @@ func (w *wiring) witnesses() (witnesses []pipeline.Witness) {
 // Name keeps a file's directory out of the snapshot, which is public.
 func (w witness) Name() string {
 	if web.IsURL(w.location) {
-		return redact.URL(w.location)
+		return phrase.URL(w.location)
 	}
-	return filepath.Base(redact.URL(w.location))
+	return filepath.Base(phrase.URL(w.location))
 }
 
 func (w witness) Fetch(ctx context.Context) (*snapshot.Snapshot, pipeline.Origin, error) {
@@ -37,7 +37,7 @@ func (w witness) Fetch(ctx context.Context) (*snapshot.Snapshot, pipeline.Origin
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	s, public, err := locate.Snapshot(ctx, w.location, w.cfg.AllowPrivate)
+	s, public, err := outdir.Locate(ctx, w.location, w.cfg.AllowPrivate)
 	if public {
 		return s, pipeline.OriginPublic, err
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/geo"
 	"github.com/rollcall-list/rollcall/internal/input"
-	"github.com/rollcall-list/rollcall/internal/redact"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/web"
 )
 
@@ -32,7 +32,7 @@ func loadWithin(ctx context.Context, location, cacheDir string, now time.Time, w
 	if !web.IsURL(location) {
 		db, err := openFile(location)
 		if err != nil {
-			return nil, fmt.Errorf("country database %s: %w", redact.URL(location), err)
+			return nil, fmt.Errorf("country database %s: %w", phrase.URL(location), err)
 		}
 		return db, nil
 	}
@@ -63,7 +63,7 @@ func loadWithin(ctx context.Context, location, cacheDir string, now time.Time, w
 			return nil, ctx.Err()
 		}
 		if failure == nil || errors.Is(failure, errNotFound) {
-			failure = fmt.Errorf("country database %s: %w", redact.URL(edition.url), err)
+			failure = fmt.Errorf("country database %s: %w", phrase.URL(edition.url), err)
 		}
 	}
 	if db, stamp := kept.newest(); db != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/review"
+	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -67,7 +67,7 @@ func stepBack(cfg *config.Config, e *edition, published *storedSnapshot) *object
 	case !continues(ours, theirs) && ours.GeneratedAt.Before(theirs.GeneratedAt):
 		return &objection{fmt.Sprintf("%s is published, and ours, %s, is older and %s", describe(theirs), describe(ours), howItStands(ours, theirs)),
 			"check the clock, and " + rejoin}
-	case review.Collapsed(theirs.AnsweringHosts(), ours.AnsweringHosts(), cfg.GuardRatio):
+	case report.Collapsed(theirs.AnsweringHosts(), ours.AnsweringHosts(), cfg.GuardRatio):
 		return &objection{fmt.Sprintf("the list would collapse from %d answering hosts to %d, and it %s",
 			theirs.AnsweringHosts(), ours.AnsweringHosts(), howItStands(ours, theirs)), rejoin}
 	}

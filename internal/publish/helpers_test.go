@@ -15,8 +15,8 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/dev/targettest"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/serverlist"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -65,11 +65,11 @@ func (c crawl) files(edits ...func(map[string]string)) map[string]string {
 		"assets/data.js": fmt.Sprint("data of ", c),
 		outdir.XashName:  "# The best servers\n\ngs 192.0.2.1:27015\n",
 		"index.html":     "the page",
-		outdir.TextName:  string(serverlist.Text(entries)),
-		outdir.JSONName:  string(serverlist.JSON(entries)),
+		outdir.TextName:  string(nextclient.Text(entries)),
+		outdir.JSONName:  string(nextclient.JSON(entries)),
 	}
 	if c.list != "" {
-		files["lists/"+c.list+".txt"] = string(serverlist.Text(entries[:1]))
+		files["lists/"+c.list+".txt"] = string(nextclient.Text(entries[:1]))
 	}
 	for _, edit := range edits {
 		edit(files)

@@ -7,26 +7,26 @@ import (
 	"path"
 	"strings"
 
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/serverlist"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // A listChecker holds what a client must read from the lists of one snapshot.
 type listChecker struct {
-	listed    []serverlist.Entry
-	byAddress map[netip.AddrPort]serverlist.Entry
+	listed    []nextclient.Entry
+	byAddress map[netip.AddrPort]nextclient.Entry
 }
 
 func newListChecker(s *snapshot.Snapshot) listChecker {
-	c := listChecker{byAddress: map[netip.AddrPort]serverlist.Entry{}}
+	c := listChecker{byAddress: map[netip.AddrPort]nextclient.Entry{}}
 	for _, server := range s.Listed() {
-		entry := serverlist.Entry{Address: server.Address}
-		if serverlist.ValidCountry(server.Country) {
+		entry := nextclient.Entry{Address: server.Address}
+		if nextclient.ValidCountry(server.Country) {
 			entry.Country = strings.ToUpper(server.Country)
 		}
-		if serverlist.ValidMode(server.GameMode) {
+		if nextclient.ValidMode(server.GameMode) {
 			entry.GameMode = server.GameMode
 		}
 		c.listed = append(c.listed, entry)
@@ -44,16 +44,16 @@ func (c listChecker) check(name string, data []byte) error {
 	case !whole && path.Dir(name) != outdir.ListsDir:
 		return nil
 	}
-	entries, err := serverlist.Parse(data)
+	entries, err := nextclient.Parse(data)
 	if err != nil {
 		return fmt.Errorf("the client would reject it: %w", err)
 	}
 	extended := path.Ext(name) == ".json"
-	if serverlist.IsJSON(data) != extended {
+	if nextclient.IsJSON(data) != extended {
 		return errors.New("it is not in the layout that its name promises")
 	}
 	if !extended {
-		if servers, dead := serverlist.ParseReleased(data); len(servers) != len(entries) || dead > 0 {
+		if servers, dead := nextclient.ParseReleased(data); len(servers) != len(entries) || dead > 0 {
 			return errors.New("it has a line that releases up to 2.5.3 would misread")
 		}
 	}
@@ -66,7 +66,7 @@ func (c listChecker) check(name string, data []byte) error {
 			want = c.listed[i]
 		}
 		if !extended {
-			want = serverlist.Entry{Address: want.Address}
+			want = nextclient.Entry{Address: want.Address}
 		}
 		if entry != want {
 			return fmt.Errorf("%w (see %s)", errNotOfSnapshot, entry.Address)

@@ -39,7 +39,7 @@ func Run(ctx context.Context, cfg *config.Config, console cli.Console) error {
 
 	for _, v := range visits {
 		if v.err == nil {
-			report(console, e, v, cfg.DryRun)
+			reportAll(console, e, v, cfg.DryRun)
 		}
 	}
 	for _, v := range visits {
@@ -99,7 +99,7 @@ func send(ctx context.Context, cfg *config.Config, e *edition, v *visit, store t
 	return store.Apply(ctx, v.plan.write, v.plan.remove)
 }
 
-func report(console cli.Console, e *edition, v *visit, dryRun bool) {
+func reportAll(console cli.Console, e *edition, v *visit, dryRun bool) {
 	p := v.plan
 	what := fmt.Sprintf("%s (%s)", phrase.Count(len(e.snapshot.Listed()), "server"), describe(e.snapshot))
 	switch {

@@ -11,12 +11,9 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
-	"github.com/rollcall-list/rollcall/internal/clientfetch"
-	"github.com/rollcall-list/rollcall/internal/locate"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/redact"
-	"github.com/rollcall-list/rollcall/internal/serverlist"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -33,17 +30,17 @@ type reading struct {
 // An answer is the outcome of one request. Its error is a breach of the client's contract.
 type answer struct {
 	web.Response // zero if nothing came
-	entries      []serverlist.Entry
+	entries      []nextclient.Entry
 	err          error
 }
 
-func ask(ctx context.Context, location *url.URL, query clientfetch.Query) (a answer, fetched bool) {
-	response, err := clientfetch.Fetch(ctx, location.String(), query)
+func ask(ctx context.Context, location *url.URL, query web.Query) (a answer, fetched bool) {
+	response, err := web.FetchAsClient(ctx, location.String(), query)
 	if response != nil {
 		a.Response = *response
 	}
 	if a.err = err; err == nil {
-		a.entries, a.err = serverlist.Parse(a.Body)
+		a.entries, a.err = nextclient.Parse(a.Body)
 	}
 	return a, err == nil
 }
@@ -52,10 +49,10 @@ func read(ctx context.Context, location *url.URL) *reading {
 	r := &reading{url: location}
 	var releasedFetched, plainFetched, newerFetched bool
 	// The plain GET goes between the two, so that a host which has just recovered is not blamed for refusing bodies.
-	if r.released, releasedFetched = ask(ctx, location, clientfetch.ReleasedQuery); !releasedFetched {
-		_, plainFetched = ask(ctx, location, clientfetch.NoQuery)
+	if r.released, releasedFetched = ask(ctx, location, web.ReleasedQuery); !releasedFetched {
+		_, plainFetched = ask(ctx, location, web.NoQuery)
 	}
-	r.newer, newerFetched = ask(ctx, location, clientfetch.NewerQuery)
+	r.newer, newerFetched = ask(ctx, location, web.NewerQuery)
 	r.refusesBody = plainFetched && !newerFetched
 	if r.newer.err == nil {
 		r.snapshot = snapshotBeside(ctx, r.newer.URL, location)
@@ -66,7 +63,7 @@ func read(ctx context.Context, location *url.URL) *reading {
 // snapshotBeside returns the snapshot of a list, looking first where its redirects ended, or nil.
 func snapshotBeside(ctx context.Context, final, asked *url.URL) *snapshot.Snapshot {
 	for _, list := range slices.Compact([]string{final.String(), asked.String()}) {
-		if s, _, err := locate.Snapshot(ctx, list, true); err == nil {
+		if s, _, err := outdir.Locate(ctx, list, true); err == nil {
 			return s
 		}
 	}
@@ -148,18 +145,18 @@ func (r *reading) tooShort(minServers int) error {
 		phrase.Count(len(r.newer.entries), "server"), minServers)
 }
 
-// report says what a player would get.
-func (r *reading) report(console cli.Console) {
-	shown := redact.URL(r.url.String())
+// reportAll says what a player would get.
+func (r *reading) reportAll(console cli.Console) {
+	shown := phrase.URL(r.url.String())
 	warn := func(format string, args ...any) {
 		console.Warn(fmt.Errorf("%s: %s", shown, fmt.Sprintf(format, args...)))
 	}
 
 	console.Printf("%s", shown)
 	if r.newer.Redirects > 0 {
-		console.Printf("  redirected to:         %s", redact.URL(r.newer.URL.String()))
+		console.Printf("  redirected to:         %s", phrase.URL(r.newer.URL.String()))
 	}
-	servers, dead := serverlist.ParseReleased(r.released.Body)
+	servers, dead := nextclient.ParseReleased(r.released.Body)
 	console.Printf("  releases up to 2.5.3:  %s", inBrowser(len(servers)))
 	if r.newer.err != nil {
 		console.Printf("  newer clients:         the request fails, so their cached list or an empty tab")
@@ -180,7 +177,7 @@ func (r *reading) report(console cli.Console) {
 
 	switch lost := len(r.released.entries) - len(servers); {
 	case r.released.err != nil:
-	case serverlist.IsJSON(r.released.Body):
+	case nextclient.IsJSON(r.released.Body):
 		warn("releases up to 2.5.3 show nothing for JSON; give their players the .txt list")
 	case lost > 0:
 		warn("releases up to 2.5.3 lose %s to a byte order mark or leading blanks", phrase.Count(lost, "server"))
@@ -200,7 +197,7 @@ func inBrowser(servers int) string {
 }
 
 func (a answer) details() string {
-	if !serverlist.IsJSON(a.Body) || len(a.entries) == 0 {
+	if !nextclient.IsJSON(a.Body) || len(a.entries) == 0 {
 		return ""
 	}
 	var countries, modes int

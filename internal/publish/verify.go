@@ -15,7 +15,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/redact"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/web"
 )
 
@@ -59,9 +59,9 @@ func Verify(ctx context.Context, cfg *config.Config, console cli.Console, listUR
 	if r == nil || ctx.Err() != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
-	r.report(console)
+	r.reportAll(console)
 	if err := cmp.Or(err, r.emptied(), wantsOf(cfg).check(r)); err != nil {
-		return fmt.Errorf("%s: %w", redact.URL(listURL), err)
+		return fmt.Errorf("%s: %w", phrase.URL(listURL), err)
 	}
 	return nil
 }
@@ -118,7 +118,7 @@ func verifyTarget(ctx context.Context, console cli.Console, e *edition, t config
 	}
 	for _, name := range []string{outdir.TextName, outdir.JSONName} {
 		r, err := await(ctx, console, e, base.JoinPath(name), patience)
-		shown := redact.URL(r.url.String())
+		shown := phrase.URL(r.url.String())
 		if err := cmp.Or(err, w.check(r)); err != nil {
 			return fmt.Errorf("published, but %s fails its check: %w", shown, err)
 		}
@@ -145,7 +145,7 @@ func await(ctx context.Context, console cli.Console, e *edition, location *url.U
 		case left <= 0:
 			return r, fmt.Errorf("after waiting %v, %w", limit, err)
 		case pause == firstPause:
-			console.Notef("waiting up to %v for %s to serve the new list", limit, redact.URL(location.String()))
+			console.Notef("waiting up to %v for %s to serve the new list", limit, phrase.URL(location.String()))
 		}
 		select {
 		case <-ctx.Done():

@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
-	"github.com/rollcall-list/rollcall/internal/clientfetch"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/dev/targettest"
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/serverlist"
+	"github.com/rollcall-list/rollcall/internal/web"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
@@ -61,7 +61,7 @@ func TestVerifyBodies(t *testing.T) {
 		"comment":         {"# \x1b[2J\n" + a, 1, []string{"2.5.3:  1 server", "the request fails", `line 1: "# \x1b[2J"`}},
 		"repeated member": {`[{"address":"` + a + `","address":"` + b + `"}]`, 1, []string{"malformed JSON"}},
 		"web page":        {"<html><body>Servers</body></html>", 1, []string{"this is a web page"}},
-		"too large":       {strings.Repeat(" ", serverlist.MaxBytes+1), 1, []string{"8 MiB"}},
+		"too large":       {strings.Repeat(" ", nextclient.MaxBytes+1), 1, []string{"8 MiB"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			url := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, c.body) })
@@ -201,11 +201,11 @@ func TestClientReadsMinIOAnonymously(t *testing.T) {
 
 	bucket.MakePublic()
 	expect(t, Run, cfg, 0, "the client reads 10 servers")
-	xash, err := clientfetch.Fetch(t.Context(), bucket.URL()+outdir.XashName, clientfetch.NoQuery)
+	xash, err := web.FetchAsClient(t.Context(), bucket.URL()+outdir.XashName, web.NoQuery)
 	if err != nil || string(xash.Body) != first.files()[outdir.XashName] || xash.Header.Get("Content-Type") != "text/plain; charset=utf-8" {
 		t.Errorf("Xash3D gets %+v, %v", xash, err)
 	}
-	response, err := clientfetch.Fetch(t.Context(), bucket.URL()+outdir.TextName, clientfetch.ReleasedQuery)
+	response, err := web.FetchAsClient(t.Context(), bucket.URL()+outdir.TextName, web.ReleasedQuery)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -34,7 +34,7 @@ const (
 
 type check struct {
 	cfg          *config.Config
-	resolver     address.Resolver
+	resolver     source.Resolver
 	summary, log io.Writer
 }
 
@@ -121,7 +121,7 @@ func (c check) probeAll(ctx context.Context, added []address.Address) error {
 		return err
 	}
 	resolved, errs := source.InParallel(added, func(a address.Address) ([]netip.AddrPort, error) {
-		return a.Resolve(ctx, c.resolver, address.GamePort)
+		return source.Resolve(ctx, c.resolver, a, address.GamePort)
 	})
 	total := 0
 	for _, addresses := range resolved {

@@ -7,7 +7,7 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/rollcall-list/rollcall/internal/packed"
+	"github.com/rollcall-list/rollcall/internal/address"
 )
 
 // An addressSet collects one source's distinct IPv4 addresses in order, up to a limit.
@@ -16,7 +16,7 @@ import (
 // and takes under 9 bytes an address, a tenth of what a slice and a map would.
 type addressSet struct {
 	limit int
-	list  []packed.Address
+	list  []address.Packed
 	// slots is a hash table with linear probing, of which a fifth stays empty. To fit in 16 bits, a slot holds not an
 	// address's place in list, but the number, from 1, of the run of runLength addresses that it is in.
 	slots     []uint16
@@ -34,7 +34,7 @@ func (s *addressSet) add(a netip.AddrPort) error {
 	if len(s.list) == cap(s.list) && len(s.list) < s.limit {
 		s.grow()
 	}
-	p, isIPv4 := packed.From(a)
+	p, isIPv4 := address.Pack(a)
 	switch slot := s.slot(p); {
 	case !isIPv4, *slot != 0:
 	case len(s.list) == s.limit:
@@ -49,7 +49,7 @@ func (s *addressSet) add(a netip.AddrPort) error {
 func (s *addressSet) runAt(place int) uint16 { return uint16(place/s.runLength + 1) }
 
 // slot returns a slot whose run holds p, or the empty one where p belongs.
-func (s *addressSet) slot(p packed.Address) *uint16 {
+func (s *addressSet) slot(p address.Packed) *uint16 {
 	i := int(maphash.Bytes(s.seed, p[:]) % uint64(len(s.slots)))
 	for s.slots[i] != 0 {
 		end := int(s.slots[i]) * s.runLength
@@ -65,7 +65,7 @@ func (s *addressSet) slot(p packed.Address) *uint16 {
 
 func (s *addressSet) grow() {
 	room := min(max(4*len(s.list), 256), s.limit)
-	s.list = append(make([]packed.Address, 0, room), s.list...)
+	s.list = append(make([]address.Packed, 0, room), s.list...)
 	s.slots = make([]uint16, room+room/4+1)
 	for place, p := range s.list {
 		*s.slot(p) = s.runAt(place)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/defaults"
-	"github.com/rollcall-list/rollcall/internal/redact"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
@@ -22,6 +22,10 @@ const (
 	// maxPatterns is lower, because each pattern is tried on each server.
 	maxPatterns = 1000
 )
+
+// ErrBadLines is wrapped when a block list was read to its end, but some of its lines were not understood.
+// The entries that were understood come with it.
+var ErrBadLines = errors.New("it has unreadable lines")
 
 // ReadBlocks reads the operator's own block list. A line's own words are its reason, or else the one given.
 // Host names are returned apart, for the caller to look up.
@@ -39,7 +43,7 @@ func (e Env) ReadBlocks(path, reason string) ([]pipeline.Block, []HostBlock, err
 
 // FetchBlocks reads a block list on the web. With an error it returns what it did get.
 func (e Env) FetchBlocks(ctx context.Context, url, reason string) ([]pipeline.Block, error) {
-	name := redact.URL(url)
+	name := phrase.URL(url)
 	list := blockList{model: pipeline.Block{Reason: reason, List: name, Remote: true}, bad: complaints{input: name, discreet: true}}
 	err := e.within(ctx, defaults.ListTimeout, func(ctx context.Context) error {
 		_, err := e.download(ctx, web.Request{URL: url}, list.read)
@@ -59,7 +63,7 @@ type HostBlock struct {
 
 // ResolveBlock looks a blocked host name up.
 func (e Env) ResolveBlock(ctx context.Context, host HostBlock) (blocks []pipeline.Block, err error) {
-	resolved, err := host.Address.Resolve(ctx, e.Resolver, 0)
+	resolved, err := Resolve(ctx, e.Resolver, host.Address, 0)
 	for _, a := range resolved {
 		blocks = append(blocks, pipeline.Block{Prefix: netip.PrefixFrom(a.Addr(), 32), Port: a.Port(), Reason: host.Reason, List: host.Address.Host})
 	}

@@ -7,10 +7,9 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/rollcall-list/rollcall/internal/clientfetch"
 	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/input"
-	"github.com/rollcall-list/rollcall/internal/redact"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
@@ -25,7 +24,7 @@ type httpList struct {
 // List is another NextClient master, in either layout, or any seed file on the web.
 func (e Env) List(url string) pipeline.Source { return httpList{e, url} }
 
-func (l httpList) Name() string { return redact.URL(l.url) }
+func (l httpList) Name() string { return phrase.URL(l.url) }
 
 func (l httpList) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 	var (
@@ -34,7 +33,7 @@ func (l httpList) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 	)
 	err := l.env.within(ctx, defaults.ListTimeout, func(ctx context.Context) (err error) {
 		// Some masters answer only the client's own request, and some hosts refuse a GET that has a body.
-		for _, request := range []web.Request{clientfetch.Request(l.url, clientfetch.NewerQuery), {URL: l.url}} {
+		for _, request := range []web.Request{web.ClientRequest(l.url, web.NewerQuery), {URL: l.url}} {
 			list = newSeedList(maxOutsideAddresses, complaints{input: l.Name(), discreet: true})
 			public, err = l.env.download(ctx, request, func(body io.Reader) error { return list.read(body, maxListBytes) })
 			if !list.empty() {

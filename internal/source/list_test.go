@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/clientfetch"
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
@@ -30,7 +30,7 @@ func TestLists(t *testing.T) {
 		want, wantErr string
 	}{
 		"a master that needs the client's body": {want: one, answer: func(w http.ResponseWriter, body string, _ int32) {
-			if body == string(clientfetch.NewerQuery) {
+			if body == string(web.NewerQuery) {
 				fmt.Fprintf(w, `[{"address":%q,"game_mode":"Zombie"}]`, one)
 			}
 		}},

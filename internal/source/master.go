@@ -12,8 +12,6 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/defaults"
-	"github.com/rollcall-list/rollcall/internal/netscope"
-	"github.com/rollcall-list/rollcall/internal/packed"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
@@ -30,7 +28,7 @@ const (
 	maxIdlePages = 2
 
 	pageHeader  = "\xff\xff\xff\xff\x66\x0a"
-	entryBytes  = len(packed.Address{})
+	entryBytes  = len(address.Packed{})
 	regionWorld = 0xFF
 )
 
@@ -57,11 +55,11 @@ func (m master) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 		if err != nil {
 			return err
 		}
-		resolved, err := parsed.Resolve(ctx, m.env.Resolver, masterPort)
+		resolved, err := Resolve(ctx, m.env.Resolver, parsed, masterPort)
 		if err != nil {
 			return err
 		}
-		public = netscope.Public(resolved[0].Addr())
+		public = address.IsPublic(resolved[0].Addr())
 		conn, err := dialMaster(resolved[0])
 		if err != nil {
 			return err
@@ -175,7 +173,7 @@ func (s *masterSession) take(got *answer, entries []netip.AddrPort, terminated b
 func parsePage(datagram []byte) (entries []netip.AddrPort, terminated, ok bool) {
 	rest, ok := bytes.CutPrefix(datagram, []byte(pageHeader))
 	for ; ok && len(rest) >= entryBytes; rest = rest[entryBytes:] {
-		entry := packed.Address(rest).AddrPort()
+		entry := address.Packed(rest).AddrPort()
 		// Some masters start a page with the zero address that they were asked for, so only a final one ends the list.
 		if terminated = entry == listStart; !terminated {
 			entries = append(entries, entry)

@@ -67,12 +67,12 @@ func (l *seedList) read(content io.Reader, maxBytes int) error {
 }
 
 // resolve puts the addresses of each host name in its place. It goes on past names that have none, and its error tells of them.
-func (l *seedList) resolve(ctx context.Context, resolver address.Resolver) error {
+func (l *seedList) resolve(ctx context.Context, resolver Resolver) error {
 	if len(l.hosts) == 0 {
 		return nil
 	}
 	found, errs := InParallel(l.hosts, func(host placedHost) ([]netip.AddrPort, error) {
-		return host.Resolve(ctx, resolver, address.GamePort)
+		return Resolve(ctx, resolver, host.Address, address.GamePort)
 	})
 	written := l.addresses.list
 	l.addresses = newAddressSet(l.addresses.limit)

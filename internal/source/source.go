@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
@@ -28,7 +27,7 @@ var errTooMany = errors.New("it has more than the limit")
 
 // Env is what all sources share.
 type Env struct {
-	Resolver address.Resolver
+	Resolver Resolver
 	// Timeout replaces each kind's own deadline, unless it is zero.
 	Timeout      time.Duration
 	AllowPrivate bool

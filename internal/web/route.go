@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/netscope"
+	"github.com/rollcall-list/rollcall/internal/address"
 )
 
 var errInward = errors.New("refused to follow it to an address that is not public")
@@ -20,7 +20,7 @@ var errInward = errors.New("refused to follow it to an address that is not publi
 // It judges the address that is about to be dialled, not a name, so DNS tricks change nothing.
 type route struct {
 	allowPrivate bool
-	connect      func(ctx context.Context, network, address string) (net.Conn, error)
+	connect      func(ctx context.Context, network, hostPort string) (net.Conn, error)
 
 	mu     sync.Mutex
 	first  netip.Addr // the host that the operator named
@@ -31,14 +31,14 @@ func newRoute(r Request) *route {
 	route := &route{allowPrivate: r.AllowPrivate}
 	dialer := &net.Dialer{
 		Timeout: cmp.Or(r.ConnectTimeout, 10*time.Second),
-		Control: func(_, address string, _ syscall.RawConn) error { return route.admit(address) },
+		Control: func(_, hostPort string, _ syscall.RawConn) error { return route.admit(hostPort) },
 	}
 	route.connect = dialer.DialContext
 	return route
 }
 
-func (r *route) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := r.connect(ctx, network, address)
+func (r *route) dial(ctx context.Context, network, hostPort string) (net.Conn, error) {
+	conn, err := r.connect(ctx, network, hostPort)
 	if err != nil {
 		return nil, err
 	}
@@ -46,15 +46,15 @@ func (r *route) dial(ctx context.Context, network, address string) (net.Conn, er
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.first = cmp.Or(r.first, ip)
-	r.public = r.public || netscope.Public(ip)
+	r.public = r.public || address.IsPublic(ip)
 	return conn, nil
 }
 
-func (r *route) admit(address string) error {
-	ip := ipOf(address)
+func (r *route) admit(hostPort string) error {
+	ip := ipOf(hostPort)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.first.IsValid() || netscope.Public(ip) {
+	if !r.first.IsValid() || address.IsPublic(ip) {
 		return nil
 	}
 	// Clouds keep their credentials at a link-local address, and no list lives there.
@@ -70,7 +70,7 @@ func (r *route) wasPublic() bool {
 	return r.public
 }
 
-func ipOf(address string) netip.Addr {
-	parsed, _ := netip.ParseAddrPort(address)
+func ipOf(hostPort string) netip.Addr {
+	parsed, _ := netip.ParseAddrPort(hostPort)
 	return parsed.Addr().Unmap()
 }

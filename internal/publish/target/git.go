@@ -19,7 +19,6 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/redact"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -93,7 +92,7 @@ func (s *scratch) borrow(ctx context.Context, remote string) error {
 			s.workDir = strings.TrimSpace(string(top))
 		}
 	} else if _, err := os.Stat(remote); err != nil && !strings.ContainsAny(remote, `:/\`) {
-		return fmt.Errorf("there is no git remote or directory called %s here; run publish in the clone that has it, or give the remote's URL", redact.URL(remote))
+		return fmt.Errorf("there is no git remote or directory called %s here; run publish in the clone that has it, or give the remote's URL", phrase.URL(remote))
 	}
 	s.hideURL()
 
@@ -153,7 +152,7 @@ func (s *scratch) run(ctx context.Context, stdin io.Reader, args ...string) ([]b
 
 // scrub makes one safe line of git's complaint, part of which is the remote's.
 func (s *scratch) scrub(message string) string {
-	message = redact.Text(message)
+	message = phrase.Redact(message)
 	// The longest goes first, because replacing a short secret inside a long one would leave the rest of that in view.
 	for _, secret := range slices.SortedFunc(slices.Values(s.secrets), func(a, b string) int { return len(b) - len(a) }) {
 		if secret != "" {

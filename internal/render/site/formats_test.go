@@ -17,8 +17,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go4.org/netipx"
 
+	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
-	"github.com/rollcall-list/rollcall/internal/netscope"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -294,7 +294,7 @@ func TestScriptKnowsWhichAddressesArePublic(t *testing.T) {
 		probes = append(probes, netip.AddrFrom4([4]byte{byte(i >> 8), byte(i), 0, 1}))
 	}
 	for _, ip := range probes {
-		if special := slices.ContainsFunc(networks, func(n netip.Prefix) bool { return n.Contains(ip) }); ip.IsValid() && special == netscope.Public(ip) {
+		if special := slices.ContainsFunc(networks, func(n netip.Prefix) bool { return n.Contains(ip) }); ip.IsValid() && special == address.IsPublic(ip) {
 			t.Fatalf("the script and package netscope differ on %s", ip)
 		}
 	}

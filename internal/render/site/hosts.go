@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/review"
+	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -82,7 +82,7 @@ func encodeHosts(s *snapshot.Snapshot, count int) []outdir.File {
 
 func mirrorsByOriginal(s *snapshot.Snapshot) map[netip.AddrPort][]*snapshot.Server {
 	mirrors := map[netip.AddrPort][]*snapshot.Server{}
-	for _, group := range review.Groups(slices.DeleteFunc(review.All(s), func(server *snapshot.Server) bool { return server.Reason != snapshot.ReasonMirror })) {
+	for _, group := range report.Groups(slices.DeleteFunc(report.All(s), func(server *snapshot.Server) bool { return server.Reason != snapshot.ReasonMirror })) {
 		mirrors[group.Original] = group.Servers
 	}
 	return mirrors

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/review"
+	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -73,7 +73,7 @@ func briefRecord(s *snapshot.Server, crawl time.Time) record {
 	r.texts[fieldReason], r.texts[fieldWas], r.texts[fieldEvidence] = string(s.Reason), string(s.Was), s.Evidence
 	r.numbers[fieldSince], r.numbers[fieldLastSeen] = minutesBefore(crawl, s.Since), minutesBefore(crawl, s.LastSeen)
 	r.numbers[fieldListedFor], r.numbers[fieldConfirmed] = unknown, unknown
-	if span, ever := review.ListedFor(s); ever {
+	if span, ever := report.ListedFor(s); ever {
 		r.numbers[fieldListedFor] = int(span / time.Minute)
 	}
 	r.texts[fieldSignals] = joined(s.Signals, appendSignal)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/review"
+	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -32,14 +32,14 @@ func topicFileName(topic string) string { return "page/topic-" + topic + ".json"
 // A topic is a view of many servers: those that have one reason, or those whose reason changed in the last day.
 type topic struct {
 	name     string
-	sections []review.Section
+	sections []report.Section
 }
 
 // encodeTopics returns topics.json, which has the start of every topic, after a file for each topic that it had to cut.
 func encodeTopics(s *snapshot.Snapshot) []outdir.File {
 	// The players' table has the servers that are "ok".
-	byReason := review.ByReason(slices.DeleteFunc(review.All(s), func(server *snapshot.Server) bool { return server.Reason == snapshot.ReasonOK }))
-	topics := []topic{{changesTopic, review.ByReason(review.ChangedWithin(s, changesSpan))}}
+	byReason := report.ByReason(slices.DeleteFunc(report.All(s), func(server *snapshot.Server) bool { return server.Reason == snapshot.ReasonOK }))
+	topics := []topic{{changesTopic, report.ByReason(report.ChangedWithin(s, changesSpan))}}
 	for i, section := range byReason {
 		if name := string(section.Reason); topicPattern.MatchString(name) && name != changesTopic {
 			topics = append(topics, topic{name, byReason[i : i+1]})
@@ -84,7 +84,7 @@ func (p *packer) topicsFile(topics []topic, share int) (data []byte, cut []topic
 
 // writeSection writes each group as [size, original, record...], with at most perGroup records. It stops and returns
 // false once it has used share bytes.
-func (p *packer) writeSection(section review.Section, groups []review.Group, perGroup, share int) (finished bool) {
+func (p *packer) writeSection(section report.Section, groups []report.Group, perGroup, share int) (finished bool) {
 	p.separate()
 	start := len(p.data)
 	p.write(`{"reason":`)

@@ -1,7 +1,7 @@
 package listing
 
 import (
-	"github.com/rollcall-list/rollcall/internal/packed"
+	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 )
 
@@ -17,7 +17,7 @@ const (
 // always stay. For the rest, the sources take turns, so that a small one is never crowded out by a large one.
 func ShareBudget(seen *observation.Observation, settings *Settings) []observation.Source {
 	var outside []int
-	admitted, named := map[packed.Address]bool{}, 0
+	admitted, named := map[address.Packed]bool{}, 0
 	remembered := settings.memorySource(seen).Addresses
 	for i, source := range seen.Sources {
 		if source.Origin != observation.OriginOperator {

@@ -6,8 +6,8 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/defaults"
-	"github.com/rollcall-list/rollcall/internal/netscope"
 	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -58,7 +58,7 @@ func (r *Roll) portLimit(named int) int {
 
 func (r *Roll) barAddress(c *candidate) *bar {
 	ip, port := c.address.Addr(), c.address.Port()
-	if !netscope.OneHost(ip) || port == 0 {
+	if !address.IsOneHost(ip) || port == 0 {
 		return &bar{reason: snapshot.ReasonNotPublic, evidence: "No server can be at a multicast, broadcast or zero address, or on port 0."}
 	}
 	// A remembered server has answered from its address before, whoever names it today.
@@ -68,9 +68,9 @@ func (r *Roll) barAddress(c *candidate) *bar {
 		return blocked
 	case !c.named && r.OnlySeeds:
 		return &bar{reason: snapshot.ReasonNotAsked, evidence: "No source names it any more. If one does again, it keeps its history."}
-	case !netscope.Public(ip) && !r.AllowPrivate:
+	case !address.IsPublic(ip) && !r.AllowPrivate:
 		return &bar{reason: snapshot.ReasonNotPublic, evidence: "Its address is not on the public Internet."}
-	case !netscope.Public(ip) && c.origin == observation.OriginPublic && !remembered:
+	case !address.IsPublic(ip) && c.origin == observation.OriginPublic && !remembered:
 		return &bar{reason: snapshot.ReasonNotPublic, evidence: "Its address is not on the public Internet, and only a public source named it."}
 	case port < defaults.LowestPort && c.origin != observation.OriginOperator:
 		return &bar{reason: snapshot.ReasonLowPort, evidence: "Only outside sources named it, and ports below 1024 are not probed on their word."}

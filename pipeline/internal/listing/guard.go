@@ -9,7 +9,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/review"
+	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -54,10 +54,10 @@ func (c *crawl) guard(next *snapshot.Snapshot, marks []snapshot.Mark) (baseline 
 
 	counts := fmt.Sprintf("%s listed on their own answer, against %d at %s", phrase.Count(today.Hosts, "IP address"), best.Hosts, phrase.Time(best.At))
 	// A block list or a broken seed file can take newcomers too, and a few established servers must not vouch for that.
-	loss := review.MainLoss(next)
+	loss := report.MainLoss(next)
 	lostByInput := loss == snapshot.ReasonBlocked || loss == snapshot.ReasonNotAsked
 	switch {
-	case !review.Collapsed(best.Hosts, today.Hosts, c.GuardRatio):
+	case !report.Collapsed(best.Hosts, today.Hosts, c.GuardRatio):
 	case !lostByInput && established > 0 && float64(today.Established) >= c.GuardRatio*float64(established):
 		warning = fmt.Errorf("the list has shrunk: %s; that is accepted because the established servers still answer, and it lost newcomers", counts)
 		marks = slices.Clone(marks)
@@ -198,7 +198,7 @@ func tallyReasons(s *snapshot.Snapshot) string {
 }
 
 func (c *crawl) likelyCause(next *snapshot.Snapshot) string {
-	switch reason := review.MainLoss(next); {
+	switch reason := report.MainLoss(next); {
 	case reason == "", reason == snapshot.ReasonNotAsked:
 		return "a source probably failed, shrank or has unreadable lines"
 	case reason == snapshot.ReasonBlocked:

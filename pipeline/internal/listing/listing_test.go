@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/packed"
+	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -85,10 +85,10 @@ func TestOverflowCutsTheTail(t *testing.T) {
 	}
 }
 
-func deadAddresses(network byte, n int) []packed.Address {
-	addresses := make([]packed.Address, n)
+func deadAddresses(network byte, n int) []address.Packed {
+	addresses := make([]address.Packed, n)
 	for i := range addresses {
-		addresses[i] = packed.Address{network, byte(i >> 16), byte(i >> 8), byte(i), 0x69, 0x87}
+		addresses[i] = address.Packed{network, byte(i >> 16), byte(i >> 8), byte(i), 0x69, 0x87}
 	}
 	return addresses
 }
@@ -101,7 +101,7 @@ func TestOutsideSourcesShareOneBudget(t *testing.T) {
 	}}
 	veteran := seen.Sources[0].Addresses[AddressBudget-1]
 	seen.Previous = &snapshot.Snapshot{Servers: []snapshot.Server{{Address: veteran.AddrPort(), LastSeen: now}}}
-	tried := map[packed.Address]bool{}
+	tried := map[address.Packed]bool{}
 	for seen.Previous.Sequence = range 3 {
 		shared := ShareBudget(seen, &Settings{})
 		got := []int{len(shared[0].Addresses), len(shared[1].Addresses), len(shared[2].Addresses), len(shared[3].Addresses), shared[1].Skipped}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/packed"
+	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -92,7 +92,7 @@ func (s *Settings) memorySource(seen *observation.Observation) observation.Sourc
 	}
 	for i := range seen.Previous.Servers {
 		before := &seen.Previous.Servers[i]
-		if address, ok := packed.From(before.Address); ok && !before.LastSeen.IsZero() && !s.forgotten(before, seen) {
+		if address, ok := address.Pack(before.Address); ok && !before.LastSeen.IsZero() && !s.forgotten(before, seen) {
 			memory.Addresses = append(memory.Addresses, address)
 		}
 	}
@@ -112,7 +112,7 @@ func enrol(sources []observation.Source, memory observation.Source) []candidate 
 		seedPlace int32
 		named     bool
 	}
-	namings, seeds := map[packed.Address]naming{}, int32(0)
+	namings, seeds := map[address.Packed]naming{}, int32(0)
 	for _, source := range sources {
 		for _, address := range source.Addresses {
 			n := namings[address]

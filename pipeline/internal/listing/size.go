@@ -7,8 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/order"
-	"github.com/rollcall-list/rollcall/internal/serverlist"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -50,12 +50,12 @@ func (c *crawl) forgetStrangers(servers []snapshot.Server) {
 
 // cutOverflow leaves out the tail that would make a list too large for the client, and returns the indexes that stay.
 func cutOverflow(servers []snapshot.Server, listed []int) []int {
-	entries := make([]serverlist.Entry, len(listed))
+	entries := make([]nextclient.Entry, len(listed))
 	for place, i := range listed {
-		entries[place] = serverlist.Entry{Address: servers[i].Address, Country: servers[i].Country, GameMode: servers[i].GameMode}
+		entries[place] = nextclient.Entry{Address: servers[i].Address, Country: servers[i].Country, GameMode: servers[i].GameMode}
 	}
-	fit := serverlist.Fit(entries)
-	evidence := fmt.Sprintf("The list is full: the client reads %d MiB, which holds %d servers.", serverlist.MaxBytes>>20, fit)
+	fit := nextclient.Fit(entries)
+	evidence := fmt.Sprintf("The list is full: the client reads %d MiB, which holds %d servers.", nextclient.MaxBytes>>20, fit)
 	for _, i := range listed[fit:] {
 		servers[i].Listed, servers[i].Reason, servers[i].Evidence = false, snapshot.ReasonOverflow, evidence
 	}

@@ -8,7 +8,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/packed"
+	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -45,7 +45,7 @@ type Source struct {
 	Origin Origin `json:"origin"`
 	Error  string `json:"error,omitempty"`
 	// Addresses are in the source's own order.
-	Addresses []packed.Address `json:"addresses"`
+	Addresses []address.Packed `json:"addresses"`
 	// Skipped counts the addresses that it gave beyond its share of the budget. They are not in Addresses.
 	Skipped int `json:"skipped,omitzero"`
 	// Witness is nil unless the source is another Rollcall.

@@ -1,4 +1,4 @@
-package serverlist_test
+package nextclient_test
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
 
-	"github.com/rollcall-list/rollcall/internal/serverlist"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 )
 
 // A clientAnswer is a body with what the client's own parser made of it.
@@ -52,11 +52,11 @@ func clientAnswers(t testing.TB) []clientAnswer {
 func TestParseAgreesWithClient(t *testing.T) {
 	for _, answer := range clientAnswers(t) {
 		t.Run(answer.Title, func(t *testing.T) {
-			var want []serverlist.Entry
+			var want []nextclient.Entry
 			for _, server := range answer.Servers {
-				want = append(want, serverlist.Entry(server))
+				want = append(want, nextclient.Entry(server))
 			}
-			got, err := serverlist.Parse([]byte(answer.Body))
+			got, err := nextclient.Parse([]byte(answer.Body))
 			if (err == nil) != answer.OK || !slices.Equal(got, want) {
 				t.Errorf("got %v, %v; want %v, ok %v", got, err, want, answer.OK)
 			}
@@ -65,15 +65,15 @@ func TestParseAgreesWithClient(t *testing.T) {
 }
 
 func TestLayouts(t *testing.T) {
-	entries := []serverlist.Entry{
+	entries := []nextclient.Entry{
 		{Address: netip.MustParseAddrPort("192.0.2.1:27015"), Country: "PL", GameMode: "Surf"},
 		{Address: netip.MustParseAddrPort("[::ffff:192.0.2.2]:1"), Country: `"x`, GameMode: `a"b`},
 	}
 	for _, layout := range [][2]string{
-		{string(serverlist.Text(entries)), "192.0.2.1:27015\n192.0.2.2:1"},
-		{string(serverlist.JSON(entries)), `[{"address":"192.0.2.1:27015","country":"PL","game_mode":"Surf"},{"address":"192.0.2.2:1"}]`},
-		{string(serverlist.Text(nil)), ""},
-		{string(serverlist.JSON(nil)), "[]"},
+		{string(nextclient.Text(entries)), "192.0.2.1:27015\n192.0.2.2:1"},
+		{string(nextclient.JSON(entries)), `[{"address":"192.0.2.1:27015","country":"PL","game_mode":"Surf"},{"address":"192.0.2.2:1"}]`},
+		{string(nextclient.Text(nil)), ""},
+		{string(nextclient.JSON(nil)), "[]"},
 	} {
 		if layout[0] != layout[1] {
 			t.Errorf("got %q, want %q", layout[0], layout[1])
@@ -82,13 +82,13 @@ func TestLayouts(t *testing.T) {
 }
 
 // readsBack reports whether each client reads from our layouts just what was written.
-func readsBack(entries []serverlist.Entry) bool {
-	extended, jsonErr := serverlist.Parse(serverlist.JSON(entries))
-	legacy, textErr := serverlist.Parse(serverlist.Text(entries))
-	released, dead := serverlist.ParseReleased(serverlist.Text(entries))
+func readsBack(entries []nextclient.Entry) bool {
+	extended, jsonErr := nextclient.Parse(nextclient.JSON(entries))
+	legacy, textErr := nextclient.Parse(nextclient.Text(entries))
+	released, dead := nextclient.ParseReleased(nextclient.Text(entries))
 	return jsonErr == nil && textErr == nil && dead == 0 && slices.Equal(extended, entries) &&
-		slices.EqualFunc(legacy, entries, func(a, b serverlist.Entry) bool { return a == serverlist.Entry{Address: b.Address} }) &&
-		slices.EqualFunc(released, entries, func(a netip.AddrPort, b serverlist.Entry) bool { return a == b.Address })
+		slices.EqualFunc(legacy, entries, func(a, b nextclient.Entry) bool { return a == nextclient.Entry{Address: b.Address} }) &&
+		slices.EqualFunc(released, entries, func(a netip.AddrPort, b nextclient.Entry) bool { return a == b.Address })
 }
 
 func TestWrittenListsReadBack(t *testing.T) {
@@ -97,9 +97,9 @@ func TestWrittenListsReadBack(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	entry := rapid.Custom(func(t *rapid.T) serverlist.Entry {
+	entry := rapid.Custom(func(t *rapid.T) nextclient.Entry {
 		ip := rapid.Uint32Min(1).Draw(t, "ip")
-		return serverlist.Entry{
+		return nextclient.Entry{
 			Address: netip.AddrPortFrom(netip.AddrFrom4([4]byte{byte(ip >> 24), byte(ip >> 16), byte(ip >> 8), byte(ip)}),
 				rapid.Uint16Min(1).Draw(t, "port")),
 			Country:  rapid.StringMatching(`([A-Z]{2})?`).Draw(t, "country"),
@@ -108,46 +108,46 @@ func TestWrittenListsReadBack(t *testing.T) {
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		if entries := rapid.SliceOf(entry).Draw(t, "entries"); !readsBack(entries) {
-			t.Fatalf("%s does not read back", serverlist.JSON(entries))
+			t.Fatalf("%s does not read back", nextclient.JSON(entries))
 		}
 	})
 }
 
-func sameEntries(count int) []serverlist.Entry {
-	return slices.Repeat([]serverlist.Entry{{Address: netip.MustParseAddrPort("192.0.2.10:27015"), Country: "RO", GameMode: "Public"}}, count)
+func sameEntries(count int) []nextclient.Entry {
+	return slices.Repeat([]nextclient.Entry{{Address: netip.MustParseAddrPort("192.0.2.10:27015"), Country: "RO", GameMode: "Public"}}, count)
 }
 
 func TestFitStopsAtTheLastByte(t *testing.T) {
 	entries := sameEntries(130_000)
-	fit := serverlist.Fit(entries)
-	if fit == len(entries) || serverlist.Fit(entries[:fit]) != fit {
+	fit := nextclient.Fit(entries)
+	if fit == len(entries) || nextclient.Fit(entries[:fit]) != fit {
 		t.Fatalf("%d of %d fit", fit, len(entries))
 	}
-	spare := serverlist.MaxBytes - len(serverlist.JSON(entries[:fit]))
+	spare := nextclient.MaxBytes - len(nextclient.JSON(entries[:fit]))
 	for i := range spare {
 		entries[i].GameMode += "x"
 	}
-	if size, got := len(serverlist.JSON(entries[:fit])), serverlist.Fit(entries); size != serverlist.MaxBytes || got != fit {
+	if size, got := len(nextclient.JSON(entries[:fit])), nextclient.Fit(entries); size != nextclient.MaxBytes || got != fit {
 		t.Errorf("at %d bytes %d fit, want %d", size, got, fit)
 	}
 	entries[0].GameMode += "x"
-	if got := serverlist.Fit(entries); got != fit-1 {
+	if got := nextclient.Fit(entries); got != fit-1 {
 		t.Errorf("one byte past the limit %d fit, want %d", got, fit-1)
 	}
 }
 
 func TestParseSizeLimit(t *testing.T) {
-	body := bytes.Repeat([]byte(" "), serverlist.MaxBytes+1)
-	if _, err := serverlist.Parse(body[1:]); err != nil {
+	body := bytes.Repeat([]byte(" "), nextclient.MaxBytes+1)
+	if _, err := nextclient.Parse(body[1:]); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
-	if _, err := serverlist.Parse(body); err == nil || !strings.Contains(err.Error(), "8 MiB") {
+	if _, err := nextclient.Parse(body); err == nil || !strings.Contains(err.Error(), "8 MiB") {
 		t.Errorf("past the limit: %v", err)
 	}
 }
 
 func TestParseErrorNamesTheLineAndQuotesIt(t *testing.T) {
-	_, err := serverlist.Parse([]byte("192.0.2.1:1\n\n\x1b[2J" + strings.Repeat("x", 1000)))
+	_, err := nextclient.Parse([]byte("192.0.2.1:1\n\n\x1b[2J" + strings.Repeat("x", 1000)))
 	if err == nil || !strings.HasPrefix(err.Error(), `line 3: "\x1b[2J`) || len(err.Error()) > 120 {
 		t.Errorf("got %q", err)
 	}
@@ -169,7 +169,7 @@ func TestParseReleased(t *testing.T) {
 		{"", 0, 0},
 	} {
 		want := slices.Repeat([]netip.AddrPort{netip.MustParseAddrPort("192.0.2.1:1")}, test.servers)
-		if got, dead := serverlist.ParseReleased([]byte(test.body)); !slices.Equal(got, want) || dead != test.dead {
+		if got, dead := nextclient.ParseReleased([]byte(test.body)); !slices.Equal(got, want) || dead != test.dead {
 			t.Errorf("%q: got %v and %d dead, want %v and %d", test.body, got, dead, want, test.dead)
 		}
 	}
@@ -180,10 +180,10 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(answer.Body))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		if entries, err := serverlist.Parse(body); err == nil && !readsBack(entries) {
+		if entries, err := nextclient.Parse(body); err == nil && !readsBack(entries) {
 			t.Errorf("%v does not read back", entries)
 		}
-		if servers, dead := serverlist.ParseReleased(body); len(servers) > 0 && len(servers)+dead != 1+bytes.Count(body, []byte("\n")) {
+		if servers, dead := nextclient.ParseReleased(body); len(servers) > 0 && len(servers)+dead != 1+bytes.Count(body, []byte("\n")) {
 			t.Errorf("%d servers and %d dead entries are not one for each line", len(servers), dead)
 		}
 	})
@@ -192,14 +192,14 @@ func FuzzParse(f *testing.F) {
 func BenchmarkJSON(b *testing.B) {
 	entries := sameEntries(130_000)
 	for b.Loop() {
-		serverlist.JSON(entries)
+		nextclient.JSON(entries)
 	}
 }
 
 func BenchmarkParseJSON(b *testing.B) {
-	body := serverlist.JSON(sameEntries(120_000))
+	body := nextclient.JSON(sameEntries(120_000))
 	for b.Loop() {
-		if _, err := serverlist.Parse(body); err != nil {
+		if _, err := nextclient.Parse(body); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -1,10 +1,8 @@
-// Package serverlist writes the two list layouts, and reads them exactly as NextClient does.
-package serverlist
+// Package nextclient is what the game client expects: the two list layouts, its request, and its way to read JSON.
+package nextclient
 
 import (
 	"net/netip"
-
-	"github.com/rollcall-list/rollcall/internal/clientjson"
 )
 
 // MaxBytes is the longest body that the client accepts, after content decoding.
@@ -15,9 +13,6 @@ type Entry struct {
 	Address           netip.AddrPort
 	Country, GameMode string
 }
-
-// ValidMode reports whether s is 1 to 31 ASCII letters, digits and underscores.
-func ValidMode(s string) bool { return clientjson.ValidMode(s) }
 
 // ValidCountry reports whether s is two ASCII letters, in any case.
 func ValidCountry(s string) bool {

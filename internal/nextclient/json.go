@@ -1,6 +1,4 @@
-// Package clientjson reads JSON as NextClient does. The client's library refuses more than RFC 8259 demands, and a
-// document that it refuses costs players the whole list or the whole rule file.
-package clientjson
+package nextclient
 
 import (
 	"bytes"
@@ -16,7 +14,7 @@ import (
 
 const maxExponentDigits = 9
 
-// A Value is a part of a document that Parse accepted. The zero Value is an absent one.
+// A Value is a part of a document that ParseDocument accepted. The zero Value is an absent one.
 type Value struct{ raw jsontext.Value }
 
 // TrimBOM removes the one byte order mark that the client skips.
@@ -24,9 +22,9 @@ func TrimBOM(data []byte) []byte {
 	return bytes.TrimPrefix(data, []byte("\ufeff"))
 }
 
-// Parse checks the whole document, ignored members included. The outermost container is level 1 of maxDepth.
+// ParseDocument checks the whole document, ignored members included. The outermost container is level 1 of maxDepth.
 // An error names the line.
-func Parse(data []byte, maxDepth int) (Value, error) {
+func ParseDocument(data []byte, maxDepth int) (Value, error) {
 	data = TrimBOM(data)
 	decoder := newDecoder(data)
 	if err := check(decoder, maxDepth); err != nil {
@@ -126,7 +124,7 @@ func (v Value) children(container jsontext.Kind) iter.Seq[Value] {
 			return
 		}
 		decoder := newDecoder(v.raw)
-		// Parse has checked the document, so the only error left is the one at the closing bracket.
+		// ParseDocument has checked the document, so the only error left is the one at the closing bracket.
 		_, _ = decoder.ReadToken()
 		for {
 			child, err := decoder.ReadValue()

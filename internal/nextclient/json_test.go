@@ -1,16 +1,16 @@
-package clientjson_test
+package nextclient_test
 
 import (
 	"maps"
 	"slices"
 	"testing"
 
-	"github.com/rollcall-list/rollcall/internal/clientjson"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 )
 
 // What the client refuses is tested with its recorded answers, in serverlist and rules.
 func TestValuesOutliveTheWalk(t *testing.T) {
-	document, err := clientjson.Parse([]byte("\ufeff { \"\\u0061\" : [ -0 , \"x\" , 1e0 ] , \"\" : null } "), 2)
+	document, err := nextclient.ParseDocument([]byte("\ufeff { \"\\u0061\" : [ -0 , \"x\" , 1e0 ] , \"\" : null } "), 2)
 	if err != nil {
 		t.Fatal(err)
 	}

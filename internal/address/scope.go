@@ -1,5 +1,4 @@
-// Package netscope says how far an IP address reaches, after IANA's special-purpose registries.
-package netscope
+package address
 
 import "net/netip"
 
@@ -23,8 +22,8 @@ var (
 	broadcast  = netip.AddrFrom4([4]byte{255, 255, 255, 255})
 )
 
-// Public reports whether ip is a host on the public Internet.
-func Public(ip netip.Addr) bool {
+// IsPublic reports whether ip is a host on the public Internet.
+func IsPublic(ip netip.Addr) bool {
 	ip = ip.Unmap()
 	if !ip.IsGlobalUnicast() || ip.IsPrivate() || ip.Is6() && !globalIPv6.Contains(ip) {
 		return false
@@ -37,8 +36,8 @@ func Public(ip netip.Addr) bool {
 	return true
 }
 
-// OneHost reports whether ip can be a single machine, public or not: no multicast, broadcast or zero address.
-func OneHost(ip netip.Addr) bool {
+// IsOneHost reports whether ip can be a single machine, public or not: no multicast, broadcast or zero address.
+func IsOneHost(ip netip.Addr) bool {
 	ip = ip.Unmap()
 	return ip.IsValid() && !ip.IsUnspecified() && !ip.IsMulticast() && ip != broadcast
 }

@@ -1,5 +1,4 @@
-// Package locate finds a list's snapshot from whatever a person has at hand: a directory, a file, or any URL of the list.
-package locate
+package outdir
 
 import (
 	"bytes"
@@ -15,16 +14,15 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/input"
-	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 const timeout = 2 * time.Minute
 
-// Snapshot reads the snapshot that belongs to a location, and reports whether it came from a public address.
+// Locate reads the snapshot that belongs to a location, and reports whether it came from a public address.
 // Its errors do not name the location, which may hold a key.
-func Snapshot(ctx context.Context, location string, allowPrivate bool) (s *snapshot.Snapshot, public bool, err error) {
+func Locate(ctx context.Context, location string, allowPrivate bool) (s *snapshot.Snapshot, public bool, err error) {
 	if !web.IsURL(location) {
 		s, err := readFile(location)
 		return s, false, input.WithoutPath(err)
@@ -49,9 +47,9 @@ func Snapshot(ctx context.Context, location string, allowPrivate bool) (s *snaps
 
 func readFile(name string) (*snapshot.Snapshot, error) {
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
-		name = filepath.Join(name, outdir.SnapshotName)
+		name = filepath.Join(name, SnapshotName)
 	} else if root, ok := rootOf(filepath.ToSlash(name)); err == nil && ok {
-		name = filepath.Join(root, outdir.SnapshotName)
+		name = filepath.Join(root, SnapshotName)
 	}
 	f, err := os.Open(name)
 	if err != nil {
@@ -65,14 +63,14 @@ func readFile(name string) (*snapshot.Snapshot, error) {
 func rootOf(name string) (root string, ok bool) {
 	dir, base := path.Split(name)
 	switch {
-	case base == outdir.SnapshotName:
+	case base == SnapshotName:
 		return "", false
-	case path.Base(dir) == outdir.ListsDir && path.Ext(base) != "":
-		return strings.TrimSuffix(dir, outdir.ListsDir+"/"), true
-	case base == outdir.TextName, base == outdir.JSONName, base == outdir.PageName:
+	case path.Base(dir) == ListsDir && path.Ext(base) != "":
+		return strings.TrimSuffix(dir, ListsDir+"/"), true
+	case base == TextName, base == JSONName, base == PageName:
 		return dir, true
 	}
-	return strings.CutSuffix(name, outdir.XashName)
+	return strings.CutSuffix(name, XashName)
 }
 
 // places returns the paths at which the snapshot may be, the likeliest first.
@@ -80,17 +78,17 @@ func places(given string) (paths []string) {
 	dir, base := path.Split(given)
 	root, known := rootOf(given)
 	switch {
-	case base == outdir.SnapshotName:
+	case base == SnapshotName:
 		return []string{given}
 	case known:
-		paths = append(paths, root+outdir.SnapshotName)
+		paths = append(paths, root+SnapshotName)
 	case path.Ext(base) == ".json":
 		paths = append(paths, given)
 	case base != "":
 		// The page's address is often typed without its final slash.
-		paths = append(paths, given+"/"+outdir.SnapshotName)
+		paths = append(paths, given+"/"+SnapshotName)
 	}
-	return slices.Compact(append(paths, cmp.Or(dir, "/")+outdir.SnapshotName))
+	return slices.Compact(append(paths, cmp.Or(dir, "/")+SnapshotName))
 }
 
 func fetch(ctx context.Context, u *url.URL, allowPrivate bool) (s *snapshot.Snapshot, public bool, err error) {

@@ -1,4 +1,4 @@
-package clientfetch
+package web
 
 import (
 	"bytes"
@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/serverlist"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 )
 
 func TestFetchOnTheWire(t *testing.T) {
@@ -40,7 +40,7 @@ func TestFetchOnTheWire(t *testing.T) {
 			}
 			_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")
 		}()
-		if _, err := Fetch(t.Context(), "http://"+listener.Addr().String()+"/servers.txt", query); err != nil {
+		if _, err := FetchAsClient(t.Context(), "http://"+listener.Addr().String()+"/servers.txt", query); err != nil {
 			t.Fatal(err)
 		}
 		lines := strings.Split(<-sent, "\r\n")
@@ -58,7 +58,7 @@ func TestFetchOnTheWire(t *testing.T) {
 func TestFetchLimits(t *testing.T) {
 	// With the race detector, packing is slow enough to use up the client's deadline.
 	packed := map[int][]byte{}
-	for _, size := range []int{serverlist.MaxBytes, serverlist.MaxBytes + 1} {
+	for _, size := range []int{nextclient.MaxBytes, nextclient.MaxBytes + 1} {
 		var buffer bytes.Buffer
 		packer, _ := gzip.NewWriterLevel(&buffer, gzip.BestSpeed)
 		_, _ = packer.Write(make([]byte, size))
@@ -89,11 +89,11 @@ func TestFetchLimits(t *testing.T) {
 	for path, want := range map[string]string{
 		"/redirect?50": "<nil>",
 		"/redirect?51": "more than 50",
-		fmt.Sprint("/gzip?", serverlist.MaxBytes):   "<nil>",
-		fmt.Sprint("/gzip?", serverlist.MaxBytes+1): "too large",
+		fmt.Sprint("/gzip?", nextclient.MaxBytes):   "<nil>",
+		fmt.Sprint("/gzip?", nextclient.MaxBytes+1): "too large",
 		"/status?204": "status is 204",
 	} {
-		if _, err := Fetch(t.Context(), server.URL+path, NewerQuery); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := FetchAsClient(t.Context(), server.URL+path, NewerQuery); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %s", path, err, want)
 		}
 	}

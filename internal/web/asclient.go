@@ -1,5 +1,4 @@
-// Package clientfetch requests a list over HTTP exactly as NextClient does.
-package clientfetch
+package web
 
 import (
 	"context"
@@ -8,8 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/serverlist"
-	"github.com/rollcall-list/rollcall/internal/web"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 )
 
 // A Query is the body that the client sends with its GET.
@@ -29,13 +27,13 @@ const (
 	maxRedirects   = 50
 )
 
-// Request returns the client's request, with its limits.
-func Request(url string, query Query) web.Request {
-	request := web.Request{
+// ClientRequest returns the client's request, with its limits.
+func ClientRequest(url string, query Query) Request {
+	request := Request{
 		URL: url,
 		// The keys are spelt as on the wire, which Header.Set would not keep.
 		Header:         http.Header{"User-Agent": {"curl/8.5.0-DEV"}, "Accept": {"*/*"}, "BuildVersion": {"2.5.3"}},
-		MaxBytes:       serverlist.MaxBytes,
+		MaxBytes:       nextclient.MaxBytes,
 		MaxRedirects:   maxRedirects,
 		ConnectTimeout: connectTimeout,
 		AllowPrivate:   true,
@@ -47,16 +45,16 @@ func Request(url string, query Query) web.Request {
 	return request
 }
 
-// Fetch sends the client's request once, within the client's limits. An error means that the request fails, by the
+// FetchAsClient sends the client's request once, within the client's limits. An error means that the request fails, by the
 // client's contract. The response comes with it if there was one, because releases up to 2.5.3 read it regardless.
-func Fetch(ctx context.Context, url string, query Query) (*web.Response, error) {
+func FetchAsClient(ctx context.Context, url string, query Query) (*Response, error) {
 	return fetchWithin(ctx, url, query, fetchTimeout)
 }
 
-func fetchWithin(ctx context.Context, url string, query Query, timeout time.Duration) (*web.Response, error) {
+func fetchWithin(ctx context.Context, url string, query Query, timeout time.Duration) (*Response, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	response, err := web.Fetch(ctx, Request(url, query))
+	response, err := Fetch(ctx, ClientRequest(url, query))
 	switch {
 	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
 		err = fmt.Errorf("there is no whole answer within the client's %v", timeout)

@@ -1,4 +1,4 @@
-package locate
+package outdir
 
 import (
 	"net/http"
@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/rollcall-list/rollcall/internal/outdir"
 )
 
 func TestEveryNameOfAListLeadsToItsSnapshot(t *testing.T) {
@@ -19,7 +17,7 @@ func TestEveryNameOfAListLeadsToItsSnapshot(t *testing.T) {
 		if name == "snapshot.json" || name == "backup.json" {
 			data = content
 		}
-		if err := outdir.WriteFile(filepath.Join(dir, "cs", name), []byte(data)); err != nil {
+		if err := WriteFile(filepath.Join(dir, "cs", name), []byte(data)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -31,7 +29,7 @@ func TestEveryNameOfAListLeadsToItsSnapshot(t *testing.T) {
 		locations = append(locations, filepath.Join(dir, "cs", name), server.URL+"/cs/"+name)
 	}
 	for _, location := range locations {
-		if s, public, err := Snapshot(t.Context(), location, true); err != nil || s.Sequence != 7 || public {
+		if s, public, err := Locate(t.Context(), location, true); err != nil || s.Sequence != 7 || public {
 			t.Errorf("%s: %+v, public %t, %v", location, s, public, err)
 		}
 	}
@@ -39,7 +37,7 @@ func TestEveryNameOfAListLeadsToItsSnapshot(t *testing.T) {
 		server.URL + "/other/servers.txt?key=s3cret": "404",
 		filepath.Join(dir, "s3cret"):                 "no such file",
 	} {
-		if _, _, err := Snapshot(t.Context(), location, true); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {
+		if _, _, err := Locate(t.Context(), location, true); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s: got %v, want %q", location, err, want)
 		}
 	}

@@ -1,4 +1,4 @@
-package serverlist
+package nextclient
 
 import (
 	"bytes"
@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/rollcall-list/rollcall/internal/clientjson"
 )
 
 const (
@@ -18,7 +16,7 @@ const (
 
 // IsJSON reports whether the client would read body as the extended layout.
 func IsJSON(body []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(clientjson.TrimBOM(body), blanks), []byte("["))
+	return bytes.HasPrefix(bytes.TrimLeft(TrimBOM(body), blanks), []byte("["))
 }
 
 // Parse reads either layout as clients after 2.5.3 do, keeping order and repeats. An error means that the client's
@@ -37,7 +35,7 @@ func Parse(body []byte) ([]Entry, error) {
 func parseText(body []byte) ([]Entry, error) {
 	var entries []Entry
 	number := 0
-	for line := range strings.Lines(string(clientjson.TrimBOM(body))) {
+	for line := range strings.Lines(string(TrimBOM(body))) {
 		number++
 		if line = strings.Trim(line, blanks); line == "" {
 			continue
@@ -54,7 +52,7 @@ func parseText(body []byte) ([]Entry, error) {
 }
 
 func parseJSON(body []byte) ([]Entry, error) {
-	list, err := clientjson.Parse(body, maxDepth)
+	list, err := ParseDocument(body, maxDepth)
 	if err != nil {
 		return nil, fmt.Errorf("malformed JSON: %w", err)
 	}

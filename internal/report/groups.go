@@ -1,6 +1,4 @@
-// Package review compares snapshots, and arranges their servers so that likely mistakes come first. The summary,
-// crawl report and the page all use it.
-package review
+package report
 
 import (
 	"cmp"

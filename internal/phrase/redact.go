@@ -1,5 +1,4 @@
-// Package redact removes the parts of a URL that hold keys: its user, password, query and fragment.
-package redact
+package phrase
 
 import (
 	"net/netip"
@@ -42,6 +41,16 @@ func URL(written string) string {
 	return prefix + rest
 }
 
+// Source returns the published name of a source, a witness or a block list: a URL's host, or a file's base name.
+// Private lists keep their secret in a URL's path, and a directory may hold a user's name.
+func Source(location string) string {
+	safe := URL(location)
+	if prefix := scheme.FindString(safe); prefix != "" {
+		return safe[len(prefix):][:authorityEnd(safe[len(prefix):])]
+	}
+	return safe[strings.LastIndexAny(safe, `/\`)+1:]
+}
+
 func authorityEnd(s string) int { return strings.IndexAny(s+"/", "/?#") }
 
 // mayHidePassword reports whether an @ after the host may end a password that has a bare /, ? or # in it.
@@ -79,8 +88,8 @@ var (
 	gitUser = regexp.MustCompile(`^git@[^@?]*$`)
 )
 
-// Text applies [URL] to every URL in a message that another program or library wrote.
-func Text(message string) string {
+// Redact applies [URL] to every URL in a message that another program or library wrote.
+func Redact(message string) string {
 	return word.ReplaceAllStringFunc(message, func(found string) string {
 		parts := wordParts.FindStringSubmatch(found)
 		if !holdsKey.MatchString(parts[2]) || gitUser.MatchString(parts[2]) {

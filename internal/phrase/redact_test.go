@@ -1,4 +1,4 @@
-package redact
+package phrase
 
 import (
 	"strings"
@@ -60,7 +60,7 @@ func TestText(t *testing.T) {
 		"s3://bucket/prefix":                                                    "s3://bucket/prefix",
 		`did you mean "--seeds"? Write to a@example.org: now`:                   `did you mean "--seeds"? Write to a@example.org: now`,
 	} {
-		if got := Text(message); got != want {
+		if got := Redact(message); got != want {
 			t.Errorf("%s gave %s, want %s", message, got, want)
 		}
 	}
@@ -82,7 +82,7 @@ func FuzzURL(f *testing.F) {
 			if got := URL(written); strings.Contains(got, "SECRET") {
 				t.Errorf("%q gave %q", written, got)
 			}
-			if got := Text("at " + written); !strings.ContainsAny(noise, " \t\r\n\f") && strings.Contains(got, "SECRET") {
+			if got := Redact("at " + written); !strings.ContainsAny(noise, " \t\r\n\f") && strings.Contains(got, "SECRET") {
 				t.Errorf("%q in a message gave %q", written, got)
 			}
 		}

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"net/netip"
+	"slices"
 	"time"
 )
 
@@ -16,6 +17,8 @@ type Server struct {
 	// answered some crawl has them.
 	Since time.Time `json:"since,omitzero"`
 	Was   Reason    `json:"was,omitempty"`
+	// Earlier holds the changes of the last day before the one at Since, oldest first.
+	Earlier []Change `json:"earlier,omitempty"`
 
 	Signals []Signal `json:"signals,omitempty"`
 	// Doubted marks a listed server with signals that a cache, a map change or a lost packet could explain. It ranks
@@ -58,9 +61,37 @@ type Server struct {
 	Sources []string `json:"sources,omitempty"`
 	// BlockedBy names the remote block list or the host name that blocks it.
 	BlockedBy string `json:"blocked_by,omitempty"`
+	// BlockReason is the reason that the block gives, if any.
+	BlockReason string `json:"block_reason,omitempty"`
 	// Fake is the fake verdict that stands against it, if any.
 	Fake   *Verdict `json:"fake,omitzero"`
 	Memory Memory   `json:"memory,omitzero"`
+}
+
+// Answered reports whether the server has ever answered, here or at a witness.
+func (s *Server) Answered() bool { return s.Answer != nil }
+
+// Signs returns the signals for which a listed server's people are not believed.
+func (s *Server) Signs() []Signal {
+	if !s.Doubted {
+		return nil
+	}
+	return s.Signals
+}
+
+// A Change is a server's passing from one reason to another. From is empty if the server was new.
+type Change struct {
+	At   time.Time `json:"at"`
+	From Reason    `json:"from,omitempty"`
+	To   Reason    `json:"to"`
+}
+
+// Changes returns the server's latest change however old it is, after the others of the last day.
+func (s *Server) Changes() []Change {
+	if s.Since.IsZero() {
+		return nil
+	}
+	return append(slices.Clip(s.Earlier), Change{s.Since, s.Was, s.Reason})
 }
 
 // Hours holds the usual number of people on a server for each hour of the day, from 00:00 UTC on, in tenths of a person.

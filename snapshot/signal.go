@@ -1,10 +1,14 @@
 package snapshot
 
+import "net/netip"
+
 // A Signal is one finding that speaks against a server. Its code says what the numbers count.
 type Signal struct {
 	Code  SignalCode `json:"code"`
 	Count int        `json:"count"`
 	Of    int        `json:"of,omitzero"`
+	// Original is the other server, for a signal that it copies one.
+	Original netip.AddrPort `json:"original,omitzero"`
 }
 
 // A SignalCode is a stable word for a kind of [Signal]. docs/fakes.md gives each one's rule and weight.
@@ -17,6 +21,9 @@ const (
 	SignalCannedChallenge SignalCode = "canned-challenge" // it gives the fixed challenge of a known fake program
 	SignalFrozenRoster    SignalCode = "frozen-roster"    // the times of its Count players have not moved for Of minutes
 	SignalUnlistedPlayers SignalCode = "unlisted-players" // it lists Count players and claims Of
+	SignalInventedPlayers SignalCode = "invented-players" // Count of its Of long stayers were not there in the last crawl
+	SignalBlankNames      SignalCode = "blank-names"      // Count of its Of players have no name
+	SignalCopiedPlayers   SignalCode = "copied-players"   // Count of its Of people are those of Original
 	SignalSameTimes       SignalCode = "same-times"       // Count of its Of players have one connection time
 	SignalFrozenTimes     SignalCode = "frozen-times"     // the times of Count of its Of players stood still for seconds
 	SignalChanging        SignalCode = "changing"         // its name or map changed in Count of Of queries seconds apart

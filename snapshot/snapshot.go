@@ -27,6 +27,9 @@ type Snapshot struct {
 
 	GeoCredit Credit   `json:"geo_credit,omitzero"`
 	Sources   []Source `json:"sources,omitempty"`
+	// BlockLists are the block lists and blocked host names. Reading any of them can fail.
+	BlockLists []BlockList `json:"block_lists,omitempty"`
+	Problems   []Problem   `json:"problems,omitempty"`
 	// Baseline holds the recent crawls that the next one is measured against, oldest first.
 	Baseline []Mark `json:"baseline,omitempty"`
 	// History covers the last 30 days with at most one point an hour, oldest first.
@@ -63,6 +66,17 @@ type Source struct {
 	FailingSince time.Time `json:"failing_since,omitzero"`
 }
 
+// A BlockList is the account of one block list, or of one blocked host name.
+type BlockList struct {
+	// Name is formed as a [Source]'s is.
+	Name string `json:"name"`
+	// Entries counts its entries when it was last accepted.
+	Entries int `json:"entries"`
+	// Error says why it was not read whole or not accepted, as in every crawl from FailingSince on.
+	Error        string    `json:"error,omitempty"`
+	FailingSince time.Time `json:"failing_since,omitzero"`
+}
+
 // A Mark is the [Snapshot.AnsweringHosts] of one crawl, less the hosts that the operator has taken out since.
 type Mark struct {
 	At    time.Time `json:"at"`
@@ -76,6 +90,8 @@ type Point struct {
 	At      time.Time `json:"at"`
 	Listed  int       `json:"listed"`
 	Players int       `json:"players"`
+	// Answering counts the listed servers that answered the crawler or a witness. Older releases left it out.
+	Answering int `json:"answering,omitzero"`
 }
 
 // A File is one published file. Name is relative to the snapshot and uses forward slashes.

@@ -105,19 +105,13 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 # Refuse a crawl that finds less than this share of the best one of the last 48 hours.
 # guard_ratio: 0.5
 
-# Write and publish whatever the guards say. This is meant for one run, as --force.
-# force: false
-
 ## Fakes: docs/fakes.md
 
 # fakes:
 #   enabled: true          # the flag is --[no-]judge
 #   farm_ports: 64         # this many servers on one IP address are a farm
 #   crowded_ports: 6       # this many are one if a second signal agrees
-#   namesakes: 5           # this many addresses with one name are "many"
-#   max_slots: 64          # more visible slots than this are a signal
 #   mirror_lag: 45s        # how old a copied roster can be and still be recognised
-#   recheck_after: 1200ms  # the wait before a suspect is asked again; at least 1s
 
 ## The operator's word: docs/overrides.md
 
@@ -155,6 +149,7 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 #     modes: [Zombie]
 #     min_players: 2       # people, not bots
 #     password: false      # true takes only servers with a password
+#     signs: false         # leave out the servers whose people are not believed
 #     limit: 300
 
 # For example:
@@ -185,9 +180,6 @@ targets:
 #     profile: rollcall                    # of the AWS configuration files
 #     access_key_env: R2_KEY_ID            # the names of variables, for targets with different keys
 #     secret_key_env: R2_SECRET
-
-# publish prints its plan and changes nothing. crawl has only the flag, --dry-run.
-# dry_run: false
 
 # publish verify fails for a list older than this. 0 is no limit.
 # max_age: 0s

@@ -106,7 +106,7 @@ func demoConfig(dir string, target config.Target) *config.Config {
 	cfg := config.Default()
 	cfg.Out, cfg.Geo = filepath.Join(dir, "out"), filepath.Join(dir, "countries.mmdb")
 	cfg.Seeds, cfg.Targets = []string{filepath.Join(dir, "seeds.txt")}, []config.Target{target}
-	cfg.AllowPrivate, cfg.OnlySeeds, cfg.Timeout.Duration = true, true, 400*time.Millisecond
+	cfg.AllowPrivate, cfg.OnlySeeds, cfg.Timeout = true, true, 400*time.Millisecond
 	cfg.Lists = map[string]config.List{"zombie": {Modes: []string{"Zombie"}}, "busy": {MinPlayers: 10}}
 	cfg.Site.Title, cfg.Site.Contact = "Rollcall demo: simulated servers", "operator@example.org"
 	cfg.Site.Repository = "https://git.example.org/rollcall-demo"

@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"os"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -26,21 +27,21 @@ Exit status: 0 done, 1 failed, 2 wrong flags or configuration, 3 refused by a gu
 type flags struct {
 	Config  string           `placeholder:"FILE" help:"The settings; a flag wins over them. Default: config.yaml, if it exists."`
 	Out     *string          `placeholder:"DIR" help:"The directory that crawl writes. Default: out."`
-	Target  []string         `placeholder:"T" sep:"none" help:"s3://BUCKET[/PREFIX], pages:REMOTE[#BRANCH] or a directory. Repeatable."`
+	Target  []string         `placeholder:"T" help:"s3://BUCKET[/PREFIX], pages:REMOTE[#BRANCH] or a directory. Repeatable."`
 	DryRun  *bool            `help:"Print the plan and change nothing."`
 	Force   *bool            `help:"Publish even if that is a step backwards. With pull: replace the local snapshot even if it is newer."`
 	Version kong.VersionFlag `help:"Print the version."`
 
-	PublicURL []string `placeholder:"URL" sep:"none" help:"Where players reach a --target, to read the list back from. One for each, in the same order."`
+	PublicURL []string `placeholder:"URL" help:"Where players reach a --target, to read the list back from. One for each, in the same order."`
 	NoVerify  bool     `help:"Do not read the list back from the targets' public URLs."`
 
 	Send   struct{} `cmd:"" default:"1" hidden:""`
 	Pull   struct{} `cmd:"" help:"Fetch the published snapshot, for a machine that keeps nothing."`
 	Verify struct {
-		URL        string           `arg:"" optional:"" help:"A list's URL, as it stands in MasterServer.vdf. Without it, each target's public URL must serve what is in --out."`
-		MaxAge     *config.Duration `placeholder:"D" help:"Fail if the list is older than this, such as 6h."`
-		MinServers *int             `placeholder:"N" help:"Fail if the list has fewer servers than this."`
-		Wait       config.Duration  `placeholder:"D" help:"Wait up to this long for the URL to serve the list that is in --out, and fail if it does not."`
+		URL        string         `arg:"" optional:"" help:"A list's URL, as it stands in MasterServer.vdf. Without it, each target's public URL must serve what is in --out."`
+		MaxAge     *time.Duration `placeholder:"D" help:"Fail if the list is older than this, such as 6h."`
+		MinServers *int           `placeholder:"N" help:"Fail if the list has fewer servers than this."`
+		Wait       time.Duration  `placeholder:"D" help:"Wait up to this long for the URL to serve the list that is in --out, and fail if it does not."`
 	} `cmd:"" help:"Fetch a list exactly as the client does, and say what a player would get."`
 }
 
@@ -48,7 +49,7 @@ func main() { os.Exit(cli.Main("publish", run)) }
 
 func run(ctx context.Context, console cli.Console) error {
 	var f flags
-	command, err := console.Parse(&f, description, os.Args[1:])
+	parsed, err := console.Parse(&f, description, os.Args[1:])
 	if err != nil {
 		return err
 	}
@@ -75,15 +76,13 @@ func run(ctx context.Context, console cli.Console) error {
 		return err
 	}
 
-	switch command {
+	switch parsed.Command {
 	case "pull":
-		// A force that stands in the file is meant for the guards. Here it would discard unpublished crawls on every run.
-		cfg.Force = f.Force != nil && *f.Force
 		return publish.Pull(ctx, cfg, console)
 	case "verify":
-		return publish.VerifyTargets(ctx, cfg, console, f.Verify.Wait.Duration)
+		return publish.VerifyTargets(ctx, cfg, console, f.Verify.Wait)
 	case "verify <url>":
-		return publish.Verify(ctx, cfg, console, f.Verify.URL, f.Verify.Wait.Duration)
+		return publish.Verify(ctx, cfg, console, f.Verify.URL, f.Verify.Wait)
 	}
 	return publish.Run(ctx, cfg, console)
 }

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/rollcall-list/rollcall/internal/phrase"
 )
 
@@ -66,42 +64,6 @@ func Main(program string, run func(context.Context, Console) error) int {
 	}
 	console.Notef("error: %v", err)
 	return Status(err)
-}
-
-var errHelped = errors.New("help was shown")
-
-// Parse reads args into a kong grammar and returns the chosen command. Return its error to Main as it is:
-// that is also how --help and --version end the program.
-func (c Console) Parse(grammar any, description string, args []string) (command string, err error) {
-	helped := false
-	parser, err := kong.New(grammar,
-		kong.Name(c.Program),
-		kong.Description(description),
-		kong.Writers(c.Stdout, c.Stderr),
-		kong.Exit(func(int) { helped = true }),
-		helpDefaults(),
-		kong.Vars{"version": c.Program + " " + Version()},
-		kong.ConfigureHelp(kong.HelpOptions{FlagsLast: true, WrapUpperBound: 110}),
-	)
-	if err != nil {
-		return "", err
-	}
-	parsed, err := parser.Parse(args)
-	if helped {
-		return "", errHelped
-	}
-	if err != nil {
-		// An argument that lost its flag is quoted back, and may be a URL with a key.
-		return "", Usagef("%s; see %s --help", phrase.Redact(err.Error()), c.Program)
-	}
-	return parsed.Command(), nil
-}
-
-// Override makes a flag that was given win over the configuration file.
-func Override[T any](setting, flag *T) {
-	if flag != nil {
-		*setting = *flag
-	}
 }
 
 // Version returns the module version that the go command stamped on the program.

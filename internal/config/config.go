@@ -1,80 +1,88 @@
-// Package config is the YAML file that both programs read. config.example.yaml documents every key.
+// Package config is the settings of both programs, from the YAML file and from flags.
+//
+// A setting is one field, here or in package policy. Its tags give its key (yaml), the least and the most that it may
+// be (range), and its flag's help. [Default] gives its default. config.example.yaml documents every key.
 package config
 
 import (
-	"github.com/rollcall-list/rollcall/internal/defaults"
+	"time"
+
 	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/policy"
 )
 
-// A Config holds every setting. A key is its flag's name with underscores.
+// A Config holds every setting. It is also the grammar of crawl's flags: a flag is its key with dashes.
 type Config struct {
-	Out   string `yaml:"out"`
-	Force bool   `yaml:"force"`
+	Out string `yaml:"out" placeholder:"DIR" help:"Where the lists and the snapshot go."`
 
-	Seeds         OneOrMore[string] `yaml:"seeds"`
-	Masters       OneOrMore[string] `yaml:"masters"`
-	MasterFilter  string            `yaml:"master_filter"`
-	Steam         bool              `yaml:"steam"`
-	SourceTimeout Duration          `yaml:"source_timeout"`
-	OnlySeeds     bool              `yaml:"only_seeds"`
-	AllowPrivate  bool              `yaml:"allow_private"`
-	Witnesses     OneOrMore[string] `yaml:"witnesses"`
-	WitnessMaxAge Duration          `yaml:"witness_max_age"`
+	Sources       `yaml:",inline" group:"Sources"`
+	Probing       `yaml:",inline" group:"Probing"`
+	policy.Policy `yaml:",inline" group:"Who is asked and listed"`
+	Labels        `yaml:",inline" group:"Modes and countries"`
+	Fakes         Fakes `yaml:"fakes" embed:"" group:"Who is asked and listed"`
 
-	Rate         int      `yaml:"rate"`
-	HostRate     int      `yaml:"host_rate"`
-	Concurrency  int      `yaml:"concurrency"`
-	Timeout      Duration `yaml:"timeout"`
-	Attempts     int      `yaml:"attempts"`
-	InfoOnly     bool     `yaml:"info_only"`
-	AskAll       bool     `yaml:"ask_all"`
-	SocketBuffer int      `yaml:"socket_buffer"`
+	Block   []Block         `yaml:"block" kong:"-"`
+	Servers []Server        `yaml:"servers" kong:"-"`
+	Lists   map[string]List `yaml:"lists" kong:"-"`
+	Site    Site            `yaml:"site" kong:"-"`
 
-	Rules      string `yaml:"rules"`
-	ExtraRules string `yaml:"extra_rules"`
-	Cvars      *bool  `yaml:"cvars"`
-	CvarRules  string `yaml:"cvar_rules"`
-	Geo        string `yaml:"geo"`
-	CacheDir   string `yaml:"cache_dir"`
-
-	Grace       Duration `yaml:"grace"`
-	ForgetAfter Duration `yaml:"forget_after"`
-	GuardRatio  float64  `yaml:"guard_ratio"`
-
-	Fakes   Fakes           `yaml:"fakes"`
-	Block   []Block         `yaml:"block"`
-	Servers []Server        `yaml:"servers"`
-	Order   Order           `yaml:"order"`
-	Lists   map[string]List `yaml:"lists"`
-	Site    Site            `yaml:"site"`
-
-	Targets    OneOrMore[Target] `yaml:"targets"`
-	DryRun     bool              `yaml:"dry_run"`
-	MaxAge     Duration          `yaml:"max_age"`
-	MinServers int               `yaml:"min_servers"`
+	Publishing `yaml:",inline" kong:"-"`
 
 	// Path is the file that was read, or empty.
-	Path string `yaml:"-"`
+	Path string `yaml:"-" kong:"-"`
 }
 
-// An Order is a way to order the list.
-type Order string
+// Publishing is what only publish uses.
+type Publishing struct {
+	Targets    OneOrMore[Target] `yaml:"targets"`
+	MaxAge     time.Duration     `yaml:"max_age" range:"0s 3650d"`
+	MinServers int               `yaml:"min_servers" range:"0 1000000"`
+	DryRun     bool              `yaml:"-"`
+}
 
-// The orders.
-const (
-	OrderPlayers Order = "players"
-	OrderSeeds   Order = "seeds"
-)
+// Sources are where crawl finds addresses.
+type Sources struct {
+	Seeds OneOrMore[string] `yaml:"seeds" placeholder:"FILE|URL|-" help:"A list of addresses. Repeatable."`
 
-// Fakes holds the thresholds of fake detection.
+	Masters OneOrMore[string] `yaml:"masters" name:"master" placeholder:"HOST:PORT" help:"A UDP master. Repeatable."`
+
+	MasterFilter string `yaml:"master_filter" placeholder:"FILTER" help:"What to ask masters for."`
+
+	Steam bool `yaml:"steam" help:"Ask Steam's Web API, with the key in STEAM_API_KEY."`
+
+	Witnesses OneOrMore[string] `yaml:"witnesses" name:"witness" placeholder:"URL|FILE" help:"A Rollcall you trust."`
+
+	SourceTimeout time.Duration `yaml:"source_timeout" range:"0s 1h" help:"One deadline for every source."`
+}
+
+// Probing is how crawl sends its queries.
+type Probing struct {
+	Rate int `yaml:"rate" range:"0 10000000" help:"Datagrams a second in all; 0 is no limit."`
+
+	HostRate int `yaml:"host_rate" range:"0 10000000" help:"The same for one IP address."`
+
+	Timeout time.Duration `yaml:"timeout" range:"1ms 10m" help:"The wait for each attempt."`
+
+	Attempts int `yaml:"attempts" range:"1 100" help:"Attempts before a server counts as silent."`
+
+	SocketBuffer int `yaml:"socket_buffer" range:"65536 268435456" help:"Bytes of receive buffer for each socket."`
+}
+
+// Labels are where modes and countries come from.
+type Labels struct {
+	Rules      string `yaml:"rules" placeholder:"FILE" help:"Game mode rules in place of the embedded ones."`
+	ExtraRules string `yaml:"extra_rules" placeholder:"FILE" help:"Game mode rules that win where they match."`
+	Cvars      *bool  `yaml:"cvars" negatable:"" help:"Let cvars name a mode. Default: on, unless --rules is given."`
+	CvarRules  string `yaml:"cvar_rules" placeholder:"FILE" help:"Cvar rules in place of the embedded ones."`
+	Geo        string `yaml:"geo" placeholder:"FILE|URL" help:"A country database in MaxMind's format."`
+	CacheDir   string `yaml:"cache_dir" placeholder:"DIR" help:"Where a downloaded database is kept."`
+}
+
+// Fakes is fake detection.
 type Fakes struct {
-	Enabled      bool     `yaml:"enabled"`
-	FarmPorts    int      `yaml:"farm_ports"`
-	CrowdedPorts int      `yaml:"crowded_ports"`
-	Namesakes    int      `yaml:"namesakes"`
-	MaxSlots     int      `yaml:"max_slots"`
-	MirrorLag    Duration `yaml:"mirror_lag"`
-	RecheckAfter Duration `yaml:"recheck_after"`
+	Enabled bool `yaml:"enabled" name:"judge" negatable:"" help:"Detect fakes. Default: on."`
+
+	policy.Thresholds `yaml:",inline" kong:"-"`
 }
 
 // A Block keeps servers out by exactly one of an address, a pattern for a name or a description, a cvar, or a file or
@@ -101,9 +109,10 @@ type Server struct {
 type List struct {
 	Countries  OneOrMore[string] `yaml:"countries"`
 	Modes      OneOrMore[string] `yaml:"modes"`
-	MinPlayers int               `yaml:"min_players"`
+	MinPlayers int               `yaml:"min_players" range:"0 32"`
 	Password   *bool             `yaml:"password"`
-	Limit      int               `yaml:"limit"`
+	Signs      *bool             `yaml:"signs"`
+	Limit      int               `yaml:"limit" range:"0 1000000"`
 }
 
 // Site is what the page says about the list.
@@ -111,37 +120,20 @@ type Site struct {
 	Title   string `yaml:"title"`
 	Contact string `yaml:"contact"`
 	// Repository is the web address of the repository that takes pull requests for its seeds.txt.
-	Repository string   `yaml:"repository"`
-	PublicURL  string   `yaml:"public_url"`
-	StaleAfter Duration `yaml:"stale_after"`
+	Repository string        `yaml:"repository"`
+	PublicURL  string        `yaml:"public_url"`
+	StaleAfter time.Duration `yaml:"stale_after" range:"1m 365d"`
 }
 
 // Default returns the settings that hold without a file or a flag.
 func Default() *Config {
 	return &Config{
-		Out:           defaults.Out,
-		MasterFilter:  defaults.MasterFilter,
-		WitnessMaxAge: Duration{defaults.WitnessMaxAge},
-		Order:         OrderPlayers,
-		Rate:          defaults.Rate,
-		HostRate:      defaults.HostRate,
-		Concurrency:   defaults.Concurrency,
-		Timeout:       Duration{defaults.Timeout},
-		Attempts:      defaults.Attempts,
-		SocketBuffer:  defaults.SocketBuffer,
-		Grace:         Duration{defaults.Grace},
-		ForgetAfter:   Duration{defaults.ForgetAfter},
-		GuardRatio:    defaults.GuardRatio,
-		Fakes: Fakes{
-			Enabled:      true,
-			FarmPorts:    defaults.FarmPorts,
-			CrowdedPorts: defaults.CrowdedPorts,
-			Namesakes:    defaults.Namesakes,
-			MaxSlots:     defaults.MaxSlots,
-			MirrorLag:    Duration{defaults.MirrorLag},
-			RecheckAfter: Duration{defaults.RecheckAfter},
-		},
-		Site: Site{Title: defaults.Title, StaleAfter: Duration{defaults.StaleAfter}},
+		Out:     "out",
+		Policy:  policy.Default(),
+		Sources: Sources{MasterFilter: `\appid\10\gamedir\cstrike`},
+		Probing: Probing{Rate: 2000, HostRate: 100, Timeout: time.Second, Attempts: 3, SocketBuffer: 4 << 20},
+		Fakes:   Fakes{Enabled: true, Thresholds: policy.Thresholds{}.WithDefaults()},
+		Site:    Site{Title: "Rollcall", StaleAfter: 12 * time.Hour},
 	}
 }
 

@@ -33,8 +33,8 @@ func keysOf(kind reflect.Type) (keys []string) {
 	if kind.Kind() != reflect.Struct {
 		return nil
 	}
-	for field := range kind.Fields() {
-		if key := field.Tag.Get("yaml"); key != "" && key != "-" {
+	for _, field := range reflect.VisibleFields(kind) {
+		if key := field.Tag.Get("yaml"); key != "" && key != "-" && !field.Anonymous {
 			keys = append(append(keys, key), keysOf(field.Type)...)
 		}
 	}
@@ -70,7 +70,7 @@ func TestExampleHasEveryKeyAndTellsTheTruth(t *testing.T) {
 func TestAsPeopleSaveAndTypeIt(t *testing.T) {
 	const clean = "seeds:\n  - a.txt\ngrace: 48h\nservers:\n  - address: 203.0.113.1\n    country: \"NO\"\nsite:\n  title: Список\n"
 	want := mustParse(t, clean)
-	if want.Grace.Duration != 48*time.Hour || want.Seeds[0] != "a.txt" || want.Site.StaleAfter != Default().Site.StaleAfter {
+	if want.Grace != 48*time.Hour || want.Seeds[0] != "a.txt" || want.Site.StaleAfter != Default().Site.StaleAfter {
 		t.Fatalf("got %+v", want)
 	}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, "\n", "\r\n"))
@@ -95,35 +95,38 @@ func TestErrorsGiveTheLine(t *testing.T) {
 		manyLists += fmt.Sprintf("  l%d: {}\n", i)
 	}
 	for content, want := range map[string]string{
-		"rate: 1\nhost-rate: 2":                                                `:2: unknown key "host-rate"; did you mean host_rate?`,
-		"master: a.example":                                                    `:1: unknown key "master"; did you mean masters?`,
-		"fakes:\n  enabled: true\n  ports: 3":                                  `:3: unknown key "ports"`,
-		"targets:\n  - url: a\n    bucket: b":                                  `:3: unknown key "bucket"`,
-		"rate: 1\nrate: 2":                                                     `:2: mapping key "rate" already defined`,
-		"\nrate: fast":                                                         ":2: this value must be a whole number",
-		"\nattempts: 2.5":                                                      ":2: attempts must be a whole number",
-		"\nsteam: yes":                                                         ":2: this value must be true or false",
-		"\n\ntimeout: 5":                                                       `:3: "5" is no duration`,
-		"rate: 1\nattempts: 0":                                                 ":2: attempts must be from 1 to 100",
-		"\nguard_ratio: 50":                                                    ":2: guard_ratio must be from 0 to 1",
-		"\nguard_ratio: .nan":                                                  ":2: guard_ratio must be from 0 to 1",
-		"fakes:\n  recheck_after: 100ms":                                       ":2: fakes.recheck_after must be from 1s",
-		"masters:\n  - a.example:1\n  - a.example:port":                        ":3: masters[1] is wrong",
-		"block:\n  - name: a\n  - reason: b":                                   ":3: block[1] needs exactly one",
-		"block:\n  - reason: a\n    address: 10.0.0.0/33":                      ":3: block[0].address is wrong",
-		"servers:\n  - address: a.b\n    country: Romania":                     ":3: servers[0].country must be a two-letter",
-		"servers:\n  - address: a.b\n    game_mode: Gun Game":                  ":3: servers[0].game_mode must be",
-		"lists:\n  a: {}\n  ../b:\n    limit: 1":                               "lists.../b needs a name",
-		"lists:\n  eu: {}\n  EU: {}":                                           ":2: lists.eu differs from another list only in case",
-		"site:\n  public_url: https://a.example/?key=hidden":                   ":2: site.public_url must be",
-		"seeds: [\"https://a.example/?key=hidden\"\nrate: 1":                   "config.yaml:",
-		"seeds:\n\t- a.txt":                                                    ":2: this line is indented with a tab",
-		"rate: 1\nsteam:\u00a0true":                                            ":2: this line has a no-break space",
-		"block:\n  - name: *boost*":                                            ":2: put a value that starts with *, & or ! in quotes",
-		"seeds: !a b":                                                          ":1: put a value",
-		"masters:\n" + strings.Repeat("- a.b\n", maxSources+1):                 "at most 100 masters",
-		"master_filter: " + strings.Repeat("a", 513):                           ":1: master_filter must be at most 512",
-		"lists:\n  " + strings.Repeat("a", 65) + ": {}":                        "a name of at most 64",
+		"rate: 1\nhost-rate: 2":                                `:2: unknown key "host-rate"; did you mean host_rate?`,
+		"master: a.example":                                    `:1: unknown key "master"; did you mean masters?`,
+		"fakes:\n  enabled: true\n  ports: 3":                  `:3: unknown key "ports"`,
+		"targets:\n  - url: a\n    bucket: b":                  `:3: unknown key "bucket"`,
+		"rate: 1\nrate: 2":                                     `:2: mapping key "rate" already defined`,
+		"\nrate: fast":                                         ":2: this value must be a whole number",
+		"\nattempts: 2.5":                                      ":2: attempts must be a whole number",
+		"\nsteam: yes":                                         ":2: this value must be true or false",
+		"\n\ntimeout: 5":                                       `:3: timeout is wrong: "5" is no duration`,
+		"force: true":                                          `unknown key "force"; that is only a flag, for one run: --force`,
+		"dry_run: true":                                        `unknown key "dry_run"; that is only a flag, for one run: --dry-run`,
+		"fakes: {namesakes: 5}":                                `CHANGELOG.md those that are gone`,
+		"rate: 1\nattempts: 0":                                 ":2: attempts must be from 1 to 100",
+		"\nguard_ratio: 50":                                    ":2: guard_ratio must be from 0 to 1",
+		"\nguard_ratio: .nan":                                  ":2: guard_ratio must be from 0 to 1",
+		"fakes:\n  mirror_lag: 1h":                             ":2: fakes.mirror_lag must be from 0s to 10m",
+		"masters:\n  - a.example:1\n  - a.example:port":        ":3: masters[1] is wrong",
+		"block:\n  - name: a\n  - reason: b":                   ":3: block[1] needs exactly one",
+		"block:\n  - reason: a\n    address: 10.0.0.0/33":      ":3: block[0].address is wrong",
+		"servers:\n  - address: a.b\n    country: Romania":     ":3: servers[0].country must be a two-letter",
+		"servers:\n  - address: a.b\n    game_mode: Gun Game":  ":3: servers[0].game_mode must be",
+		"lists:\n  a: {}\n  ../b:\n    limit: 1":               "lists.../b needs a name",
+		"lists:\n  eu: {}\n  EU: {}":                           ":2: lists.eu differs from another list only in case",
+		"site:\n  public_url: https://a.example/?key=hidden":   ":2: site.public_url must be",
+		"seeds: [\"https://a.example/?key=hidden\"\nrate: 1":   "config.yaml:",
+		"seeds:\n\t- a.txt":                                    ":2: this line is indented with a tab",
+		"rate: 1\nsteam:\u00a0true":                            ":2: this line has a no-break space",
+		"block:\n  - name: *boost*":                            ":2: put a value that starts with *, & or ! in quotes",
+		"seeds: !a b":                                          ":1: put a value",
+		"masters:\n" + strings.Repeat("- a.b\n", maxSources+1): "at most 100 masters",
+		"master_filter: " + strings.Repeat("a", 513):           ":1: master_filter must be at most 512",
+		"lists:\n  " + strings.Repeat("a", 65) + ": {}":        "a name of at most 64",
 		"targets: [{url: a, cache_control: " + strings.Repeat("a", 201) + "}]": "at most 200 ASCII",
 		manyLists:               "at most 100 lists",
 		"rate: 1\n---\nrate: 2": ":3: a second YAML document",
@@ -145,7 +148,7 @@ func numberSettings(kind reflect.Type, sign string) (files []string) {
 		}
 	}
 	switch {
-	case kind == reflect.TypeFor[Duration]():
+	case kind == reflect.TypeFor[time.Duration]():
 		return []string{sign + "900000h"}
 	case kind.Kind() == reflect.Int, kind.Kind() == reflect.Float64:
 		return []string{sign + "2000000000"}
@@ -158,8 +161,10 @@ func numberSettings(kind reflect.Type, sign string) (files []string) {
 		if kind == reflect.TypeFor[Target]() {
 			required = "url: a, "
 		}
-		for field := range kind.Fields() {
-			nest("{"+required+field.Tag.Get("yaml")+": %s}", numberSettings(field.Type, sign))
+		for _, field := range reflect.VisibleFields(kind) {
+			if !field.Anonymous {
+				nest("{"+required+field.Tag.Get("yaml")+": %s}", numberSettings(field.Type, sign))
+			}
 		}
 	}
 	return files

@@ -63,14 +63,15 @@ func parse(path string, data []byte) (*Config, error) {
 	var body ast.Node
 	for _, doc := range file.Docs {
 		if doc.Body != nil && body != nil {
-			return nil, cli.Usagef("%s:%d: a second YAML document starts here; remove the --- above it", path, doc.Body.GetToken().Position.Line)
+			return nil, cli.Usagef("%s:%d: a second YAML document starts here; remove the --- above it",
+				path, doc.Body.GetToken().Position.Line)
 		}
 		body = cmp.Or(body, doc.Body)
 	}
 	if body == nil {
 		return c, nil
 	}
-	if err := yaml.NodeToValue(body, c, yaml.Strict()); err != nil {
+	if err := yaml.NodeToValue(body, c, yaml.Strict(), yaml.CustomUnmarshaler(readDuration)); err != nil {
 		return nil, located(path, source, err)
 	}
 	if wrong := c.firstProblem(body); wrong != nil {
@@ -132,16 +133,20 @@ func invisibleFault(line string) string {
 // keyHint recognises a key that was spelt like its flag.
 func keyHint(written string) string {
 	spelt := strings.ToLower(strings.ReplaceAll(written, "-", "_"))
-	for field := range reflect.TypeFor[Config]().Fields() {
+	if spelt == "force" || spelt == "dry_run" {
+		return "that is only a flag, for one run: --" + strings.ReplaceAll(spelt, "_", "-")
+	}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Config]()) {
 		if key := field.Tag.Get("yaml"); key != written && (key == spelt || key == spelt+"s" || key == spelt+"es") {
 			return "did you mean " + key + "?"
 		}
 	}
-	return "config.example.yaml shows every key and where it belongs"
+	return "config.example.yaml shows every key and where it belongs, and CHANGELOG.md those that are gone"
 }
 
 func kindName(kind string) string {
-	return cmp.Or(map[string]string{"bool": "true or false", "int": "a whole number", "float64": "a number", "string": "text"}[kind], "a "+kind)
+	names := map[string]string{"bool": "true or false", "int": "a whole number", "float64": "a number", "string": "text"}
+	return cmp.Or(names[kind], "a "+kind)
 }
 
 // nodeAt returns the value of a key such as "block[2].name", or nil.

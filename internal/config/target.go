@@ -30,8 +30,8 @@ type Target struct {
 	URL       string `yaml:"url"`
 	PublicURL string `yaml:"public_url"`
 	// Timeout bounds all work on the target, and VerifyWait the wait for PublicURL to follow. Zero is the default.
-	Timeout    Duration `yaml:"timeout"`
-	VerifyWait Duration `yaml:"verify_wait"`
+	Timeout    time.Duration `yaml:"timeout" range:"0s 6h"`
+	VerifyWait time.Duration `yaml:"verify_wait" range:"0s 6h"`
 
 	Endpoint          string `yaml:"endpoint"`
 	Region            string `yaml:"region"`
@@ -141,8 +141,6 @@ func (t *Target) check(c *checker, key string) {
 	c.parsed(key, err)
 	c.url(key+".public_url", t.PublicURL)
 	c.url(key+".endpoint", t.Endpoint)
-	between(c, key+".timeout", t.Timeout.Duration, 0, 6*time.Hour)
-	between(c, key+".verify_wait", t.VerifyWait.Duration, 0, 6*time.Hour)
 	c.need(headerText.MatchString(t.CacheControl), key+".cache_control", `must be one line of at most 200 ASCII characters, such as "public, max-age=60"`)
 	c.need((t.AccessKeyEnv == "") == (t.SecretKeyEnv == ""), key, "needs both access_key_env and secret_key_env, or neither")
 	c.need(envName.MatchString(t.AccessKeyEnv) && envName.MatchString(t.SecretKeyEnv), key,

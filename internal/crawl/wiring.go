@@ -18,6 +18,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/geodb"
 	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/internal/policy"
 	"github.com/rollcall-list/rollcall/internal/source"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
@@ -35,7 +36,7 @@ func newWiring(cfg *config.Config, console cli.Console) *wiring {
 	var mu sync.Mutex
 	return &wiring{cfg, console, source.Env{
 		Resolver:     net.DefaultResolver,
-		Timeout:      cfg.SourceTimeout.Duration,
+		Timeout:      cfg.SourceTimeout,
 		AllowPrivate: cfg.AllowPrivate,
 		Warn: func(err error) {
 			mu.Lock()
@@ -136,7 +137,7 @@ func (w *wiring) setUp(ctx context.Context) (*setup, error) {
 
 func (w *wiring) newClient() (*a2s.Client, error) {
 	return a2s.NewClient(a2s.Options{
-		Timeout: w.cfg.Timeout.Duration, Attempts: w.cfg.Attempts,
+		Timeout: w.cfg.Timeout, Attempts: w.cfg.Attempts,
 		Rate: w.cfg.Rate, HostRate: w.cfg.HostRate, ReadBuffer: w.cfg.SocketBuffer,
 	})
 }
@@ -144,14 +145,11 @@ func (w *wiring) newClient() (*a2s.Client, error) {
 func settings(cfg *config.Config) pipeline.Options {
 	o := pipeline.DefaultOptions()
 	o.OnlySeeds, o.AllowPrivate, o.InfoOnly, o.Concurrency = cfg.OnlySeeds, cfg.AllowPrivate, cfg.InfoOnly, cfg.Concurrency
-	o.Grace, o.ForgetAfter, o.GuardRatio, o.Force = cfg.Grace.Duration, cfg.ForgetAfter.Duration, cfg.GuardRatio, cfg.Force
-	o.AskAll, o.WitnessMaxAge, o.SeedOrder = cfg.AskAll, cfg.WitnessMaxAge.Duration, cfg.Order == config.OrderSeeds
-	o.Fakes = nil
-	if fakes := cfg.Fakes; fakes.Enabled {
-		o.Fakes = &pipeline.Thresholds{
-			FarmPorts: fakes.FarmPorts, CrowdedPorts: fakes.CrowdedPorts, Namesakes: fakes.Namesakes, MaxSlots: fakes.MaxSlots,
-			MirrorLag: fakes.MirrorLag.Duration, RecheckAfter: fakes.RecheckAfter.Duration,
-		}
+	o.Grace, o.ForgetAfter, o.GuardRatio, o.Force = cfg.Grace, cfg.ForgetAfter, cfg.GuardRatio, cfg.Force
+	o.AskAll, o.WitnessMaxAge, o.SeedOrder = cfg.AskAll, cfg.WitnessMaxAge, cfg.Order == policy.OrderSeeds
+	o.Fakes.FarmPorts, o.Fakes.CrowdedPorts, o.Fakes.MirrorLag = cfg.Fakes.FarmPorts, cfg.Fakes.CrowdedPorts, cfg.Fakes.MirrorLag
+	if !cfg.Fakes.Enabled {
+		o.Fakes = nil
 	}
 	return o
 }

@@ -32,7 +32,7 @@ func (w witness) Name() string {
 }
 
 func (w witness) Fetch(ctx context.Context) (*snapshot.Snapshot, pipeline.Origin, error) {
-	if timeout := w.cfg.SourceTimeout.Duration; timeout > 0 {
+	if timeout := w.cfg.SourceTimeout; timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()

@@ -3,6 +3,7 @@ package phrase
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -62,6 +63,20 @@ func Duration(d time.Duration) string {
 		written = strings.TrimSuffix(written, "0m")
 	}
 	return written
+}
+
+// ParseDuration reads a duration as Go writes them, or as whole days: "500ms", "1h30m", "14d".
+func ParseDuration(written string) (time.Duration, error) {
+	if number, ok := strings.CutSuffix(written, "d"); ok {
+		if days, err := strconv.ParseUint(number, 10, 16); err == nil {
+			return time.Duration(days) * day, nil
+		}
+	}
+	parsed, err := time.ParseDuration(written)
+	if err != nil {
+		return 0, fmt.Errorf("%.40q is no duration: give it a unit, as in 500ms, 30s, 15m, 2h or 14d", written)
+	}
+	return parsed, nil
 }
 
 // Roughly returns a duration in its largest whole unit: "12d", "3h", "0m".

@@ -169,7 +169,7 @@ func TestHangingTargetHasADeadline(t *testing.T) {
 	hanging, good := targettest.NewBucket(t, targettest.StandIn(t)), holding(t, nil)
 	hanging.Intercept(func(_ http.ResponseWriter, r *http.Request, _ http.Handler) { <-r.Context().Done() })
 	cfg := setUp(holding(t, first.files()), hanging, good)
-	cfg.Targets[0].Timeout.Duration = 100 * time.Millisecond
+	cfg.Targets[0].Timeout = 100 * time.Millisecond
 	expect(t, Run, cfg, 1, "gave up after 100ms")
 	wantFiles(t, good, first.files())
 }

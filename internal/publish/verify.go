@@ -35,7 +35,7 @@ type wants struct {
 	minServers int
 }
 
-func wantsOf(cfg *config.Config) wants { return wants{cfg.MaxAge.Duration, cfg.MinServers} }
+func wantsOf(cfg *config.Config) wants { return wants{cfg.MaxAge, cfg.MinServers} }
 
 func (w wants) check(r *reading) error { return cmp.Or(r.tooOld(w.maxAge), r.tooShort(w.minServers)) }
 
@@ -83,7 +83,7 @@ func awaitOut(ctx context.Context, console cli.Console, out string, location *ur
 func VerifyTargets(ctx context.Context, cfg *config.Config, console cli.Console, wait time.Duration) error {
 	var visits []*visit
 	for _, t := range cfg.Targets {
-		if t.VerifyWait.Duration = cmp.Or(max(wait, 0), t.VerifyWait.Duration); t.PublicURL != "" {
+		if t.VerifyWait = cmp.Or(max(wait, 0), t.VerifyWait); t.PublicURL != "" {
 			visits = append(visits, &visit{Target: t})
 		}
 	}
@@ -108,8 +108,8 @@ func verifyTarget(ctx context.Context, console cli.Console, e *edition, t config
 		return err
 	}
 	patience := func(r *reading) time.Duration {
-		if t.VerifyWait.Duration > 0 {
-			return t.VerifyWait.Duration
+		if t.VerifyWait > 0 {
+			return t.VerifyWait
 		}
 		if place, _ := t.Place(); place.Remote != "" {
 			return pagesBuildTime + r.cacheTime()

@@ -113,13 +113,13 @@ func TestVerifyAge(t *testing.T) {
 		http.Redirect(w, r, url+"/servers.txt", http.StatusFound)
 	})
 	for _, list := range []string{url + "/servers.txt", url + "/lists/old.txt", moved} {
-		cfg.MaxAge.Duration = 4 * time.Hour
+		cfg.MaxAge = 4 * time.Hour
 		expect(t, verifying(list, 0), cfg, 0, "age:                   2h")
-		cfg.MaxAge.Duration = time.Hour
+		cfg.MaxAge = time.Hour
 		expect(t, verifying(list, 0), cfg, 1, "more than 1h")
 	}
 
-	cfg.MaxAge.Duration = 4 * time.Hour
+	cfg.MaxAge = 4 * time.Hour
 	stuck := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/servers.txt" {
 			http.ServeContent(w, r, "servers.txt", time.Now().Add(-48*time.Hour), strings.NewReader("192.0.2.9:27015"))
@@ -155,7 +155,7 @@ func TestPublishWaitsOutTheCache(t *testing.T) {
 
 	stuck := *cfg
 	stuck.Targets = []config.Target{cfg.Targets[0]}
-	stuck.Targets[0].PublicURL, stuck.Targets[0].VerifyWait.Duration = serve(t, filesOf(cached)), time.Millisecond
+	stuck.Targets[0].PublicURL, stuck.Targets[0].VerifyWait = serve(t, filesOf(cached)), time.Millisecond
 	expect(t, Run, &stuck, 1, "published, but", "after waiting 1ms")
 
 	// This would take ten seconds if it were waited out.
@@ -196,7 +196,7 @@ func TestClientReadsMinIOAnonymously(t *testing.T) {
 	targettest.Isolate(t)
 	bucket := targettest.NewBucket(t, testkit.MinIO(t))
 	cfg := setUp(holding(t, first.files()), bucket)
-	cfg.Targets[0].PublicURL, cfg.Targets[0].VerifyWait.Duration = bucket.URL(), time.Millisecond
+	cfg.Targets[0].PublicURL, cfg.Targets[0].VerifyWait = bucket.URL(), time.Millisecond
 	expect(t, Run, cfg, 1, "403", "anyone may read")
 
 	bucket.MakePublic()

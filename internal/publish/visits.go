@@ -112,7 +112,7 @@ func visitAll(ctx context.Context, visits []*visit, console cli.Console, work fu
 	var group sync.WaitGroup
 	for _, v := range visits {
 		group.Go(func() {
-			timeout := cmp.Or(v.Timeout.Duration, defaultTimeout)
+			timeout := cmp.Or(v.Timeout, defaultTimeout)
 			ctx, cancel := context.WithTimeout(ctx, timeout)
 			defer cancel()
 			v.err = v.run(ctx, work)

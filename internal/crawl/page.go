@@ -28,6 +28,6 @@ func renderPage(s *snapshot.Snapshot, cfg *config.Config, filtered map[string][]
 	}
 	return site.Render(s, site.Options{
 		Title: cfg.Site.Title, Contact: cfg.Site.Contact, Repository: cfg.Site.Repository, AsksMasters: len(cfg.Masters) > 0 || cfg.Steam,
-		PublicURL: cfg.PublicURL(), StaleAfter: cfg.Site.StaleAfter, Lists: lists,
+		PublicURL: cfg.PublicURL(), StaleAfter: cfg.Site.StaleAfter, Lists: lists, Xash3D: xashServersOf(s),
 	})
 }

@@ -1,6 +1,9 @@
 package crawl
 
 import (
+	"bytes"
+	"compress/gzip"
+	"io"
 	"net/netip"
 	"strings"
 	"testing"
@@ -23,11 +26,15 @@ func TestPageGetsTheWaysInAndTheFilteredLists(t *testing.T) {
 	}
 	var published strings.Builder
 	for _, file := range files {
+		if unzipped, err := gzip.NewReader(bytes.NewReader(file.Data)); err == nil {
+			file.Data, _ = io.ReadAll(unzipped)
+		}
 		published.Write(file.Data)
 	}
 	for _, want := range []string{
 		`href="https://example.org/list"`, " data-asks-masters>",
-		`{"name":"east","countries":["KZ"],"modes":["Surf"],"min_players":2,"password":false,"limit":9,"size":1,"members":"AQ=="}`,
+		`{"name":"east","countries":["KZ"],"modes":["Surf"],"min_players":2,"password":false,"limit":9,"size":1}`,
+		`"lists":["east"]`,
 	} {
 		if !strings.Contains(published.String(), want) {
 			t.Errorf("the page's files lack %s", want)

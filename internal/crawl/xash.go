@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -13,10 +14,19 @@ const (
 	xashSlots   = 32
 )
 
-// xashList returns the static list of Xash3D, the engine of Counter-Strike on Android: the best servers that it can
-// probably join. It joins without Steam, so servers that look like ReUnion or dproto come first. Those with a Steam
-// logon may run an emulator that does not show, and stand in only where there is no other.
+// xashList returns the static list of Xash3D, the engine of Counter-Strike on Android.
 func xashList(s *snapshot.Snapshot) (list []byte) {
+	for _, address := range xashServersOf(s) {
+		// "gs" stands for GoldSrc's protocol 48.
+		list = fmt.Appendf(list, "gs %s\n", address)
+	}
+	return list
+}
+
+// xashServersOf returns the best servers that Xash3D can probably join.
+// It joins without Steam, so servers that look like ReUnion or dproto come first. Those with a Steam
+// logon may run an emulator that does not show, and stand in only where there is no other.
+func xashServersOf(s *snapshot.Snapshot) (addresses []netip.AddrPort) {
 	var emulated, unknown, steam []*snapshot.Server
 	for i := range s.Servers {
 		switch server := &s.Servers[i]; {
@@ -34,10 +44,9 @@ func xashList(s *snapshot.Snapshot) (list []byte) {
 		chosen = steam
 	}
 	for _, server := range chosen[:min(len(chosen), xashServers)] {
-		// "gs" stands for GoldSrc's protocol 48.
-		list = fmt.Appendf(list, "gs %s\n", server.Address)
+		addresses = append(addresses, server.Address)
 	}
-	return list
+	return addresses
 }
 
 // xashShows reports whether a listed server would appear in the engine's browser, which answers no challenge to

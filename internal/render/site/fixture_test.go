@@ -13,7 +13,9 @@ import (
 // testOptions has two filtered lists of smallSnapshot's servers.
 func testOptions() Options {
 	return Options{
-		Title: "Rollcall", Contact: "ops@example.org", Repository: "https://example.org/ops/list", StaleAfter: 12 * time.Hour,
+		Title: "Rollcall", Contact: "ops@example.org", Repository: "https://example.org/ops/list",
+		StaleAfter: 12 * time.Hour,
+		Xash3D:     addresses("192.0.2.2:27016", "192.0.2.1:27015"),
 		Lists: []FilteredList{
 			{Name: "europe", Countries: []string{"de", "PL"}, Limit: 300, Servers: addresses("192.0.2.1:27015", "192.0.2.3:27015", "192.0.2.5:27015")},
 			{Name: "zombie", Modes: []string{"Zombie"}, MinPlayers: 2, Password: new(false), Servers: addresses("192.0.2.2:27015")},
@@ -85,7 +87,7 @@ func smallSnapshot() *snapshot.Snapshot {
 	}
 	servers[3].Password = true
 	servers[7].LastSeen = now.Add(-3 * time.Hour)
-	servers[7].Signals = []snapshot.Signal{{Code: "mirror", Count: 18, Of: 20}, {Code: "new-signal", Count: 3}}
+	servers[7].Signals = []snapshot.Signal{{Code: snapshot.SignalCopiedPlayers, Count: 18, Of: 20}}
 	servers[7].Fake = &snapshot.Verdict{Reason: snapshot.ReasonMirror, Original: servers[0].Address, ConfirmedAt: now}
 	return &snapshot.Snapshot{
 		Version: snapshot.Version, GeneratedAt: now, Servers: servers,
@@ -189,7 +191,7 @@ func (v *inventor) farm(ports int) {
 	evidence := fmt.Sprintf("It is one of %d servers on its IP address, which is more than honest hosts run.", ports)
 	for port := range ports {
 		server := v.answering(ip, 27015+port, snapshot.ReasonFarm, evidence,
-			snapshot.Signal{Code: snapshot.SignalFarm, Count: ports}, snapshot.Signal{Code: snapshot.SignalSharedName, Count: 5 + v.IntN(20)})
+			snapshot.Signal{Code: snapshot.SignalFarm, Count: ports})
 		sibling := &v.snapshot.Servers[first]
 		convict(server, netip.AddrPort{})
 		server.FirstSeen, server.Since, server.Country = sibling.FirstSeen, sibling.Since, sibling.Country
@@ -228,28 +230,38 @@ func eventfulSnapshot() *snapshot.Snapshot {
 	original := dust.Address
 
 	slow := add(s, "203.0.113.1:27015", snapshot.ReasonOK, "Łódź Old School | Only de_dust2 | FREE VIP 22:00-10:00",
-		signal{Code: snapshot.SignalUnlistedPlayers, Count: 2, Of: 32}, signal{Code: snapshot.SignalNoHandshake}, signal{Code: snapshot.SignalCrowdedHost, Count: 9})
+		signal{Code: snapshot.SignalUnlistedPlayers, Count: 2, Of: 32}, signal{Code: snapshot.SignalNoHandshake})
 	slow.Doubted, slow.Handshake, slow.Players, slow.Map = true, snapshot.HandshakeSilent, 32, "zm_ice_attack3_remake_final_v2"
 	slow.FirstSeen = s.GeneratedAt.Add(-5 * time.Hour)
 	slow.Since = slow.FirstSeen
-	add(s, "203.0.113.2:27015", snapshot.ReasonOK, "НОЧНОЙ ДОЗОР 18+ [STEAM BONUS] Паблик для взрослых", signal{Code: snapshot.SignalCrowdedHost, Count: 9}).Country = "GB"
+	add(s, "203.0.113.2:27015", snapshot.ReasonOK, "НОЧНОЙ ДОЗОР 18+ [STEAM BONUS] Паблик для взрослых").Country = "GB"
 	add(s, "203.0.113.3:27015", snapshot.ReasonWitnessed, "Far away").Evidence = "The witness list.example.net saw it at 12:00 UTC."
 
 	drop(add(s, "203.0.113.4:27015", snapshot.ReasonSilent, "Short stay"), 2, 1)
 	convict(drop(add(s, "203.0.113.5:27015", snapshot.ReasonFake, "Veteran", signal{Code: snapshot.SignalFrozenRoster, Count: 14, Of: 60}), 90, 3), none)
 	drop(add(s, "203.0.113.6:27015", snapshot.ReasonSilent, "Long gone"), 200, 30)
-	drop(add(s, "203.0.113.7:27015", snapshot.ReasonBlocked, "Spammer"), 20, 2).Evidence = "It is blocked by the operator: advertising."
+	spammer := drop(add(s, "203.0.113.7:27015", snapshot.ReasonBlocked, "Spammer"), 20, 2)
+	spammer.BlockedBy, spammer.BlockReason = "entry 3", "advertising"
 	convict(add(s, "203.0.113.8:27015", snapshot.ReasonRedirect, "Come in", signal{Code: snapshot.SignalRedirect, Count: 2, Of: 2}), none).
-		Memory.Sightings = []snapshot.Sighting{{Signal: signal{Code: snapshot.SignalRedirect}, Other: "192.0.2.3:27015"}}
+		Signals[0].Original = s.Servers[3].Address
 	zero := add(s, "203.0.113.9:27015", snapshot.ReasonWrongGame, "Zero")
 	zero.Folder, zero.AppID, zero.Protocol = "czero", 80, 48
 	s.Servers = append(s.Servers, snapshot.Server{Address: netip.MustParseAddrPort("203.0.113.10:80"), Reason: snapshot.ReasonLowPort})
 	for i := range 24 {
-		convict(add(s, fmt.Sprintf("203.0.113.%d:27015", 100+i), snapshot.ReasonMirror, fmt.Sprint("Copy ", i), signal{Code: snapshot.SignalMirror, Count: 15 + i%5, Of: 20}), original)
+		convict(add(s, fmt.Sprintf("203.0.113.%d:27015", 100+i), snapshot.ReasonMirror, fmt.Sprint("Copy ", i), signal{Code: snapshot.SignalCopiedPlayers, Count: 15 + i%5, Of: 20}), original)
 	}
 	for i := range 70 {
 		convict(add(s, fmt.Sprint("203.0.113.200:", 27015+i), snapshot.ReasonFarm, fmt.Sprint("Best server #", i), signal{Code: snapshot.SignalFarm, Count: 70}), none)
 	}
 	s.Sources = append(s.Sources, snapshot.Source{Name: "https://list.example.net/", Gave: 9, Listed: 8, Witness: true, Witnessed: 1})
+	failing := s.Sources[1].FailingSince
+	s.BlockLists = []snapshot.BlockList{
+		{Name: "blocks.txt", Entries: 12},
+		{Name: "bans.example.org", Entries: 3400, Error: "it has no entry", FailingSince: failing},
+	}
+	s.Problems = []snapshot.Problem{
+		{Code: snapshot.ProblemSourceFails, Since: failing, Message: "The source master.example.org fails."},
+		{Code: snapshot.ProblemBlockListFails, Since: failing, Message: "The block list bans.example.org fails."},
+	}
 	return s
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/outdir"
 )
 
-// A host serves a published directory, uncompressed.
+// A host serves the files of a published directory as they are.
 type host struct {
 	url string
 
@@ -44,7 +44,7 @@ func (h *host) handle(name string, handler http.HandlerFunc) {
 	h.handlers[name] = handler
 }
 
-// takeSent returns the bytes of the files that were served since the last call.
+// takeSent returns the bytes of the data files that were served since the last call.
 func (h *host) takeSent() (sent int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -59,12 +59,17 @@ func (h *host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	h.mu.Lock()
 	data, handler := h.files[name], h.handlers[name]
-	h.sent += len(data)
+	if isData(name) {
+		h.sent += len(data)
+	}
 	h.mu.Unlock()
 
 	// This is how GitHub Pages answers.
 	w.Header().Set("Cache-Control", "max-age=600")
 	w.Header().Set("Content-Type", mime.TypeByExtension(path.Ext(name)))
+	if isData(name) {
+		w.Header().Set("Content-Type", "application/gzip")
+	}
 	switch {
 	case handler != nil:
 		handler(w, r)
@@ -79,5 +84,13 @@ func answer(status int, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(status)
 		fmt.Fprint(w, body)
+	}
+}
+
+// encoded answers with gzipped bytes that the browser itself unzips.
+func encoded(packed []byte) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Encoding", "gzip")
+		_, _ = w.Write(packed)
 	}
 }

@@ -3,87 +3,89 @@ package site
 import (
 	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-const (
-	// hostClasses is HOST_CLASSES in assets/js/records.js. An IP address's class is its remainder by this prime.
-	hostClasses = 47
-	// hostFileBytes is the usual size above which the records are spread over more files, while there can be more.
-	hostFileBytes = 64_000
-)
+// hostFiles is how many files the cards are spread over, and HOST_FILES in assets/js/data.js. More would make a look-up
+// cheaper, but each costs every publish a write.
+const hostFiles = 8
 
-func hostFileName(index int) string { return fmt.Sprintf("page/hosts-%d.json", index) }
+func hostFileName(index int) string { return fmt.Sprintf("page/hosts-%d.json.gz", index) }
 
-// hostFileCount returns how many files the records are spread over.
-//
-// Each count divides the next, or the next gives every class a file. So a file that holds an IP address under a larger
-// count also holds it under a smaller one, or does not exist there, and a look-up works while caches hold files of both.
-func hostFileCount(s *snapshot.Snapshot) int {
-	total := likelyBytes(s)
-	for _, count := range []int{1, 4, 16} {
-		if total <= count*hostFileBytes {
-			return count
-		}
-	}
-	return hostClasses
+var ipPattern = regexp.MustCompile(`(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})`)
+
+// A cardIndex holds the servers' cards, sorted into files by IP address.
+type cardIndex struct {
+	stamp   stamp
+	files   [hostFiles][]placedServer
+	mirrors map[netip.AddrPort][]netip.AddrPort
 }
 
-// likelyBytes estimates the size of all full records, once packed.
-func likelyBytes(s *snapshot.Snapshot) (total int) {
-	const listedBytes, answerBytes, silentBytes = 200, 70, 35
-	for i := range s.Servers {
-		switch server := &s.Servers[i]; {
-		case server.Listed:
-			total += listedBytes
-		case server.Answer != nil:
-			total += answerBytes
-		default:
-			total += silentBytes
-		}
-	}
-	return total
+type placedServer struct {
+	*snapshot.Server
+	place int
 }
 
-// encodeHosts returns the files of the look-up. An IP address's file depends only on the address and on the number of
-// files, which each file states, so the page needs no index from the same crawl.
-func encodeHosts(s *snapshot.Snapshot, count int) []outdir.File {
-	// There is a pass for each file. It reads this, which is far smaller than the servers.
-	positions := make([]struct{ file, place int32 }, len(s.Servers))
-	var listed int32
+func newCardIndex(s *snapshot.Snapshot) *cardIndex {
+	c := &cardIndex{stamp: stampOf(s), mirrors: map[netip.AddrPort][]netip.AddrPort{}}
+	listed := 0
 	for i := range s.Servers {
-		positions[i].file = int32(ipNumber(s.Servers[i].Address.Addr())%hostClasses) % int32(count)
-		if s.Servers[i].Listed {
+		server := placedServer{Server: &s.Servers[i]}
+		if server.Listed {
 			listed++
-			positions[i].place = listed
+			server.place = listed
 		}
-	}
-
-	p, mirrors := newPacker(s.GeneratedAt, 2*likelyBytes(s)/count), mirrorsByOriginal(s)
-	files := make([]outdir.File, count)
-	for index := range files {
-		p.startFile()
-		p.write(fmt.Sprintf(`,"count":%d,"servers":[`, count))
-		p.startSeries()
-		for i, position := range positions {
-			if server := &s.Servers[i]; int(position.file) == index {
-				p.writeRecord(fullRecord(server, p.crawl, int(position.place), mirrors[server.Address]))
+		if server.Reason == snapshot.ReasonMirror && server.Fake != nil {
+			c.mirrors[server.Fake.Original] = append(c.mirrors[server.Fake.Original], server.Address)
+		}
+		for index, wanted := range filesOf(server.Server) {
+			if wanted {
+				c.files[index] = append(c.files[index], server)
 			}
 		}
-		p.write("]")
-		files[index] = outdir.File{Name: hostFileName(index), Data: p.endFile()}
+	}
+	return c
+}
+
+// filesOf marks the files that hold a server: that of its IP address, and that of each IP address in its name. So one
+// file answers a look-up of such a name too. An IP address's file is the sum of its four numbers, modulo hostFiles.
+func filesOf(s *snapshot.Server) (files [hostFiles]bool) {
+	sum := 0
+	for _, octet := range s.Address.Addr().AsSlice() {
+		sum += int(octet)
+	}
+	files[sum%hostFiles] = true
+
+	// Few names have three dots, and counting them is much quicker than the pattern.
+	if !s.Answered() || strings.Count(s.Name, ".") < 3 {
+		return files
+	}
+	for _, match := range ipPattern.FindAllStringSubmatch(s.Name, -1) {
+		sum := 0
+		for _, digits := range match[1:] {
+			octet, _ := strconv.Atoi(digits)
+			sum += octet
+		}
+		files[sum%hostFiles] = true
 	}
 	return files
 }
 
-func mirrorsByOriginal(s *snapshot.Snapshot) map[netip.AddrPort][]*snapshot.Server {
-	mirrors := map[netip.AddrPort][]*snapshot.Server{}
-	for _, group := range report.Groups(slices.DeleteFunc(report.All(s), func(server *snapshot.Server) bool { return server.Reason != snapshot.ReasonMirror })) {
-		mirrors[group.Original] = group.Servers
-	}
-	return mirrors
+func (c *cardIndex) file(index int) (outdir.File, error) {
+	// A host's ports say much the same, so they compress best side by side.
+	servers := c.files[index]
+	slices.SortFunc(servers, func(a, b placedServer) int { return a.Address.Compare(b.Address) })
+	return dataFile(hostFileName(index), c.stamp, func(yield func(record) bool) {
+		for _, server := range servers {
+			if !yield(cardRecord(server.Server, server.place, c.mirrors[server.Address])) {
+				return
+			}
+		}
+	})
 }

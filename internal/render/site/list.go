@@ -3,15 +3,13 @@ package site
 import (
 	"net/netip"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-const listName = "page/list.json"
+const listName = "page/list.json.gz"
 
-// A FilteredList is lists/NAME.txt and lists/NAME.json: the filter, and the servers that it took, in list order.
+// A FilteredList is lists/NAME.txt and lists/NAME.json: the filter, and the servers that it took.
 type FilteredList struct {
 	Name       string           `json:"name"`
 	Countries  []string         `json:"countries"`
@@ -24,93 +22,64 @@ type FilteredList struct {
 
 // A listHead is what the page needs along with its first rows.
 type listHead struct {
-	Format      int    `json:"format"`
-	GeneratedAt string `json:"generated_at"`
-	Listed      int    `json:"listed"`
-	Players     int    `json:"players"`
-	Known       int    `json:"known"`
+	stamp
+	totals
+	Lists []sizedList `json:"lists"`
+	// Xash3D counts the servers in that engine's list.
+	Xash3D int `json:"xash3d"`
 }
 
-// A listTail is what can wait until all rows have come.
-type listTail struct {
-	Lists   []listMembers           `json:"lists"`
-	LeftOut map[snapshot.Reason]int `json:"left_out"`
-	Sources []snapshot.Source       `json:"sources"`
-	// History holds Unix time, listed servers and players.
-	History [][3]int64 `json:"history"`
+type totals struct {
+	Listed  int `json:"listed"`
+	Players int `json:"players"`
+	Known   int `json:"known"`
 }
 
-type listMembers struct {
+type sizedList struct {
 	FilteredList
 	Size int `json:"size"`
-	// Members has a bit for each row, the lowest bit of a byte first.
-	Members []byte `json:"members"`
 }
 
-// encodeList returns one JSON object: the head, the listed servers, then the tail. Each server has a line to itself,
-// so that the page can show the first ones while the rest are on their way.
-func encodeList(s *snapshot.Snapshot, lists []FilteredList) ([]byte, error) {
-	head := listHead{Format: dataFormat, GeneratedAt: crawlTime(s.GeneratedAt), Known: len(s.Servers)}
-	tail := listTail{LeftOut: map[snapshot.Reason]int{}, Sources: s.Sources}
-	listed := make([]*snapshot.Server, 0, len(s.Servers))
+func totalsOf(s *snapshot.Snapshot) totals {
+	t := totals{Known: len(s.Servers)}
 	for i := range s.Servers {
-		if server := &s.Servers[i]; server.Listed {
-			listed = append(listed, server)
-			head.Players += max(humans(server), 0)
-		} else {
-			tail.LeftOut[server.Reason]++
+		server := &s.Servers[i]
+		if server.Listed {
+			t.Listed++
+		}
+		if countsPeople(server) {
+			t.Players += server.Humans
 		}
 	}
-	head.Listed = len(listed)
-	for _, list := range lists {
-		tail.Lists = append(tail.Lists, listMembers{list, len(list.Servers), memberBits(listed, list.Servers)})
-	}
-	for _, point := range s.History {
-		tail.History = append(tail.History, [3]int64{point.At.Unix(), int64(point.Listed), int64(point.Players)})
-	}
-
-	headJSON, err := json.Marshal(head)
-	if err != nil {
-		return nil, err
-	}
-	tailJSON, err := json.Marshal(tail, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return nil, err
-	}
-	const usualRowBytes = 128
-	data := make([]byte, 0, len(headJSON)+len(listed)*usualRowBytes+len(tailJSON))
-	data = append(append(data, headJSON[:len(headJSON)-1]...), `,"servers":[`...)
-	separator := "\n"
-	for _, server := range listed {
-		data = appendRow(append(data, separator...), server)
-		separator = ",\n"
-	}
-	return append(append(data, "],"...), tailJSON[1:]...), nil
+	return t
 }
 
-func memberBits(listed []*snapshot.Server, members []netip.AddrPort) []byte {
-	bits := make([]byte, (len(listed)+7)/8)
-	for i, server := range listed {
-		if len(members) > 0 && members[0] == server.Address {
-			bits[i/8] |= 1 << (i % 8)
-			members = members[1:]
+// listFile returns the players' table: a row for each listed server, in list order.
+func listFile(s *snapshot.Snapshot, o Options) (outdir.File, error) {
+	head := listHead{stamp: stampOf(s), totals: totalsOf(s), Xash3D: len(o.Xash3D)}
+	listsOf := map[netip.AddrPort][]string{}
+	for _, list := range o.Lists {
+		head.Lists = append(head.Lists, sizedList{list, len(list.Servers)})
+		for _, address := range list.Servers {
+			listsOf[address] = append(listsOf[address], list.Name)
 		}
 	}
-	return bits
-}
+	forXash3D := map[netip.AddrPort]bool{}
+	for _, address := range o.Xash3D {
+		forXash3D[address] = true
+	}
 
-// appendRow appends the array that toRow in assets/js/data.js takes apart.
-func appendRow(row []byte, server *snapshot.Server) []byte {
-	var answer snapshot.Answer
-	if server.Answer != nil {
-		answer = *server.Answer
-	}
-	row = append(server.Address.AppendTo(append(row, `["`...)), '"')
-	for _, text := range [...]string{answer.Name, answer.Map, server.GameMode, server.Country, string(server.Reason)} {
-		row = appendText(append(row, ','), text)
-	}
-	for _, number := range [...]int{humans(server), answer.Bots, answer.MaxPlayers, uptimePerMille(server), bit(answer.Password)} {
-		row = appendInt(append(row, ','), number)
-	}
-	return append(row, ']')
+	return dataFile(listName, head, func(yield func(record) bool) {
+		for i := range s.Servers {
+			server := &s.Servers[i]
+			if !server.Listed {
+				continue
+			}
+			row := newRecord(server).withRow(server)
+			row.Lists, row.Xash3D = listsOf[server.Address], forXash3D[server.Address]
+			if !yield(row) {
+				return
+			}
+		}
+	})
 }

@@ -15,8 +15,8 @@ func status(b *tab) {
 	b.mentions(".tiles .figure", " minutes ago|7|55|4")
 	b.shows("#left-out li", "No answer 2|Mirror 1|toString 1")
 	b.shows("#unanswered li", "Went silent 1|Pinned 1")
-	b.shows("#modes li", "Public 2|Zombie Mod 2|KZ/Bhop 1|constructor 1|Unknown 1")
-	b.shows("#countries li", "Germany 2|Russia 2|Unknown 2|Poland 1")
+	b.shows("#modes li", "Public 2|Zombie Mod 2|Unknown 1|KZ/Bhop 1|constructor 1")
+	b.shows("#countries li", "Unknown 2|Germany 2|Russia 2|Poland 1")
 	b.shows("#sources .pill", "Worked|Failed|Ended early")
 	b.mentions("#sources", "it did not answer in 30s", "since")
 	b.shows("#changes p", "None.")
@@ -109,14 +109,14 @@ func reasonsOpenTheirServers(b *tab) {
 	b.want(`location.search`, "?view=reasons&reason=mirror")
 	b.shows("nav [aria-current=page]", "Status")
 	b.shows("#sections h4", "Mirrors of 192.0.2.1:27015 25 servers")
-	b.mentions("#sections", "Copy 0 203.0.113.100:27015", "It shows 15 of another server's 20 players.")
+	b.mentions("#sections", "Copy 0 203.0.113.100:27015", "another server: 15 of 20.")
 	b.click("#sections .more")
 	b.counts("#sections .entry", 25)
 	b.want(`document.activeElement.textContent`, "Copy 2203.0.113.102:27015")
 
 	b.click("#topic-links [href$=farm]")
 	b.shows("#sections h4", "203.0.113.200 70 ports")
-	b.shows("#sections .evidence", "70 servers answer on its IP address, more than honest hosts run.")
+	b.shows("#sections .evidence", "Servers that answer on its IP address: 70. That is more than this list takes from one host.")
 
 	// Those that were listed the longest are the likeliest mistakes.
 	b.click("#topic-links [href$=silent]")
@@ -137,47 +137,52 @@ func changesOfTheLastDay(b *tab) {
 	b.shows("#changes .drops bdi", "Veteran|Spammer|Short stay")
 	b.click("#changes .button")
 	b.shows("#sections header", "Invented answers Left out · 1|Blocked Left out · 1|No answer Left out · 1|Answering Listed · 1")
-	b.mentions("#sections", "Veteran 203.0.113.5:27015 was listed for 90 days 3 hours ago · was “Answering” The connection times", "first seen 5 hours ago")
+	b.mentions("#sections", "Veteran 203.0.113.5:27015 was listed for 90 days 3 hours ago · Answering → Invented answers The connection times", "5 hours ago · New → Answering")
 	b.lacks("#sections", "Long gone")
 }
 
-// atTheSizeOfTheCensus counts every byte of a first visit, uncompressed: the HTML, the script and the styles too.
 func atTheSizeOfTheCensus(b *tab) {
 	files := renderedCensus(b)
 	b.host.serve(files)
 	b.open("?view=owners")
-	assets := b.host.takeSent()
-	fetched := func(what string, bytes int) {
+	fetched := func(what string, most int) {
 		b.Helper()
-		if b.Logf("%s: %d bytes, and %d of the page itself", what, bytes, assets); bytes == 0 || assets+bytes > maxFetched {
-			b.Errorf("want at most %d in all", maxFetched)
+		if sent := b.host.takeSent(); sent == 0 || sent > most {
+			b.Errorf("%s fetched %d bytes, want at most %d", what, sent, most)
 		}
 	}
 
 	b.ask((&inventor{hosts: 7900}).host().String())
 	b.counts(".matches tbody tr", 540)
-	fetched("540 ports", b.host.takeSent())
-	fetched("the worst look-up", fullestHostFile(files))
+	fetched("a look-up", fullestHostFile(files))
 
+	b.visit("?view=status")
+	b.mentions(".tiles", "7,900", "24,500")
 	b.visit("?view=reasons&reason=silent")
 	b.mentions("#sections", "Showing 20 of 2,900")
 	b.visit("?view=changes")
-	b.mentions("#sections", "Server farm")
+	b.mentions("#sections", "Showing 5 of")
 	b.visit("?view=reasons&reason=farm")
 	b.counts("#sections .entry", firstGroups*firstOfGroup)
-	fetched("the first screens", b.host.takeSent())
+	fetched("Status and the first screens", len(files[overviewName]))
 
-	// The rest is in a file of its own, which another crawl may not have needed.
+	// The rest is in the look-up's files, and what was shown keeps its place.
+	const firstScreen = `[...document.querySelectorAll(".group")].slice(0, 20).map((group) => group.textContent)`
+	before := b.eval(firstScreen)
 	b.tolerated = "404"
-	b.host.handle(topicFileName("farm"), http.NotFound)
+	b.host.handle(hostFileName(0), http.NotFound)
+	b.host.handle(hostFileName(1), http.NotFound)
 	b.click("#sections .under .more")
-	b.mentions("#failure", "being updated")
+	b.mentions("#failure", "HTTP 404")
+	b.settle()
 	b.counts("#sections .group", firstGroups)
-	b.host.handle(topicFileName("farm"), nil)
+	b.host.handle(hostFileName(0), nil)
+	b.host.handle(hostFileName(1), nil)
 	b.click("#retry")
 	b.counts("#sections .group", 69)
+	b.want(firstScreen, before)
 	b.want(`document.activeElement.closest(".group") === document.querySelectorAll(".group")[20]`, "true")
 	b.click("#sections .members .more")
 	b.want(`document.querySelector(".members").children.length + " ports"`, strings.ReplaceAll(b.eval(`document.querySelector(".group .note").textContent`), "\u00a0", " "))
-	b.want(`files.get("topic-farm").data.topics.get("farm")[0].groups.flatMap(({ servers }) => servers).length`, "13700")
+	b.mentions("#topic-status", "13,700 servers")
 }

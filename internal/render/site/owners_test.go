@@ -2,14 +2,12 @@ package site
 
 import (
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"time"
 
 	"github.com/chromedp/cdproto/input"
 
-	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -28,7 +26,7 @@ func lookUp(b *tab) {
 	b.click("nav [data-view=owners]")
 	b.ask("198.51.100.1:27015")
 	b.click(".verdict footer summary")
-	b.mentions(".verdict", "Not listed", "Mirror.", "Evidence for 198.51.100.1:27015.", "18 of another server's 20", "new-signal: 3",
+	b.mentions(".verdict", "Not listed", "Mirror.", "Evidence for 198.51.100.1:27015.", "another server: 18 of 20",
 		"Last seen 3 hours ago", "ask the operator for an exemption")
 	b.shows(".verdict a[href='mailto:ops@example.org']", "ops@example.org")
 	b.want(`document.querySelector(".verdict pre").textContent`, "servers:\n  - address: 198.51.100.1:27015\n    exempt: true")
@@ -91,7 +89,7 @@ func portsAndMirrors(b *tab) {
 	b.mentions(".matches", "70 ports", "Server farm · 70", "One entry covers all its ports")
 	b.want(`document.querySelector(".matches pre").textContent`, "servers:\n  - address: 203.0.113.200/32\n    exempt: true")
 	b.click(".matches tr:last-child a")
-	b.mentions(".verdict", "Best server #69", "70 servers answer on its IP address")
+	b.mentions(".verdict", "Best server #69", "on its IP address: 70")
 	b.click(".verdict footer > a")
 	b.counts(".matches tbody tr", 70)
 
@@ -111,30 +109,29 @@ func portsAndMirrors(b *tab) {
 
 func adviceFitsTheServer(b *tab) {
 	s := eventfulSnapshot()
-	add(s, "203.0.113.99:27015", snapshot.ReasonOK, "Exempt", snapshot.Signal{Code: snapshot.SignalManySlots, Count: 100, Of: 32}).Exempt = true
+	add(s, "203.0.113.99:27015", snapshot.ReasonOK, "Exempt", snapshot.Signal{Code: snapshot.SignalBlankNames, Count: 3, Of: 4}).Exempt = true
+	newcomer := add(s, "203.0.113.98:27015", snapshot.ReasonOK, "Newcomer")
+	newcomer.Players, newcomer.FirstSeen = 32, s.GeneratedAt
 	b.publish(s, testOptions())
 	b.open(lookUpOf("203.0.113.1"))
-	b.mentions(".next", "What would move it up", "It claims 32 players and lists 2. Let it answer player queries", "Let getchallenge through",
-		"until a later crawl confirms", "It was full", "In its first day")
-	b.lacks(".verdict", "Nothing is needed", "9 servers")
+	b.mentions(".next", "Let the player list through", "Let getchallenge through")
+	b.lacks(".verdict", "Nothing is needed")
+	b.ask("newcomer")
+	b.mentions(".next", "What would move it up", "It was full", "In its first day")
 	b.ask("brains")
 	b.mentions(".next", "It has a password", "no confirmed players")
 	b.ask("climbers")
 	b.mentions(".next", "It answered 50% of the time")
 
-	// A circumstance alarms nobody.
-	b.ask("203.0.113.2")
-	b.mentions(".next", "Nothing is needed")
-	b.click(".verdict footer summary")
-	b.mentions(".findings", "needs no action: 9 servers answer on its IP address")
-
 	b.ask("exempt")
 	b.mentions(".next", "Nothing is needed")
+	b.click(".verdict footer summary")
+	b.mentions(".findings", "costs it nothing: Players without a name: 3 of 4.")
 
 	b.ask("203.0.113.10")
 	b.shows(".facts div", "Last seen not asked")
 	b.ask("veteran")
-	b.mentions(".verdict", "Remove whatever invents players", "Verdict changed 3 hours ago; was “Answering”")
+	b.mentions(".verdict", "Remove whatever invents players", "Verdict changed 3 hours ago · Answering → Invented answers")
 }
 
 func evidenceInBothLanguages(b *tab) {
@@ -144,14 +141,14 @@ func evidenceInBothLanguages(b *tab) {
 	b.open("?view=owners")
 	for i := range 2 {
 		for address, want := range map[string][2]string{
-			"203.0.113.5":  {"The connection times of its 14 players have not moved for 60 min.", "Время в игре у всех игроков (14) не меняется уже 60 мин."},
+			"203.0.113.5":  {"its players (14) have not moved for 60 minutes.", "(14) стоит на месте. Срок: 60 минут."},
 			"203.0.113.8":  {"in 2 of 2 tries to join. It sends players to 192.0.2.3:27015", "2 из 2. Отправляет игроков на 192.0.2.3:27015"},
 			"203.0.113.9":  {"the game “czero”, Steam app 80 and protocol 48", "игра «czero», приложение Steam 80, протокол 48"},
 			"203.0.113.4":  {"It last answered on", "Последний ответ —"},
 			"198.51.100.1": {"last seen on 15 Jun 2001", "Последнее подтверждение — 15 июн. 2001"},
-			// No code says who the witness is, or why the operator blocks a server.
+			// No code says who the witness is.
 			"203.0.113.3": {"list.example.net", "Свидетелю он ответил"},
-			"203.0.113.7": {"advertising", "advertising"},
+			"203.0.113.7": {"entry 3 of the operator's configuration. The reason given: advertising", "записью № 3"},
 		} {
 			b.visit(lookUpOf(address))
 			b.mentions(".verdict blockquote", want[i])
@@ -205,7 +202,7 @@ func waysIn(b *tab) {
 		b.lacks(".way-in", slices.Delete(slices.Clone(ways), i, i+1)...)
 	}
 	b.ask("198.51.100.1")
-	b.lacks(".next p", "operator")
+	b.lacks(".next", "for an exemption")
 }
 
 func lookUpFails(b *tab) {
@@ -216,14 +213,14 @@ func lookUpFails(b *tab) {
 		body, want string
 	}{
 		{404, "", "HTTP 404"},
-		{200, `{"format":1`, "damaged"},
-		{200, fmt.Sprintf(`{"format":%d}`, dataFormat+1), "reload"},
+		{200, `[{"format":1`, "damaged"},
+		{200, fmt.Sprintf(`[{"format":%d}]`, dataFormat+1), "reload"},
 	} {
-		b.host.handle(hostFileName(0), answer(failure.status, failure.body))
+		b.host.handle(hostFileName(3), answer(failure.status, failure.body))
 		b.ask("192.0.2.1")
 		b.mentions("#failure", "The verdicts could not be loaded.", failure.want)
 	}
-	b.host.handle(hostFileName(0), nil)
+	b.host.handle(hostFileName(3), nil)
 	b.ask("192.0.2.1")
 	b.shows(".verdict h3", "Dust Forever")
 	b.shows("#failure", "")
@@ -240,39 +237,4 @@ func differentCrawls(b *tab) {
 	b.click("#rows tr:nth-child(2) .title")
 	b.shows(".verdict :is(h3, .pill)", "Весёлые зомби|Listed · #1")
 	b.mentions("#found", "Jun 2031")
-}
-
-// A list that grows or shrinks changes its number of files, and a host then serves some of each crawl.
-func differentNumbersOfFiles(b *tab) {
-	b.tolerated = "404"
-	s := smallSnapshot()
-	few := renderByName(b, s, Options{})
-	s.Servers = append(s.Servers, largeSnapshot(0, 3000).Servers...)
-	many := renderByName(b, s, Options{})
-	with := func(files, others map[string][]byte, name string) map[string][]byte {
-		mixed := maps.Clone(files)
-		mixed[name] = others[name]
-		return mixed
-	}
-	if few[hostFileName(1)] != nil || many[hostFileName(3)] == nil {
-		b.Fatal("the two crawls should have one file and four")
-	}
-	for i, files := range []map[string][]byte{
-		with(many, few, outdir.PageName), with(few, many, outdir.PageName), with(many, few, hostFileName(0)),
-	} {
-		b.host.serve(files)
-		b.open(fmt.Sprint("?view=owners&uncached=", i))
-		// Four addresses in a row are in all four files.
-		for last, name := range []string{"Dust Forever", "Весёлые зомби", "Brains", "Future"} {
-			b.visit(lookUpOf(fmt.Sprintf("192.0.2.%d:27015", last+1)))
-			b.shows("#verdicts h3", name)
-		}
-		b.visit(lookUpOf("de_"))
-		b.shows("#verdicts h3", "5 matches")
-	}
-
-	// The first file sends the reader to one that is gone.
-	b.host.serve(with(few, many, hostFileName(0)))
-	b.open(lookUpOf("de_"))
-	b.mentions("#failure", "being updated")
 }

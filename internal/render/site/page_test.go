@@ -1,6 +1,8 @@
 package site
 
 import (
+	"bytes"
+	"fmt"
 	"net/http"
 	"net/url"
 	"os"
@@ -41,7 +43,7 @@ func TestPage(t *testing.T) {
 		"ways in":             waysIn,
 		"look-up fails":       lookUpFails,
 		"different crawls":    differentCrawls,
-		"numbers of files":    differentNumbersOfFiles,
+		"content encoding":    contentEncoding,
 		"status":              status,
 		"tap":                 tapOnAPlot,
 		"fresh":               freshWhenLookedAtAgain,
@@ -202,7 +204,9 @@ func dataCannotBeRead(b *tab) {
 		{answer(429, "<html>Slow down"), "HTTP 429"},
 		{answer(200, strings.Repeat("<p>Log in to use this network\n", 100)), "damaged"},
 		{answer(200, long[:len(long)/2]), "damaged"},
-		{answer(200, `{"format":2}`), "reload"},
+		{answer(200, string(unzipped(b, []byte(long))[:20_000])), "damaged"},
+		{answer(200, ""), "damaged"},
+		{answer(200, fmt.Sprintf(`[{"format":%d}]`, dataFormat+1)), "reload"},
 		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "connection failed"},
 	} {
 		b.host.handle(listName, failure.handler)
@@ -221,6 +225,23 @@ func dataCannotBeRead(b *tab) {
 	b.inject(`window.setTimeout = ((set) => (f, delay) => set(f, delay / 100))(setTimeout)`)
 	b.open("")
 	b.mentions("#failure", "connection failed")
+}
+
+// Some hosts mark a file that ends in .gz as encoded, and some compress it once more.
+func contentEncoding(b *tab) {
+	for _, encode := range []func([]byte) []byte{bytes.Clone, gzipped} {
+		for name, data := range renderByName(b, smallSnapshot(), testOptions()) {
+			if isData(name) {
+				b.host.handle(name, encoded(encode(data)))
+			}
+		}
+		b.open("")
+		b.shows(names, allNames)
+		b.visit(lookUpOf("192.0.2.1"))
+		b.shows(".verdict h3", "Dust Forever")
+		b.visit("?view=status")
+		b.mentions("#sources", "seeds.txt")
+	}
 }
 
 // A cached index.html can outlive its release's assets.

@@ -1,7 +1,6 @@
 package site
 
 import (
-	"bytes"
 	"fmt"
 	"net/http"
 	"os"
@@ -269,9 +268,13 @@ func download(b *tab) {
 
 func firstRowsDoNotWait(b *tab) {
 	const rowCount = `byId("rows").rows.length`
-	data := renderedCensus(b)[listName]
-	// The first part ends inside a letter.
-	cut := 8000 + bytes.Index(data[8000:], []byte("а")) + 1
+	files := renderedCensus(b)
+	data := files[listName]
+	// The host stalls once it has sent all that the first rows may cost.
+	cut := maxForFirstRows - pageBytes(files)
+	if b.Logf("the page itself has %d bytes, which leaves %d for data", pageBytes(files), cut); cut <= 0 {
+		b.Fatalf("the first rows must come within %d", maxForFirstRows)
+	}
 	release := make(chan struct{})
 	b.host.handle(listName, func(w http.ResponseWriter, r *http.Request) {
 		_, _ = w.Write(data[:cut])

@@ -1,187 +1,138 @@
 package site
 
 import (
-	"encoding/binary"
-	"fmt"
 	"net/netip"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// A record is what the page knows about one address. RECORD_NUMBERS and RECORD_TEXTS in assets/js/records.js name its
-// fields in the same order.
+// A record is what the page knows about one address. Each file fills only the fields that its view shows, and toServer
+// in assets/js/data.js reads them. Times are in Unix seconds.
 type record struct {
-	numbers [numberFields]int
-	texts   [textFields]string
+	Address netip.AddrPort  `json:"address"`
+	Name    string          `json:"name,omitzero"`
+	Reason  snapshot.Reason `json:"reason"`
+	Doubted bool            `json:"doubted,omitzero"`
+
+	// A row of the players' table has these.
+	Map      string `json:"map,omitzero"`
+	Mode     string `json:"mode,omitzero"`
+	Country  string `json:"country,omitzero"`
+	Slots    int    `json:"slots,omitzero"`
+	Bots     int    `json:"bots,omitzero"`
+	Password bool   `json:"password,omitzero"`
+	Humans   *int   `json:"humans,omitzero"`
+	// Uptime is in thousandths.
+	Uptime *int `json:"uptime,omitzero"`
+	// Lists names the filtered lists that have it, and Xash3D says whether that engine's list has it.
+	Lists  []string `json:"lists,omitzero"`
+	Xash3D bool     `json:"xash3d,omitzero"`
+
+	// A verdict has these.
+	Evidence    string                `json:"evidence,omitzero"`
+	Signals     []snapshot.Signal     `json:"signals,omitzero"`
+	Grounds     []snapshot.SignalCode `json:"grounds,omitzero"`
+	Original    netip.AddrPort        `json:"original,omitzero"`
+	BlockedBy   string                `json:"blockedBy,omitzero"`
+	BlockReason string                `json:"blockReason,omitzero"`
+	Game        *game                 `json:"game,omitzero"`
+	LastSeen    int64                 `json:"lastSeen,omitzero"`
+	Changes     []change              `json:"changes,omitzero"`
+	// ListedFor is in seconds. It is nil if the server was never listed.
+	ListedFor *int `json:"listedFor,omitzero"`
+
+	// Only a server's card has these. Place counts from 1.
+	Place       int                `json:"place,omitzero"`
+	Players     int                `json:"players,omitzero"`
+	Exempt      bool               `json:"exempt,omitzero"`
+	FirstSeen   int64              `json:"firstSeen,omitzero"`
+	Confirmed   int64              `json:"confirmed,omitzero"`
+	Handshake   snapshot.Handshake `json:"handshake,omitzero"`
+	Sources     []string           `json:"sources,omitzero"`
+	Busy        *snapshot.Hours    `json:"busy,omitzero"`
+	Mirrors     []netip.AddrPort   `json:"mirrors,omitzero"`
+	MirrorCount int                `json:"mirrorCount,omitzero"`
 }
 
-// The numbers of a record. A time is in minutes before the crawl.
-const (
-	fieldPort = iota
-	fieldIP
-	fieldPlayers
-	fieldSlots
-	fieldHumans
-	fieldPlace
-	fieldUptime
-	fieldSince
-	fieldFirstSeen
-	fieldLastSeen
-	fieldConfirmed
-	fieldListedFor
-	fieldPassword
-	fieldDoubted
-	fieldExempt
-	fieldMirrorCount
-	numberFields
-)
+// A game is what a server of another game or engine says that it runs.
+type game struct {
+	Folder   string `json:"folder"`
+	AppID    int    `json:"appID"`
+	Protocol int    `json:"protocol"`
+}
 
-// The texts of a record.
-const (
-	fieldName = iota
-	fieldMap
-	fieldReason
-	fieldWas
-	fieldEvidence
-	fieldSignals
-	fieldGrounds
-	fieldOther
-	fieldGame
-	fieldMode
-	fieldCountry
-	fieldHandshake
-	fieldSources
-	fieldBusy
-	fieldMirrors
-	textFields
-)
+type change struct {
+	At   int64           `json:"at"`
+	From snapshot.Reason `json:"from,omitzero"`
+	To   snapshot.Reason `json:"to"`
+}
 
-// unknown stands for a number that the snapshot does not have.
-const unknown = -1
-
-// maxNamedMirrors is how many of its mirrors an original's record names. The view of the reason has all of them.
+// maxNamedMirrors is how many of its mirrors an original's card names. The view of the reason has all of them.
 const maxNamedMirrors = 20
 
-// briefRecord returns a server's verdict and evidence: what a row among the servers of one reason shows.
-func briefRecord(s *snapshot.Server, crawl time.Time) record {
-	var r record
-	r.numbers[fieldIP], r.numbers[fieldPort] = int(ipNumber(s.Address.Addr())), int(s.Address.Port())
-	r.texts[fieldReason], r.texts[fieldWas], r.texts[fieldEvidence] = string(s.Reason), string(s.Was), s.Evidence
-	r.numbers[fieldSince], r.numbers[fieldLastSeen] = minutesBefore(crawl, s.Since), minutesBefore(crawl, s.LastSeen)
-	r.numbers[fieldListedFor], r.numbers[fieldConfirmed] = unknown, unknown
-	if span, ever := report.ListedFor(s); ever {
-		r.numbers[fieldListedFor] = int(span / time.Minute)
-	}
-	r.texts[fieldSignals] = joined(s.Signals, appendSignal)
-	if s.Fake != nil && s.Reason.IsFake() {
-		r.texts[fieldGrounds] = joined(s.Fake.Grounds, func(text []byte, code snapshot.SignalCode) []byte { return append(text, code...) })
-		r.texts[fieldOther] = otherAddress(s)
-		r.numbers[fieldConfirmed] = minutesBefore(crawl, s.Fake.ConfirmedAt)
-	}
-	if s.Answer != nil {
-		r.texts[fieldName] = s.Name
-		if s.Reason == snapshot.ReasonWrongGame {
-			r.texts[fieldGame] = fmt.Sprintf("%d,%d,%s", s.AppID, s.Protocol, s.Folder)
-		}
+func newRecord(s *snapshot.Server) record {
+	r := record{Address: s.Address, Reason: s.Reason, Doubted: s.Doubted}
+	if s.Answered() {
+		r.Name = s.Name
 	}
 	return r
 }
 
-// fullRecord returns all that a server's card shows. place counts from 1, and is 0 for a server that is left out.
-func fullRecord(s *snapshot.Server, crawl time.Time, place int, mirrors []*snapshot.Server) record {
-	r := briefRecord(s, crawl)
-	r.numbers[fieldPlace], r.numbers[fieldUptime] = place, uptimePerMille(s)
-	r.numbers[fieldFirstSeen], r.numbers[fieldDoubted] = minutesBefore(crawl, s.FirstSeen), bit(s.Doubted)
-	r.numbers[fieldExempt] = bit(s.Exempt)
-	r.texts[fieldMode], r.texts[fieldCountry], r.texts[fieldHandshake] = s.GameMode, s.Country, string(s.Handshake)
-	r.texts[fieldSources] = strings.Join(s.Sources, ", ")
-	r.numbers[fieldHumans] = humans(s)
-	if s.Answer != nil {
-		r.texts[fieldMap] = s.Map
-		r.numbers[fieldPlayers], r.numbers[fieldSlots], r.numbers[fieldPassword] = s.Players, s.MaxPlayers, bit(s.Password)
+// withRow adds what the players' table shows.
+func (r record) withRow(s *snapshot.Server) record {
+	r.Mode, r.Country = s.GameMode, s.Country
+	if s.Answered() {
+		r.Map, r.Slots, r.Bots, r.Password = s.Map, s.MaxPlayers, s.Bots, s.Password
 	}
-	if s.Busy != nil {
-		r.texts[fieldBusy] = joined(s.Busy[:], func(text []byte, tenths int16) []byte { return appendInt(text, int(tenths)) })
+	if countsPeople(s) {
+		r.Humans = new(s.Humans)
 	}
-	r.numbers[fieldMirrorCount] = len(mirrors)
-	r.texts[fieldMirrors] = joined(mirrors[:min(len(mirrors), maxNamedMirrors)], func(text []byte, mirror *snapshot.Server) []byte {
-		return mirror.Address.AppendTo(text)
-	})
-	return r
-}
-
-// otherAddress returns the original of a mirror, or where a redirect sends players.
-func otherAddress(s *snapshot.Server) string {
-	if s.Reason == snapshot.ReasonMirror {
-		return addressText(s.Fake.Original)
-	}
-	for _, sighting := range s.Memory.Sightings {
-		if s.Reason == snapshot.ReasonRedirect && sighting.Code == snapshot.SignalRedirect {
-			return sighting.Other
-		}
-	}
-	return ""
-}
-
-func ipNumber(ip netip.Addr) uint32 {
-	octets := ip.As16()
-	return binary.BigEndian.Uint32(octets[12:])
-}
-
-func addressText(address netip.AddrPort) string {
-	if !address.IsValid() {
-		return ""
-	}
-	return address.String()
-}
-
-// humans returns the people on a listed server. It is unknown unless the crawler or a witness has just had an answer.
-func humans(s *snapshot.Server) int {
-	if !s.Listed || s.Answer == nil || s.Reason == snapshot.ReasonGrace || s.Reason == snapshot.ReasonPinned {
-		return unknown
-	}
-	return s.Humans
-}
-
-func uptimePerMille(s *snapshot.Server) int {
 	if ratio, ok := s.Uptime.Ratio(); ok {
-		return int(ratio * 1000)
+		r.Uptime = new(int(ratio * 1000))
 	}
-	return unknown
+	return r
 }
 
-func minutesBefore(crawl, t time.Time) int {
-	if t.IsZero() {
-		return unknown
+// withVerdict adds the evidence and the changes: what the view of a reason shows.
+func (r record) withVerdict(s *snapshot.Server) record {
+	r.Evidence, r.Signals, r.LastSeen = s.Evidence, s.Signals, unix(s.LastSeen)
+	r.BlockedBy, r.BlockReason = s.BlockedBy, s.BlockReason
+	if s.Fake != nil && s.Reason.IsFake() {
+		r.Grounds, r.Original = s.Fake.Grounds, s.Fake.Original
 	}
-	return int(max(crawl.Unix()-t.Unix(), 0) / 60)
+	if s.Answered() && s.Reason == snapshot.ReasonWrongGame {
+		r.Game = &game{s.Folder, s.AppID, s.Protocol}
+	}
+	for _, c := range s.Changes() {
+		r.Changes = append(r.Changes, change{c.At.Unix(), c.From, c.To})
+	}
+	if span, ever := report.ListedFor(s); ever {
+		r.ListedFor = new(int(span / time.Second))
+	}
+	return r
 }
 
-func bit(set bool) int {
-	if set {
-		return 1
+// cardRecord returns all that a server's card shows. place is 0 for a server that is left out.
+func cardRecord(s *snapshot.Server, place int, mirrors []netip.AddrPort) record {
+	r := newRecord(s).withRow(s).withVerdict(s)
+	r.Place, r.Exempt, r.FirstSeen = place, s.Exempt, unix(s.FirstSeen)
+	r.Handshake, r.Sources = s.Handshake, s.Sources
+	r.Mirrors, r.MirrorCount = mirrors[:min(len(mirrors), maxNamedMirrors)], len(mirrors)
+	if s.Answered() {
+		r.Players = s.Players
 	}
-	return 0
+	if s.Listed {
+		r.Busy = s.Busy
+	}
+	if s.Fake != nil && s.Reason.IsFake() {
+		r.Confirmed = unix(s.Fake.ConfirmedAt)
+	}
+	return r
 }
 
-func appendSignal(text []byte, signal snapshot.Signal) []byte {
-	text = appendInt(append(append(text, signal.Code...), ' '), signal.Count)
-	return appendInt(append(text, ' '), signal.Of)
-}
-
-func appendInt(text []byte, n int) []byte { return strconv.AppendInt(text, int64(n), 10) }
-
-func joined[T any](items []T, appendItem func([]byte, T) []byte) string {
-	text := make([]byte, 0, 128)
-	for i, item := range items {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		text = appendItem(text, item)
-	}
-	return string(text)
+// countsPeople reports whether a server is listed on an answer in this crawl, with people who are believed.
+func countsPeople(s *snapshot.Server) bool {
+	return s.Listed && !s.Doubted && (s.Reason == snapshot.ReasonOK || s.Reason == snapshot.ReasonWitnessed)
 }

@@ -1,9 +1,14 @@
-// Package site renders the page that is published beside the list. docs/page.md describes it.
+// Package site renders the page that is published beside the list.
 //
-// Hosts and browsers cache each file on its own clock, so no two files may need to come from the same run. An asset's
-// name holds a hash of its content, so index.html gets its own release's assets or none. Each data file is whole in
-// itself and states its crawl's time: list.json has the listed servers, hosts-N.json every verdict by IP address, and
-// topics.json and topic-NAME.json the servers of each reason and the last day's changes.
+// Hosts and browsers cache each file separately, so no two files may need to come from the same run. An asset's name
+// holds a hash of its content, so index.html gets its own release's assets or none. Only the ten data files change
+// between crawls. Each is whole in itself and states its crawl's time:
+//
+//	page/list.json.gz      the players' table
+//	page/hosts-N.json.gz   every server's card, spread over eight files by IP address
+//	page/overview.json.gz  the Status view, and the first screen of each reason and of the last day's changes
+//
+// The scripts and styles are in assets, and have no build step.
 package site
 
 import (
@@ -12,11 +17,14 @@ import (
 	"fmt"
 	"html/template"
 	"io/fs"
+	"net/netip"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/web"
@@ -40,6 +48,8 @@ type Options struct {
 	// StaleAfter is the age from which the page warns its reader. Zero is never.
 	StaleAfter time.Duration
 	Lists      []FilteredList
+	// Xash3D holds the servers of the list for that engine.
+	Xash3D []netip.AddrPort
 }
 
 // Render returns the page's files in an order that is safe to upload in: index.html comes last.
@@ -53,7 +63,6 @@ func Render(s *snapshot.Snapshot, o Options) ([]outdir.File, error) {
 		Icon:         b.add("icon.svg", "assets/icon.svg"),
 		Flags:        b.add("flags.png", "assets/flags/flags.png"),
 		FlagsLicence: b.add("flags-licence.txt", "assets/flags/LICENSE"),
-		HostFiles:    hostFileCount(s),
 		VDF:          MasterServerVDF(urlPlaceholder),
 		Contact:      linkify(o.Contact),
 		GeoCredit:    creditLink(s.GeoCredit),
@@ -66,17 +75,34 @@ func Render(s *snapshot.Snapshot, o Options) ([]outdir.File, error) {
 		return nil, fmt.Errorf("cannot render %s: %w", outdir.PageName, err)
 	}
 
-	// The topics take about as long as the rest, and a crawl has a core to spare by now.
-	var topics []outdir.File
-	var wg sync.WaitGroup
-	wg.Go(func() { topics = encodeTopics(s) })
-	hosts := encodeHosts(s, page.HostFiles)
-	list, err := encodeList(s, o.Lists)
-	wg.Wait()
+	data, err := dataFiles(s, o)
 	if err != nil {
-		return nil, fmt.Errorf("cannot render %s: %w", listName, err)
+		return nil, err
 	}
-	return slices.Concat(b.files, hosts, topics, []outdir.File{{Name: listName, Data: list}, {Name: outdir.PageName, Data: html}}), nil
+	return slices.Concat(b.files, data, []outdir.File{{Name: outdir.PageName, Data: html}}), nil
+}
+
+// dataFiles compresses the files on all cores, which the crawl no longer needs by now.
+func dataFiles(s *snapshot.Snapshot, o Options) ([]outdir.File, error) {
+	jobs := []func() (outdir.File, error){
+		func() (outdir.File, error) { return listFile(s, o) },
+		func() (outdir.File, error) { return overviewFile(s) },
+	}
+	cards := newCardIndex(s)
+	for index := range hostFiles {
+		jobs = append(jobs, func() (outdir.File, error) { return cards.file(index) })
+	}
+
+	files := make([]outdir.File, len(jobs))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, job := range jobs {
+		workers.Go(func() (err error) {
+			files[i], err = job()
+			return err
+		})
+	}
+	return files, workers.Wait()
 }
 
 // An index is what assets/index.html is filled with.
@@ -84,7 +110,6 @@ type index struct {
 	Options
 	Script, Style, Icon, Flags, FlagsLicence string
 
-	HostFiles int
 	VDF       string
 	Contact   []span
 	GeoCredit span

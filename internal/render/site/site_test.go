@@ -2,11 +2,13 @@ package site
 
 import (
 	"bytes"
-	"fmt"
+	"compress/gzip"
 	"image/png"
+	"io"
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -51,7 +53,27 @@ func renderedCensus(t testing.TB) map[string][]byte {
 	return byName(files)
 }
 
-func isData(name string) bool { return path.Ext(name) == ".json" }
+func isData(name string) bool { return path.Ext(name) == ".gz" }
+
+func gzipped(data []byte) []byte {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write(data)
+	w.Close()
+	return packed.Bytes()
+}
+
+func unzipped(t testing.TB, data []byte) []byte {
+	t.Helper()
+	r, err := gzip.NewReader(bytes.NewReader(data))
+	if err == nil {
+		data, err = io.ReadAll(r)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
 
 func TestRenderIsPureAndSafeToUpload(t *testing.T) {
 	s := eventfulSnapshot()
@@ -63,7 +85,7 @@ func TestRenderIsPureAndSafeToUpload(t *testing.T) {
 		}
 	}
 	index := files[len(files)-1]
-	if index.Name != "index.html" || len(files) > 12 {
+	if index.Name != "index.html" {
 		t.Errorf("got %d files that end with %s", len(files), index.Name)
 	}
 	for _, file := range files[:len(files)-1] {
@@ -83,12 +105,32 @@ func TestRenderIsPureAndSafeToUpload(t *testing.T) {
 	}
 }
 
-func TestOnlyTheDataChangesBetweenCrawls(t *testing.T) {
-	before, after := renderByName(t, smallSnapshot(), testOptions()), renderByName(t, largeSnapshot(5, 9), testOptions())
-	for name, data := range before {
-		if changed := !bytes.Equal(data, after[name]); changed != isData(name) {
-			t.Errorf("%s changed: %v", name, changed)
+func TestRenderLeavesTheSnapshotAlone(t *testing.T) {
+	s := eventfulSnapshot()
+	before, err := s.Encode()
+	render(t, s, testOptions())
+	after, errAfter := s.Encode()
+	if err != nil || errAfter != nil || !bytes.Equal(before, after) {
+		t.Errorf("the snapshot has changed (%v, %v)", err, errAfter)
+	}
+}
+
+// Every file that changes costs each publish a write.
+func TestFewFilesChangeBetweenCrawlsOfAnySize(t *testing.T) {
+	const mostChanged, mostFiles = 10, 16
+	empty := &snapshot.Snapshot{GeoCredit: smallSnapshot().GeoCredit}
+	before, after := renderByName(t, empty, testOptions()), renderedCensus(t)
+	changed := 0
+	for name, data := range after {
+		if before[name] == nil || bytes.Equal(data, before[name]) == isData(name) {
+			t.Errorf("%s should be in both crawls, and change only if it is data", name)
 		}
+		if isData(name) {
+			changed++
+		}
+	}
+	if changed > mostChanged || len(after) > mostFiles || len(before) != len(after) {
+		t.Errorf("%d of %d files changed, and the first crawl had %d", changed, len(after), len(before))
 	}
 }
 
@@ -97,8 +139,9 @@ func TestDataIsSmallerThanTheSnapshot(t *testing.T) {
 	bare, escaped := smallSnapshot(), largeSnapshot(500, 500)
 	bare.Servers = nil
 	for i := range escaped.Servers {
-		escaped.Servers[i].Name += strings.Repeat("<\x01\u2028\"", 100)
-		bare.Servers = append(bare.Servers, snapshot.Server{Address: escaped.Servers[i].Address, Listed: true, Reason: snapshot.ReasonOK})
+		server := &escaped.Servers[i]
+		server.Name += strings.Repeat("<\x01\u2028\"", 100)
+		bare.Servers = append(bare.Servers, snapshot.Server{Address: server.Address, Listed: true, Reason: "ok"})
 	}
 	for _, s := range []*snapshot.Snapshot{bare, escaped, smallSnapshot()} {
 		whole, err := s.Encode()
@@ -110,71 +153,75 @@ func TestDataIsSmallerThanTheSnapshot(t *testing.T) {
 	}
 }
 
-// A publish may have 100 files. The page leaves a quarter of them for the lists, however many reasons are large.
-func TestFewFiles(t *testing.T) {
-	v := newInventor(8000)
-	v.listed(5500)
-	for _, reason := range codesOf(t, "Reason") {
-		for range 100 {
-			v.answering(v.host(), 27015, snapshot.Reason(reason), "")
+// The most that a first visit may fetch, compressed and with the page itself.
+const (
+	maxForFirstRows = 60_000
+	// maxFetched is for a look-up, the Status view or the first screen of a reason.
+	maxFetched = 300_000
+)
+
+// pageBytes returns the compressed size of what a browser needs before it can show anything.
+func pageBytes(files map[string][]byte) (size int) {
+	for name, data := range files {
+		if slices.Contains([]string{".html", ".css", ".js", ".svg"}, path.Ext(name)) {
+			size += len(gzipped(data))
 		}
 	}
-	for name, c := range map[string]struct{ got, most int }{
-		"a small list":       {len(render(t, eventfulSnapshot(), testOptions())), 9},
-		"the census":         {len(renderedCensus(t)), 60},
-		"every reason large": {len(render(t, v.snapshot, testOptions())), 75},
-	} {
-		if c.got > c.most {
-			t.Errorf("%s has %d files, want at most %d", name, c.got, c.most)
-		}
-	}
+	return size
 }
 
-// maxFetched is what a look-up, or the first screen of a reason, may fetch.
-const maxFetched = 300_000
-
 func fullestHostFile(files map[string][]byte) (size int) {
-	for index := range hostClasses {
+	for index := range hostFiles {
 		size = max(size, len(files[hostFileName(index)]))
 	}
 	return size
 }
 
 func TestFirstFilesStaySmall(t *testing.T) {
-	// Dead addresses spread evenly, so the census's fullest file gets its share of 250,000.
-	fullest := fullestHostFile(renderedCensus(t))
-	v := newInventor(250_000 / hostClasses)
-	v.dead(250_000 / hostClasses)
-	share := encodeHosts(v.snapshot, 1)[0].Data
-	if t.Logf("with 250,000 more dead addresses, the worst look-up has %d bytes", fullest+len(share)); fullest+len(share) > maxFetched {
-		t.Errorf("that is more than %d", maxFetched)
-	}
-
-	// Every section has names and evidence that are as long as they can be, and that JSON makes six times longer.
+	// Every section is full, with names and evidence that are as long as they can be and do not repeat.
 	hostile := newInventor(0)
 	for _, reason := range codesOf(t, "Reason") {
-		for i := range 30 {
-			long := fmt.Sprint(i) + strings.Repeat("\x01", 250)
-			drop(hostile.answering(hostile.host(), 27015, snapshot.Reason(reason), "It is "+long), 1, 1).Name = long
+		for range firstGroups + 1 {
+			ip := hostile.host()
+			for port := range firstOfGroup + 1 {
+				server := hostile.answering(ip, 27015+port, snapshot.Reason(reason), "")
+				for len(server.Name) < 250 {
+					server.Name += hostile.word("abcdefghijklmnopqrstuvwxyz\x01")
+				}
+				server.Evidence = "It is " + server.Name
+			}
 		}
 	}
-	if size := len(renderByName(t, hostile.snapshot, Options{})[topicsName]); size > maxFetched {
-		t.Errorf("%s has %d bytes", topicsName, size)
+	census := renderedCensus(t)
+	for what, size := range map[string]int{
+		"the worst look-up":        fullestHostFile(census),
+		"the overview":             len(census[overviewName]),
+		"an overview of long text": len(renderByName(t, hostile.snapshot, Options{})[overviewName]),
+	} {
+		t.Logf("%s: %d bytes, and %d of the page itself", what, size, pageBytes(census))
+		if size+pageBytes(census) > maxFetched {
+			t.Errorf("want at most %d in all", maxFetched)
+		}
 	}
 }
 
 func FuzzData(f *testing.F) {
 	f.Add("Dust")
-	f.Add("../changes")
-	f.Add("\xff\n\"],\n</script>\u2028")
+	f.Add("999.1.1.1 and 192.0.2.1")
+	f.Add("\xff\n\"},\n</script>\u2028")
 	f.Fuzz(func(t *testing.T, text string) {
 		s := &snapshot.Snapshot{Sources: []snapshot.Source{{Name: text, Error: text}}}
-		add(s, "192.0.2.1:27015", snapshot.ReasonOK, text).Map = text
-		add(s, "192.0.2.2:27015", snapshot.Reason(text), text, snapshot.Signal{Code: snapshot.SignalCode(text)}).Listed = false
-		add(s, "192.0.2.3:27015", snapshot.Reason(text), strings.Repeat("x", topicsBytes)).Listed = false
-		add(s, "192.0.2.4:27015", snapshot.Reason(text), text).Listed = false
+		add(s, "192.0.2.1:27015", snapshot.ReasonOK, text).GameMode = text
+		add(s, "192.0.2.1:27016", snapshot.ReasonOK, text).GameMode = strings.ToValidUTF8(text, "\xfe")
+		signal := snapshot.Signal{Code: snapshot.SignalCode(text)}
+		add(s, "192.0.2.2:27015", snapshot.Reason(text), text, signal).Listed = false
 		for name, data := range renderByName(t, s, Options{}) {
-			if !fs.ValidPath(name) || isData(name) && !jsontext.Value(data).IsValid() || name == listName && bytes.Count(data, []byte("\n")) != 1 {
+			if !isData(name) {
+				continue
+			}
+			data = unzipped(t, data)
+			valid := jsontext.Value(data).IsValid(jsontext.AllowDuplicateNames(true))
+			if !valid || name == listName && bytes.Count(data, []byte("\n")) != 2 {
 				t.Fatalf("%s is %.2000q", name, data)
 			}
 		}

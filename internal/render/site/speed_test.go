@@ -1,15 +1,11 @@
 package site
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
-	"net/http"
+	"maps"
 	"os"
-	"path"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/network"
@@ -27,7 +23,7 @@ const stopwatch = `
 	window.firstRows = when(() => document.querySelector("#rows tr"));
 	window.allRows = when(() => document.querySelector("#country option + option"));`
 
-// TestSpeed prints the figures of docs/page.md. It judges none of them.
+// TestSpeed prints the sizes and times of the page at census size. It judges none of them.
 func TestSpeed(t *testing.T) {
 	if os.Getenv("ROLLCALL_MEASURE") == "" {
 		t.Skip("set ROLLCALL_MEASURE to measure the page")
@@ -35,28 +31,16 @@ func TestSpeed(t *testing.T) {
 	b := newTab(t)
 	b.use(t, renderedCensus(t))
 	h := b.host
-	var rawBefore, packedBefore, rawHosts, packedHosts int
-	for name, data := range h.files {
+	for _, name := range slices.Sorted(maps.Keys(h.files)) {
+		data := h.files[name]
+		if isData(name) {
+			t.Logf("%-32s %8d bytes, %7d gzipped", name, len(unzipped(t, data)), len(data))
+			continue
+		}
 		packed := gzipped(data)
-		if !strings.HasPrefix(name, "page/hosts-") || len(data) == fullestHostFile(h.files) {
-			t.Logf("%-32s %8d bytes, %7d gzipped", name, len(data), len(packed))
-		}
-		if strings.HasPrefix(name, "page/hosts-") {
-			rawHosts, packedHosts = rawHosts+len(data), packedHosts+len(packed)
-		}
-		h.handle(name, func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Content-Encoding", "gzip")
-			_, _ = w.Write(packed)
-		})
-		if name == listName {
-			data = bytes.Join(bytes.SplitAfterN(data, []byte("\n"), 52)[:51], nil)
-		}
-		if name == listName || slices.Contains([]string{".html", ".css", ".js"}, path.Ext(name)) {
-			rawBefore, packedBefore = rawBefore+len(data), packedBefore+len(gzipped(data))
-		}
+		t.Logf("%-32s %8d bytes, %7d gzipped", name, len(data), len(packed))
+		h.handle(name, encoded(packed))
 	}
-	t.Logf("%d files; those of the look-up have %d bytes, %d gzipped", len(h.files), rawHosts, packedHosts)
-	t.Logf("needed for the first rows: %d bytes, %d gzipped", rawBefore, packedBefore)
 
 	b.inject(stopwatch)
 	_, err := chromedp.Call(b.ctx, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: true})
@@ -108,12 +92,4 @@ func (b *tab) number(expression string) float64 {
 func spread(ms []float64) string {
 	slices.Sort(ms)
 	return fmt.Sprintf("median %.0f ms, worst %.0f ms of %d", ms[len(ms)/2], ms[len(ms)-1], len(ms))
-}
-
-func gzipped(data []byte) []byte {
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, _ = w.Write(data)
-	w.Close()
-	return packed.Bytes()
 }

@@ -1,6 +1,6 @@
 // address.js finds a server's address in whatever a reader pastes.
 
-// The IPv4 networks that package netscope does not call public.
+// The IPv4 networks that package address does not call public.
 const NOT_PUBLIC = [
   "0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12", "192.0.0.0/24", "192.0.2.0/24",
   "192.88.99.0/24", "192.168.0.0/16", "198.18.0.0/15", "198.51.100.0/24", "203.0.113.0/24", "224.0.0.0/3",

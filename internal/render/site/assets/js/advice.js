@@ -6,13 +6,16 @@ const STEADY_UPTIME = 0.9;
 function nextSteps(server) {
   const w = words();
   const reason = reasonWords(server.reason);
-  const drawbacks = server.reason === "ok" ? rankDrawbacks(server) : [];
-  const remedies = server.reason === "fake" ? groundsOf(server).map(({ code }) => own(w.remedies, code)).filter(Boolean) : [];
+  const remedies = decidingSignals(server).map((signal) => signalWords(signal)?.remedy);
+  const drawbacks = server.reason === "ok" && !hasSign(server) ? rankDrawbacks(server) : [];
+  // A sign on a server that answers is all that its owner has to deal with.
+  const { next, appeal } = server.reason === "ok" && hasSign(server) ? w.doubted : reason;
+  const steps = drawbacks.length ? drawbacks : [...new Set(remedies), server.game ? w.games[gameKind(server.game)].next : next].filter(Boolean);
   const ways = waysToOperator();
   return el("section.next",
     el("h4", drawbacks.length ? w.rankTitle : w.nextTitle),
-    drawbacks.length ? el("ul", drawbacks.map((text) => el("li", text))) : el("p", [...new Set(remedies), reason.next].join(" ")),
-    reason.appeal && ways.length && [el("p", reason.appeal), ...ways],
+    steps.length > 1 ? el("ul", steps.map((text) => el("li", text))) : el("p", steps),
+    appeal && ways.length && [el("p", appeal), ...ways],
     overrideEntry(server),
   );
 }
@@ -20,10 +23,7 @@ function nextSteps(server) {
 // rankDrawbacks says what holds a listed server down, and what would lift it.
 function rankDrawbacks(server) {
   const w = words();
-  const signals = server.signals.filter((signal) => lowersRank(server, signal));
   return [
-    ...signals.map((signal) => [el("b", signalText(signal)), " ", own(w.remedies, signal.code)]),
-    server.doubted && w.drawbacks.doubted,
     server.password && w.drawbacks.password,
     server.slots > 0 && server.players >= server.slots && w.drawbacks.full,
     server.humans === 0 && w.drawbacks.empty,
@@ -33,9 +33,10 @@ function rankDrawbacks(server) {
 }
 
 // overrideEntry is what the owner can ask for and the operator can paste.
-function overrideEntry({ reason, ip, address, country, mode }) {
+function overrideEntry(server) {
+  const { reason, ip, address, country, mode } = server;
   let settings;
-  if (FAKE_REASONS.includes(reason)) settings = ["exempt: true"];
+  if (FAKE_REASONS.includes(reason) || hasSign(server)) settings = ["exempt: true"];
   else if (SILENT_REASONS.includes(reason) && reason !== "pinned") settings = ["pin: true"];
   else if (isListed(reason)) settings = [`country: ${country || "DE"}`, `game_mode: ${mode || "Public"}`];
   else return null;

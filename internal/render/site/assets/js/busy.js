@@ -1,7 +1,8 @@
 // busy.js draws how many people a server usually has in each hour of the reader's day.
 
-// busyChart takes 24 numbers from 00:00 UTC on, with null for an hour that no crawl has seen.
-function busyChart(byUTCHour) {
+// busyChart takes 24 numbers from 00:00 UTC on, in tenths of a person, with -1 for an hour that no crawl has seen.
+function busyChart(tenths) {
+  const byUTCHour = tenths.map((n) => (n < 0 ? null : n / 10));
   if (!byUTCHour.some((people) => people !== null)) return null;
   const w = words();
   // start is the time of day in the reader's zone, which may be half or three quarters of an hour off the full hours.

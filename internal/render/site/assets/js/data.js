@@ -1,52 +1,93 @@
-// data.js reads what every data file starts with, and list.json, which list.go writes.
+// data.js reads the data files, which list.go, hosts.go and overview.go write. Each is an array of a head and items.
 
-const DATA_FORMAT = 1;
+const DATA_FORMAT = 2;
 const FIRST_ROWS = 50;
+const HOST_FILES = 8;
 
 function toData(text) {
-  const data = JSON.parse(text);
-  if (data.format !== DATA_FORMAT) throw new LoadError(data.format ? "release" : "damaged");
-  data.time = new Date(data.generated_at);
-  if (Number.isNaN(data.time.getTime())) throw new LoadError("damaged");
-  return data;
+  const [head, ...items] = JSON.parse(text);
+  if (head.format !== DATA_FORMAT) throw new LoadError(head.format ? "release" : "damaged");
+  return { ...head, time: new Date(head.crawl), items };
 }
 
-// The list has no filtered lists, history, sources or left_out until it is complete.
+const toTime = (seconds) => (seconds ? new Date(seconds * 1000) : null);
+
+// toServer completes a record of record.go, which leaves out whatever is empty.
+function toServer(record, crawl) {
+  const [ip, port] = record.address.split(":");
+  const { name = "", map = "", mode = "", country = "", slots = 0, players = 0, signals = [], changes = [] } = record;
+  const { humans = null, uptime = null, listedFor = null, grounds = [], lists = [] } = record;
+  return Object.assign(record, {
+    crawl, ip, name, map, mode, slots, players, humans, listedFor, signals, grounds, lists,
+    port: Number(port),
+    country: country.toUpperCase(),
+    uptime: uptime === null ? null : uptime / 1000,
+    firstSeen: toTime(record.firstSeen),
+    lastSeen: toTime(record.lastSeen),
+    confirmed: toTime(record.confirmed),
+    changes: changes.map((change) => ({ ...change, at: toTime(change.at) })),
+  });
+}
+
 const needList = () => need("list", (data) => toList(data, true), toFirstRows);
+
+function toList({ items, ...head }, complete) {
+  const servers = items.map((record, index) => Object.assign(toServer(record, head.time), { place: index + 1 }));
+  return { ...head, servers, complete };
+}
 
 // toFirstRows returns the start of a long list, or null if that has not come yet.
 function toFirstRows(soFar) {
   // The head has the first line, and each server one of its own that ends in a comma.
   const lines = soFar.split("\n", 1 + FIRST_ROWS + 1);
-  if (lines.length <= 1 + FIRST_ROWS || !lines[FIRST_ROWS].endsWith("],")) return null;
-  return toList(toData(`${lines.slice(0, -1).join("").slice(0, -1)}]}`), false);
+  if (lines.length <= 1 + FIRST_ROWS || !lines[FIRST_ROWS].endsWith("},")) return null;
+  return toList(toData(`${lines.slice(0, -1).join("").slice(0, -1)}]`), false);
 }
 
-const toList = (data, complete) => ({ ...data, complete, servers: data.servers.map(toRow), lists: data.lists?.map(toFilteredList) });
+// An IP address's file also holds the servers that have this address in their name.
+const hostFileOf = (ip) => ip.split(".").reduce((sum, octet) => sum + Number(octet), 0) % HOST_FILES;
+const toHosts = ({ time, items }) => ({ time, servers: items.map((record) => toServer(record, time)) });
+const needHosts = (index) => need(`hosts-${index}`, toHosts);
 
-// The files say -1 for a number that is unknown.
-const known = (n) => (n < 0 ? null : n);
-const toShare = (perMille) => (perMille < 0 ? null : perMille / 1000);
+// allHosts is the last result of needAllHosts, which every keystroke in a search would otherwise join again.
+let allHosts;
 
-function toRow([address, name, map, mode, country, reason, humans, bots, slots, uptime, password], index) {
-  return {
-    place: index + 1, address, name, map, mode, country: country.toUpperCase(), reason, bots, slots, password,
-    humans: known(humans),
-    uptime: toShare(uptime),
-  };
+// needAllHosts returns all host files as one, with the time of the oldest.
+function needAllHosts() {
+  const hostFiles = Array.from({ length: HOST_FILES }, (_, index) => needHosts(index));
+  const failure = hostFiles.find((file) => file.failure)?.failure;
+  const parts = hostFiles.map((file) => file.data);
+  if (parts.includes(null)) return { failure };
+  if (parts.some((part, index) => part !== allHosts?.parts[index])) {
+    const servers = parts.flatMap((part, index) => part.servers.filter(({ ip }) => hostFileOf(ip) === index));
+    allHosts = { parts, servers, time: new Date(Math.min(...parts.map((part) => part.time))) };
+  }
+  return { failure, data: allHosts };
 }
 
-function toFilteredList(list) {
-  const bits = atob(list.members);
-  return { ...list, has: ({ place }) => Boolean((bits.charCodeAt((place - 1) >> 3) >> ((place - 1) & 7)) & 1) };
+const needOverview = () => need("overview", toOverview);
+
+// The overview's topics are the changes and each reason, by name. Each has the first screen of its sections.
+function toOverview({ items: reasons, changes, drops, ...head }) {
+  const toServers = (records) => records.map((record) => toServer(record, head.time));
+  for (const group of [...changes, ...reasons].flatMap(({ groups }) => groups)) group.servers = toServers(group.servers);
+  const topics = new Map([...reasons.map((section) => [section.reason, [section]]), [CHANGES, changes]]);
+  return { ...head, reasons, topics, drops: toServers(drops) };
 }
 
-// tally returns [key, count] pairs, the commonest first.
-function tally(items, keyOf) {
-  const counts = new Map();
+// groupBy returns the items by their key, in the order in which the keys first appear.
+function groupBy(items, keyOf) {
+  const groups = new Map();
   for (const item of items) {
     const key = keyOf(item);
-    counts.set(key, (counts.get(key) ?? 0) + 1);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
   }
-  return [...counts].sort((a, b) => b[1] - a[1]);
+  return groups;
+}
+
+// tally returns [key, total] pairs, the largest first. Each item counts one, unless countOf says otherwise.
+function tally(items, keyOf, countOf = () => 1) {
+  const totalOf = (group) => group.reduce((sum, item) => sum + countOf(item), 0);
+  return [...groupBy(items, keyOf)].map(([key, group]) => [key, totalOf(group)]).sort((a, b) => b[1] - a[1]);
 }

@@ -27,6 +27,12 @@ function setText(node, text) {
   if (node.textContent !== clean(text)) node.textContent = clean(text);
 }
 
+// setContent is setText for elements.
+function setContent(node, content) {
+  const drawn = el("span", [content]);
+  if (node.textContent !== drawn.textContent) node.replaceChildren(...drawn.childNodes);
+}
+
 // setOptions takes [value, label] pairs. It leaves equal ones alone, so that an open menu stays open.
 function setOptions(select, options, chosen) {
   const key = JSON.stringify(options);

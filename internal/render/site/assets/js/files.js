@@ -2,6 +2,7 @@
 
 const SILENCE_LIMIT = 30_000;
 const FRESH_FOR = 5 * 60_000;
+const GZIP_FIRST_BYTE = 0x1f;
 
 // A file is {data, failure, busy, askedAt}. Its data stays while a newer copy is on its way, or cannot be had.
 const files = new Map();
@@ -14,8 +15,6 @@ function explain(error) {
   if (location.protocol === "file:") return words().failures.disk();
   return words().failures[error instanceof LoadError ? error.message : "damaged"](error.cause);
 }
-
-const isMissing = (file) => file.failure?.cause === 404;
 
 // need returns a file as it is now, and draws the view again when that changes. parseStart may make something of the
 // beginning of a long file.
@@ -40,7 +39,7 @@ async function loadIfOld(file) {
   const before = { ...file };
   Object.assign(file, { busy: true, askedAt: Date.now() });
   try {
-    const text = await fetchText(`page/${file.name}.json`, (soFar) => {
+    const text = await fetchText(`page/${file.name}.json.gz`, (soFar) => {
       if (file.data || !file.parseStart) return;
       file.data = file.parseStart(soFar);
       if (file.data && filesInUse.has(file)) drawView();
@@ -51,7 +50,7 @@ async function loadIfOld(file) {
     file.failure = null;
   } catch (error) {
     file.failure = error;
-    file.data = isMissing(file) ? null : before.data;
+    file.data = before.data;
   }
   file.busy = false;
   if (filesInUse.has(file) && (file.data !== before.data || file.failure || before.failure)) drawView();
@@ -69,9 +68,11 @@ async function fetchText(url, onProgress) {
   try {
     const response = await watched(fetch(url, { cache: "no-cache", signal: watchdog.signal }));
     if (!response.ok) throw new LoadError("status", { cause: response.status });
-    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    const body = response.body.getReader();
+    const bytes = await unzipped(() => watched(body.read()));
+    const reader = bytes.pipeThrough(new TextDecoderStream()).getReader();
     let text = "";
-    for (let chunk; !(chunk = await watched(reader.read())).done; ) {
+    for (let chunk; !(chunk = await reader.read()).done; ) {
       text += chunk.value;
       onProgress(text);
     }
@@ -79,4 +80,13 @@ async function fetchText(url, onProgress) {
   } finally {
     clearTimeout(timer);
   }
+}
+
+// unzipped returns a stream of a gzipped file's content, whose bytes come from read. If the host marks such files with
+// Content-Encoding, the browser has unzipped them already.
+async function unzipped(read) {
+  const first = await read();
+  const pass = (stream, { done, value }) => (done ? stream.close() : stream.enqueue(value));
+  const bytes = new ReadableStream({ start: (stream) => pass(stream, first), pull: async (stream) => pass(stream, await read()) });
+  return first.value?.[0] === GZIP_FIRST_BYTE ? bytes.pipeThrough(new DecompressionStream("gzip")) : bytes;
 }

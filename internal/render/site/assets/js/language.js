@@ -21,6 +21,7 @@ function translatePage() {
   if (tag === locale?.tag) return;
   locale = {
     tag,
+    language: code,
     words: code === "ru" ? RUSSIAN : ENGLISH,
     numbers: new Intl.NumberFormat(tag),
     plurals: new Intl.PluralRules(tag),

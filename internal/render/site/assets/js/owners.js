@@ -24,11 +24,11 @@ function drawOwners() {
   if (!query) cards = [wayIn(words().wayInTitle)];
   else if (address && !isIP(address.ip)) cards = [notice(words().notAnIP(address.ip), words().notAnIPWhy)];
   else {
-    file = address ? needHost(address.ip) : needAllHosts();
+    file = address ? needHosts(hostFileOf(address.ip)) : needAllHosts();
     cards = !file.data ? [] : address ? addressCards(file.data.servers, address) : nameCards(file.data.servers, query);
   }
   byId("view-owners").classList.toggle("asked", Boolean(query));
-  setText(byId("found"), file?.data ? words().verdictsOf(dateTime(file.data.time)) : file && !file.failure ? words().loading : "");
+  setContent(byId("found"), file?.data ? verdictsAge(file.data.time) : file && !file.failure && words().loading);
   byId("verdicts").replaceChildren(...cards.filter(Boolean));
   return file;
 }
@@ -65,7 +65,7 @@ function portsCard(ip, ports) {
   return el("article.card.matches.bad",
     el("h3", `${ip} · ${count(ports.length, words().portCount)}`),
     el("p.pills", tally(ports, (server) => server.reason).map(([reason, size]) => reasonPill(reason, size))),
-    farm && [why(farm.reason), evidenceBlock(farm), nextSteps(farm)],
+    farm && [why(reasonWords(farm.reason), "bad"), evidenceBlock(farm), nextSteps(farm)],
     matchTable(ports, "port", FIRST_PORTS),
   );
 }
@@ -76,10 +76,10 @@ function matchTable(servers, lead, first) {
   const shown = servers.slice(0, opened.get("matches") ?? first);
   const row = (server, index) =>
     el("tr",
-      el("td.lead", el("a", { ...verdictLink(server.address), "data-key": itemKey("matches", index) }, String(server[lead]))),
+      el("td.lead", el("a", serverLinkAttributes(server, itemKey("matches", index)), String(server[lead]))),
       el("td.name", el("bdi", server.name.trim() || "–")),
       el("td.claim", server.slots && `${server.players}/${server.slots}`),
-      el(`td.outcome.${reasonTone(server.reason)}`, server.reason === "ok" ? w.listedAt(number(server.place)) : reasonWords(server.reason).label),
+      el(`td.outcome.${serverTone(server)}`, server.reason === "ok" && !hasSign(server) ? w.listedAt(number(server.place)) : serverLabel(server)),
     );
   return [
     el(`table.by-${lead}`, el("thead", el("tr", el("th", w[lead]), el("th", w.server), el("th.claim", w.claim), el("th", w.verdict))), el("tbody", shown.map(row))),

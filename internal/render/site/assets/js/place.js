@@ -3,10 +3,10 @@
 
 // opened holds, by a list's or a disclosure's key, how many items it shows or whether it is open.
 let opened = new Map();
-// focusKey names an element that gets the focus as soon as it is drawn.
-let focusKey = null;
+// awaitedItem is the data-item of an element that gets the focus as soon as it is drawn.
+let awaitedItem = null;
 
-const byKey = (key) => document.querySelector(`main > :not([hidden]) [data-key="${CSS.escape(key)}"]`);
+const byData = (name, value) => currentSection().querySelector(`[data-${name}="${CSS.escape(value)}"]`);
 
 const currentPlace = () => ({ opened, top: scrollY, focused: document.activeElement });
 
@@ -14,9 +14,9 @@ const currentPlace = () => ({ opened, top: scrollY, focused: document.activeElem
 function drawAt({ opened: open, top, focused }, draw) {
   opened = open;
   draw();
-  const awaited = focusKey && byKey(focusKey);
-  if (awaited) focusKey = null;
-  const target = awaited || (focused?.isConnected ? focused : focused?.dataset.key && byKey(focused.dataset.key));
+  const awaited = awaitedItem && byData("item", awaitedItem);
+  if (awaited) awaitedItem = null;
+  const target = awaited || (focused?.isConnected ? focused : focused?.dataset.key && byData("key", focused.dataset.key));
   if (target && target !== document.activeElement) target.focus({ preventScroll: true });
   if (scrollY !== top) scrollTo(0, top);
 }
@@ -26,7 +26,7 @@ const itemKey = (listKey, index) => `${listKey} ${index}`;
 // showMore lengthens a list, and moves the focus to its first new item.
 function showMore(listKey, shown, step) {
   opened.set(listKey, shown + step);
-  focusKey = itemKey(listKey, shown);
+  awaitedItem = itemKey(listKey, shown);
   drawView();
 }
 

@@ -80,8 +80,8 @@ function drawServers() {
   clearTimeout(table.timer);
   const file = needList();
   const list = file.data;
-  const filteredList = drawSetup(list);
-  byId("summary").replaceChildren(...(list ? summary(list, filteredList) : []));
+  const part = drawSetup(list);
+  byId("summary").replaceChildren(...(list ? summary(list, part) : []));
   const order = sorting();
   for (const button of document.querySelectorAll("[data-sort]")) {
     const direction = order.descending ? "descending" : "ascending";
@@ -92,7 +92,7 @@ function drawServers() {
   const [mode, country] = [state.mode.toLowerCase(), state.country.toUpperCase()];
   const hasMode = (server) => !mode || server.mode.toLowerCase() === mode;
   const hasCountry = (server) => !country || server.country === country;
-  const found = search(sortedServers(list), state.q).filter((server) => !filteredList || filteredList.has?.(server));
+  const found = search(sortedServers(list), state.q).filter((server) => !part || part.has(server));
   const counted = list?.complete ? found : [];
   drawFilter("mode", counted.filter(hasCountry), mode, (server) => server.mode.toLowerCase(), (key, server) => modeName(server?.mode ?? key));
   drawFilter("country", counted.filter(hasMode), country, (server) => server.country, countryName);
@@ -103,12 +103,12 @@ function drawServers() {
   return file;
 }
 
-function summary(list, filteredList) {
+function summary(list, part) {
   const w = words();
-  const members = filteredList?.has && list.servers.filter(filteredList.has);
+  const players = part ? list.servers.filter(part.has).reduce((sum, server) => sum + server.humans, 0) : list.players;
   return [
-    el("span", members ? w.inList(number(members.length), filteredList.name) : w.listedCount(number(list.listed))),
-    el("span", count(members ? members.reduce((sum, server) => sum + server.humans, 0) : list.players, w.people)),
+    el("span", part?.label ?? w.listedCount(number(list.listed))),
+    el("span", (list.complete || !part) && count(players, w.people)),
     el("span.age", `${w.updated} `, timeAgo(list.time)),
   ];
 }
@@ -127,7 +127,7 @@ function drawFilter(id, servers, chosen, keyOf, nameOf) {
 
 // drawRows leaves the rows alone that stay, which saves their layout.
 function drawRows(list, servers) {
-  const keyOf = (server) => `${locale.tag} ${list.generated_at} ${server.address}`;
+  const keyOf = (server) => `${locale.tag} ${list.crawl} ${server.address}`;
   const body = byId("rows");
   let kept = 0;
   for (let row = body.firstChild; row && kept < servers.length && row.key === keyOf(servers[kept]); row = row.nextSibling) kept++;
@@ -155,11 +155,11 @@ function serverRow(server, index) {
     el("td.place", String(server.place)),
     el("td.where", flag(server.country)),
     el("td.name",
-      el("a.title", { ...verdictLink(server.address), title: name, "data-key": itemKey("rows", index) }, el("bdi", name || words().noName)),
+      el("a.title", { ...serverLinkAttributes(server, itemKey("rows", index)), title: name }, el("bdi", name || words().noName)),
       el("span.address",
         server.address,
         server.password && el("span", { role: "img", ...labelled(words().password) }, icon("lock")),
-        server.reason !== "ok" && el("span.badge", reasonWords(server.reason).label),
+        serverTone(server) !== "good" && el("span.badge", serverLabel(server)),
       ),
     ),
     el("td.mode", server.mode && el("span.chip", modeName(server.mode))),

@@ -13,8 +13,8 @@ function startSetup() {
   });
 }
 
-// drawSetup returns the chosen filtered list, if there is one. A link can only choose among what the page offers, so it
-// cannot put an address of its own in the file.
+// drawSetup returns the part of the list that the chosen file holds, as {has, label}, or null for the whole list.
+// A link can only choose among what the page offers, so it cannot put an address of its own in the file.
 function drawSetup(list) {
   byId("layout").value = state.layout;
   if (byId("layout").selectedIndex < 0) byId("layout").value = "";
@@ -28,7 +28,7 @@ function drawSetup(list) {
   const sized = (name, size) => (size === undefined ? name : `${name} (${number(size)})`);
   setOptions(byId("list"), [["", sized(words().wholeList, list?.listed)], ...lists.map(({ name, size }) => [name, sized(name, size)])], chosen?.name ?? "");
   byId("list").parentElement.hidden = xash || !lists.length;
-  setText(byId("list-holds"), chosen?.has ? listHolds(chosen) : "");
+  setText(byId("list-holds"), list && chosen ? listHolds(chosen) : "");
   setText(byId("list-unknown"), state.list && !chosen && !xash ? words().unknownList(state.list.slice(0, 64)) : "");
 
   const directory = new URL(".", document.body.dataset.public || location.href).href;
@@ -40,7 +40,10 @@ function drawSetup(list) {
   byId("download-vdf").href = `data:application/octet-stream,${encodeURIComponent(vdf.replaceAll("\n", "\r\n"))}`;
   // The engine adds "/v1/servers/cstrike" itself. Without the quotes, "//" would start a comment.
   setText(byId("command"), `addmasterstatic "${directory.slice(0, -1)}"`);
-  return chosen;
+
+  if (xash) return { has: (server) => server.xash3d, label: words().inXashList(number(list?.xash3d)) };
+  if (!chosen) return null;
+  return { has: (server) => server.lists.includes(chosen.name), label: words().inList(number(chosen.size), chosen.name) };
 }
 
 function listHolds({ size, countries, modes, min_players, password, limit }) {

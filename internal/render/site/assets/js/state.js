@@ -29,7 +29,7 @@ function startHistory() {
 
 function leaveStep(next) {
   places.set(step, currentPlace());
-  focusKey = null;
+  awaitedItem = null;
   step = next;
 }
 

@@ -1,61 +1,79 @@
-// status.js is the operator's view: the list's age and history, what changed or was left out, and the health of each source.
+// status.js is the operator's view: problems, the list's history, what changed or was left out, and each source's health.
 
 const FIRST_BARS = 10;
-const FIRST_DROPS = 3;
 
 function drawStatus() {
-  const [file, topics] = [needList(), needTopicStarts()];
-  byId("view-status").replaceChildren(...(file.data?.complete ? statusParts(file.data, topics) : [el("p.note", !file.failure && words().loading)]));
+  const file = needOverview();
+  byId("view-status").replaceChildren(...(file.data ? statusParts(file.data) : [el("p.note", !file.failure && words().loading)]));
   return file;
 }
 
-function statusParts(list, topics) {
+function statusParts(overview) {
   const w = words();
-  const series = (column) => list.history.map((point) => ({ time: point[0] * 1000, value: point[column] }));
-  const leftOut = Object.entries(list.left_out).sort((a, b) => b[1] - a[1]);
-  const unanswered = tally(list.servers.filter((server) => server.reason !== "ok"), (server) => server.reason);
+  const { time, known, listed, problems } = overview;
+  const series = (column) => overview.history.map((point) => ({ time: point[0] * 1000, value: point[column] }));
+  const reasons = tally(overview.reasons, ({ reason }) => reason, ({ size }) => size);
+  const leftOut = reasons.filter(([reason]) => !isListed(reason));
+  const unanswered = reasons.filter(([reason]) => isListed(reason) && reason !== "ok");
+  const totals = (counts, keyOf) => tally(Object.entries(counts), ([key]) => keyOf(key), ([, n]) => n);
   const reasonLabel = (reason) => el("a", { ...topicLink(reason), title: reasonWords(reason).why }, reasonWords(reason).label);
   const countryLabel = (code) => [flag(code), " ", countryName(code) || w.unknown];
   return [
+    problems.length && panel("problems", w.problemsTitle, problems.map(problemEntry)),
     el("dl.tiles",
-      tile(w.updatedTitle, el("span.age", timeAgo(list.time)), dateTime(list.time)),
-      tile(w.listedTitle, number(list.listed), w.ofKnown(number(list.known))),
-      tile(w.playersTitle, number(list.players), w.withoutBots),
-      tile(w.leftOutTitle, number(list.known - list.listed), count(leftOut.length, w.reasonCount)),
+      tile(w.updatedTitle, el("span.age", timeAgo(time)), dateTime(time)),
+      tile(w.listedTitle, number(listed), w.ofKnown(number(known))),
+      tile(w.playersTitle, number(overview.players), w.withoutBots),
+      tile(w.leftOutTitle, number(known - listed), count(leftOut.length, w.reasonCount)),
     ),
     el("div.columns.two",
       panel("plot-listed", w.listedPlot, chart(series(1), w.listedPlot)),
       panel("plot-players", w.playersPlot, chart(series(2), w.playersPlot)),
     ),
     el("div.columns.three",
-      panel("changes", w.changes.label, topics.data ? changeSummary(topics.data.topics.get(CHANGES)) : el("p.note", topics.failure ? explain(topics.failure) : w.loading)),
+      panel("changes", w.changes.label, changeSummary(overview)),
       unanswered.length && panel("unanswered", w.listedUnanswered, bars("unanswered", unanswered, reasonLabel)),
     ),
     el("div.columns.three",
       panel("left-out", w.leftOutByReason, bars("left-out", leftOut, reasonLabel)),
-      panel("modes", w.modes, bars("modes", tally(list.servers, (server) => modeName(server.mode)), (name) => name || w.unknown)),
-      panel("countries", w.countries, bars("countries", tally(list.servers, (server) => server.country), countryLabel)),
+      panel("modes", w.modes, bars("modes", totals(overview.modes, modeName), (name) => name || w.unknown)),
+      panel("countries", w.countries, bars("countries", totals(overview.countries, (code) => code.toUpperCase()), countryLabel)),
     ),
-    panel("sources", w.sources, list.sources.length ? [el("p.note.age", w.healthAt(dateTime(list.time)), " (", timeAgo(list.time), ")"), sourceTable(list.sources)] : el("p.note", w.none)),
-  ];
+    panel("sources", w.sources, [
+      el("p.note.age", w.healthAt(dateTime(time)), " (", timeAgo(time), ")"),
+      overview.sources.length ? sourceTable(overview.sources) : el("p.note", w.none),
+      overview.blockLists.length && blockListTable(overview.blockLists),
+    ]),
+  ].filter(Boolean);
+}
+
+// The crawler's message has the names and numbers, and is all that there is for a code of a later release.
+function problemEntry({ code, since, message }) {
+  const known = own(words().problems, code);
+  const start = new Date(since);
+  return el("div.problem",
+    el("h3", known ? known.title : el("span", { lang: "en" }, message)),
+    el("p.note", words().since(dateTime(start)), " (", timeAgo(start), ")"),
+    known && [el("p", known.remedy), el("p.note", `${words().crawlerSays} `, el("span", { lang: "en" }, message))],
+  );
 }
 
 // changeSummary counts the changes by reason, and names the dropped servers that had been listed the longest.
-function changeSummary(sections) {
+function changeSummary({ topics, drops }) {
   const w = words();
+  const sections = topics.get(CHANGES);
   if (!sections.length) return el("p.note", w.none);
-  const dropped = sections
-    .flatMap(({ groups }) => groups.flatMap(({ servers }) => servers))
-    .filter((server) => isListed(server.was) && !isListed(server.reason))
-    .sort((a, b) => b.listedFor - a.listedFor);
-  const drop = (server, index) =>
+  const drop = (server) =>
     el("li",
-      serverLink(server, itemKey("dropped", index)),
-      el("p.history", el("b", reasonWords(server.reason).label), server.listedFor && el("span", w.listedFor(duration(server.listedFor)))),
+      serverLink(server),
+      el("p.history",
+        el(`b.${reasonTone(server.reason)}`, isListed(server.reason) ? w.listedAgain : reasonWords(server.reason).label),
+        server.listedFor && el("span", listedFor(server)),
+      ),
     );
   return [
     el("p.pills", sections.map(({ reason, size }) => reasonPill(reason, size))),
-    dropped.length && [el("h3", w.longestDropped), el("ul.drops", dropped.slice(0, FIRST_DROPS).map(drop))],
+    drops.length && [el("h3", w.longestDropped), el("ul.drops", drops.map(drop))],
     el("a.button", topicLink(CHANGES), w.allChanges),
   ];
 }
@@ -85,12 +103,27 @@ function sourceTable(sources) {
   return el("table", el("thead", head), el("tbody", rows));
 }
 
-function sourceHealth({ error, failing_since, gave }) {
+function blockListTable(lists) {
   const w = words();
-  if (!error) return gave ? el("span.pill.good", w.worked) : el("span.pill.warn", w.gaveNothing);
-  return [
-    gave ? el("span.pill.warn", w.endedEarly) : el("span.pill.bad", w.failing),
-    failing_since && el("span.note", ` ${w.since(dateTime(new Date(failing_since)))}`),
-    el("p.error", { lang: "en" }, error),
-  ];
+  const rows = lists.map((list) =>
+    el("tr",
+      el("td.source", el("bdi", list.name)),
+      el("td.health", list.error ? failureNote(list, el("span.pill.bad", w.failing)) : el("span.pill.good", w.worked)),
+      el("td.figure", { "data-name": w.entries }, number(list.entries)),
+    ),
+  );
+  const head = el("tr", el("th", w.blockList), el("th", w.health), el("th.figure", w.entries));
+  return [el("h2", w.blockLists), el("table", { id: "block-lists" }, el("thead", head), el("tbody", rows))];
 }
+
+function sourceHealth(source) {
+  const w = words();
+  if (!source.error) return source.gave ? el("span.pill.good", w.worked) : el("span.pill.warn", w.gaveNothing);
+  return failureNote(source, source.gave ? el("span.pill.warn", w.endedEarly) : el("span.pill.bad", w.failing));
+}
+
+const failureNote = ({ error, failing_since }, pill) => [
+  pill,
+  failing_since && el("span.note", ` ${words().since(dateTime(new Date(failing_since)))}`),
+  el("p.error", { lang: "en" }, error),
+];

@@ -24,11 +24,11 @@ const isCut = ({ size, groups }) => groups.reduce((sum, { servers }) => sum + se
 function drawTopic() {
   const w = words();
   const name = state.view === "changes" ? CHANGES : state.reason;
-  const starts = needTopicStarts();
+  const starts = needOverview();
   const start = starts.data?.topics.get(name) ?? [];
-  const whole = start.some(isCut) && (state.match || opened.size) ? needWholeTopic(name) : null;
-  const file = { data: whole?.data ?? starts.data, failure: starts.failure ?? (whole && isMissing(whole) ? new LoadError("release") : whole?.failure) };
-  const sections = (file.data?.topics.get(name) ?? []).map(matchingPart).filter(({ size }) => size);
+  const whole = start.some(isCut) && (state.match || opened.size) ? needAllHosts() : null;
+  const file = { data: whole?.data ?? starts.data, failure: starts.failure ?? whole?.failure };
+  const sections = (whole?.data ? wholeSections(whole.data, name, start) : start).map(matchingPart).filter(({ size }) => size);
 
   const about = name === CHANGES ? w.changes : own(w.reasons, name) ?? (start.length ? reasonWords(name) : w.pickReason);
   setText(byId("topic-title"), about.label);
@@ -39,13 +39,37 @@ function drawTopic() {
   if (current) byId("topic-links").scrollLeft = current.offsetLeft - (innerWidth - current.offsetWidth) / 2;
   byId("match").parentElement.hidden = !start.length && !state.match;
 
-  let status = "";
-  if (!(whole ?? starts).data) status = file.failure ? "" : w.loading;
-  else if (about !== w.pickReason) status = `${count(sizeOf(sections), w.serverCount)}. ${w.verdictsOf(dateTime(file.data.time))}`;
-  setText(byId("topic-status"), status);
+  let status;
+  if (!(whole ?? starts).data) status = !file.failure && w.loading;
+  else if (about !== w.pickReason) status = [`${count(sizeOf(sections), w.serverCount)}. `, verdictsAge(file.data.time)];
+  setContent(byId("topic-status"), status);
   byId("sections").replaceChildren(...sections.map((section) => sectionCard(section, name === CHANGES)));
   return file;
 }
+
+// wholeSections makes a topic from all servers, and keeps it with them. What the first screen showed keeps its place,
+// and the rest follows with the longest listed first.
+function wholeSections(hosts, name, start) {
+  if (hosts.topic?.name === name) return hosts.topic.sections;
+  const shown = start.flatMap(({ groups }) => groups.flatMap(({ servers }) => servers));
+  const places = new Map(shown.map(({ address }, place) => [address, place]));
+  const placeOf = ({ address }) => places.get(address) ?? shown.length;
+  const byPlace = (a, b) => placeOf(a) - placeOf(b) || (b.listedFor ?? -1) - (a.listedFor ?? -1);
+  const belongs = ({ reason, changes, crawl }) => (name === CHANGES ? changes.some(({ at }) => crawl - at <= DAY) : reason === name);
+  const byAddress = (a, b) => (a.ipNumber ??= ipNumber(a.ip)) - (b.ipNumber ??= ipNumber(b.ip)) || a.port - b.port;
+  const servers = hosts.servers.filter(belongs).sort((a, b) => byPlace(a, b) || byAddress(a, b));
+
+  const toGroup = (servers) => ({ size: servers.length, original: originalOf(servers[0]), servers });
+  const sections = [...groupBy(servers, (server) => server.reason)].map(([reason, servers]) => {
+    const groups = [...groupBy(servers, (server) => originalOf(server) ?? server.ip).values()].map(toGroup);
+    groups.sort((a, b) => byPlace(a.servers[0], b.servers[0]) || b.size - a.size);
+    return { reason, size: servers.length, groups };
+  });
+  hosts.topic = { name, sections };
+  return sections;
+}
+
+const originalOf = (server) => (server.reason === "mirror" ? server.original : undefined);
 
 function topicLinks(topics, current) {
   return [...topics]
@@ -62,7 +86,7 @@ function matchingPart(section) {
   const found = new Set(search(section.groups.flatMap((group) => group.servers), state.match));
   const pasted = findAddress(state.match);
   const groups = section.groups.flatMap(({ original, servers }) => {
-    const kept = pasted && [original, original.split(":")[0]].includes(pasted.text) ? servers : servers.filter((server) => found.has(server));
+    const kept = pasted && original && [original, original.split(":")[0]].includes(pasted.text) ? servers : servers.filter((server) => found.has(server));
     return kept.length ? [{ original, servers: kept, size: kept.length }] : [];
   });
   return { ...section, groups, size: sizeOf(groups) };
@@ -76,22 +100,24 @@ function sectionCard({ reason, size, groups }, changed) {
       el("h3", reasonWords(reason).label),
       el(`span.pill.${reasonTone(reason)}`, `${isListed(reason) ? w.nowListed : w.nowLeftOut} · ${number(size)}`),
     ),
-    shown.map((group, index) => groupBlock(group, itemKey(reason, index))),
+    shown.map((group, index) => groupBlock(group, reason, itemKey(reason, index))),
     sizeOf(shown) < size && el("div.under", el("p", w.shown(number(sizeOf(shown)), number(size))), moreButton(reason, shown.length, MORE_GROUPS, w.showMore)),
   );
 }
 
-function groupBlock({ size, original, servers }, key) {
+// item is the group's position, which "Show more" moves the focus to.
+function groupBlock({ size, original, servers }, reason, item) {
   const w = words();
-  if (size === 1 && !original) return el("div.group", serverEntry(servers[0], key));
+  if (size === 1 && !original) return el("div.group", serverEntry(servers[0], item));
+  const subject = original ?? servers[0].ip;
+  const key = `${reason} of ${subject}`;
   const shown = servers.slice(0, opened.get(key) ?? FIRST_OF_GROUP);
-  const subject = original || servers[0].ip;
   // A farm's ports all have the same evidence, which then stands once.
   const shared = new Set(shown.map((server) => evidenceParagraph(server)?.textContent)).size === 1;
   return el("div.group",
     el("h4",
       original && `${w.mirrorsOf} `,
-      el("a.mono", { ...verdictLink(subject), "data-key": key }, subject),
+      el("a.mono", { ...verdictLink(subject), "data-key": key, "data-item": item }, subject),
       el("span.note", count(size, original ? w.serverCount : w.portCount)),
     ),
     shared && evidenceParagraph(shown[0]),
@@ -102,23 +128,24 @@ function groupBlock({ size, original, servers }, key) {
   );
 }
 
-const serverLink = (server, key) =>
-  el("a.who", { ...verdictLink(server.address), "data-key": key }, serverName(server) && el("bdi", serverName(server)), el("span.address", server.address));
+const serverLink = (server, item) =>
+  el("a.who", serverLinkAttributes(server, item), serverName(server) && el("bdi", serverName(server)), el("span.address", server.address));
+
+const listedFor = (server) => (server.listedFor < 60 ? words().listedBefore : words().listedFor(duration(Math.floor(server.listedFor / 60))));
 
 function evidenceParagraph(server) {
   const lines = evidenceLines(server);
   return lines.length ? el("p.evidence", lines.map((line) => el("span", line))) : null;
 }
 
-function serverEntry(server, key, withEvidence = true) {
-  const w = words();
-  const { reason, listedFor, since, was } = server;
+function serverEntry(server, item, withEvidence = true) {
   return el("div.entry",
-    serverLink(server, key),
-    el("p.history",
-      !isListed(reason) && listedFor !== null && el("b", listedFor ? w.listedFor(duration(listedFor)) : w.listedBefore),
+    serverLink(server, item),
+    el("div.history",
+      !isListed(server.reason) && server.listedFor !== null && el("b", listedFor(server)),
+      hasSign(server) && el("b", words().doubted.label),
       !server.lastSeen && el("span", whyUnseen(server)),
-      since && el("span", was ? [timeAgo(since), ` · ${w.was(reasonWords(was).label)}`] : [`${w.newSince} `, timeAgo(since)]),
+      changeLines(server),
     ),
     withEvidence && evidenceParagraph(server),
   );

@@ -23,13 +23,7 @@ func render(next *snapshot.Snapshot, filtered map[string][]nextclient.Entry, cfg
 	if err != nil {
 		return nil, err
 	}
-	files = append(files, page...)
-
-	for _, file := range files {
-		next.Files = append(next.Files, snapshot.File{Name: file.Name, SHA256: outdir.Digest(file.Data)})
-	}
-	encoded, err := next.Encode()
-	return append(files, outdir.File{Name: outdir.SnapshotName, Data: encoded}), err
+	return outdir.Seal(next, append(files, page...))
 }
 
 // staleNames returns what the stored crawl wrote, if there is one, and this one does not.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -20,6 +21,7 @@ import (
 // The promised names.
 const (
 	SnapshotName = "snapshot.json"
+	StatusName   = "status.json"
 	TextName     = "servers.txt"
 	JSONName     = "servers.json"
 	PageName     = "index.html"
@@ -29,7 +31,7 @@ const (
 
 // DirectoryURL returns the published directory's URL, with a final slash. People paste a file's as readily.
 func DirectoryURL(url string) string {
-	for _, name := range []string{TextName, JSONName, SnapshotName, PageName} {
+	for _, name := range []string{TextName, JSONName, SnapshotName, StatusName, PageName} {
 		url = strings.TrimSuffix(url, "/"+name)
 	}
 	return strings.TrimRight(url, "/") + "/"
@@ -45,6 +47,26 @@ type File struct {
 func Digest(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
+}
+
+// Seal completes the files of a crawl. It appends status.json, and a snapshot.json that records them all.
+// Those two come last, because they vouch for the others.
+func Seal(s *snapshot.Snapshot, files []File) ([]File, error) {
+	sealed := *s
+	sealed.Files = nil
+	for _, file := range files {
+		sealed.Files = append(sealed.Files, snapshot.File{Name: file.Name, SHA256: Digest(file.Data)})
+	}
+	status, err := sealed.Status().Encode()
+	if err != nil {
+		return nil, err
+	}
+	sealed.Files = append(sealed.Files, snapshot.File{Name: StatusName, SHA256: Digest(status)})
+	encoded, err := sealed.Encode()
+	if err != nil {
+		return nil, err
+	}
+	return append(slices.Clip(files), File{StatusName, status}, File{SnapshotName, encoded}), nil
 }
 
 // Lock creates dir if need be and keeps every other command out of it until unlock is called or the process ends.

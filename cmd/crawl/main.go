@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"runtime/debug"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/crawl"
+	"github.com/rollcall-list/rollcall/internal/crawl/starter"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -21,6 +23,7 @@ const description = `Find Counter-Strike 1.6 servers, probe them, drop the fakes
 Examples:
 
 	crawl init
+	crawl init --github
 	crawl 203.0.113.5:27015 cs.example.org
 	crawl --seeds seeds.txt --master master.example.org:27010 && publish --target /var/www/servers
 	crawl --dry-run --record today.rec
@@ -31,36 +34,54 @@ Examples:
 Exit status: 0 done, 1 failed, 2 wrong flags or configuration, 3 refused by a guard.`
 
 type flags struct {
-	ConfigFile string           `name:"config" placeholder:"FILE" help:"The settings; a flag wins. Default: config.yaml."`
+	ConfigFile string           `name:"config" placeholder:"FILE" help:"Settings; a flag wins. Default: config.yaml."`
+	Quiet      bool             `help:"Print only warnings and errors, as suits cron."`
 	Version    kong.VersionFlag `help:"Print the version."`
 
-	Trying struct {
-		DryRun bool   `help:"Crawl and print the summary, but write nothing to --out."`
-		Record string `placeholder:"FILE" help:"Also save all that was seen, even if no list is written."`
-		Replay string `placeholder:"FILE" help:"Decide a recording again. It writes only to an empty --out."`
-	} `embed:"" group:"Trying things"`
+	Trying tryingFlags `embed:"" group:"Trying things"`
 
 	config.Config
 	Repository *string `placeholder:"URL" help:"The repository where owners can add a server, for the page."`
 
-	Run struct {
-		Address []string `arg:"" optional:"" help:"Servers to probe, besides those that the sources name."`
-	} `cmd:"" default:"withargs" help:"Crawl. This is what happens without a command."`
-	Init    struct{} `cmd:"" help:"Write a starting config.yaml and seeds.txt."`
-	Inspect struct {
-		Address  string `arg:"" help:"Any game's A2S server."`
-		Snapshot string `placeholder:"URL|FILE" help:"A published snapshot to compare with, in place of the one in --out."`
-		JSON     bool   `help:"Print JSON."`
-	} `cmd:"" help:"Show one server's answers, and why it gets its mode, country and verdict."`
-	Report struct {
-		Snapshot string             `placeholder:"URL|FILE" help:"A snapshot, or any URL of a published list, in place of the one in --out."`
-		Reason   []snapshot.Reason  `placeholder:"REASON" help:"Only servers with this reason, such as farm or mirror. Repeatable."`
-		Changed  time.Duration      `placeholder:"D" help:"Only servers whose reason changed this recently before the crawl, such as 24h."`
-		Format   crawl.ReportFormat `enum:"table,csv,json" default:"table" help:"One of ${enum}."`
-	} `cmd:"" help:"Show a snapshot's servers by reason, the likeliest mistakes first."`
-	PrintRules struct {
-		File string `arg:"" optional:"" enum:"modes,cvars" default:"modes" help:"Which file: modes for --rules and --extra-rules, or cvars for --cvar-rules."`
-	} `cmd:"" name:"rules" help:"Print an embedded rule file."`
+	Run        runFlags     `cmd:"" default:"withargs" help:"Crawl. This is what happens without a command."`
+	Init       initFlags    `cmd:"" help:"Write a starting config.yaml and seeds.txt."`
+	Inspect    inspectFlags `cmd:"" help:"Show one server's answers, and why it gets its mode, country and verdict."`
+	Report     reportFlags  `cmd:"" help:"Show a snapshot's servers by reason, the likeliest mistakes first."`
+	PrintRules rulesFlags   `cmd:"" name:"rules" help:"Print an embedded rule file."`
+}
+
+type tryingFlags struct {
+	DryRun bool   `help:"Crawl and print the summary, but write nothing to --out."`
+	Record string `placeholder:"FILE" help:"Also save all that was seen, even if no list is written."`
+	Replay string `placeholder:"FILE" help:"Decide a recording again. It writes only to an empty --out."`
+}
+
+type runFlags struct {
+	Address []string `arg:"" optional:"" help:"Servers to probe, besides those that the sources name."`
+}
+
+type initFlags struct {
+	GitHub bool `name:"github" help:"Also write a workflow that publishes the list on GitHub Pages every hour."`
+}
+
+type inspectFlags struct {
+	Address  string `arg:"" help:"Any game's A2S server."`
+	Snapshot string `placeholder:"URL|FILE" help:"A published snapshot to compare with, in place of the one in --out."`
+	JSON     bool   `help:"Print JSON."`
+}
+
+type reportFlags struct {
+	Snapshot string `placeholder:"URL|FILE" help:"A snapshot, or any URL of a published list. Default: that in --out."`
+
+	Reasons []snapshot.Reason `name:"reason" placeholder:"REASON" help:"Only servers with this reason. Repeatable."`
+
+	Changed time.Duration `help:"Only servers whose reason changed this recently before the crawl, such as 24h."`
+
+	Format crawl.ReportFormat `enum:"table,csv,json,prometheus" default:"table" help:"One of ${enum}."`
+}
+
+type rulesFlags struct {
+	File string `arg:"" optional:"" enum:"modes,cvars" default:"modes" help:"modes, or cvars for --cvar-rules."`
 }
 
 func main() { os.Exit(cli.Main("crawl", run)) }
@@ -72,13 +93,16 @@ func run(ctx context.Context, console cli.Console) error {
 		return err
 	}
 	command, _, _ := strings.Cut(parsed.Command, " ")
-	try := f.Trying
-	if command != "run" && (try.DryRun || try.Record != "" || try.Replay != "") {
+	if command != "run" && f.Trying != (tryingFlags{}) {
 		return cli.Usagef("--dry-run, --record and --replay are for a crawl, not for crawl %s", command)
+	}
+	// The other commands exist to print something, which a cron job may send to a file.
+	if f.Quiet && (command == "run" || command == "init") {
+		console = console.Quiet()
 	}
 	switch command {
 	case "init":
-		return crawl.Init(console)
+		return starter.Write(console, f.Init.GitHub)
 	case "rules":
 		return crawl.PrintRules(f.PrintRules.File == "cvars", console)
 	}
@@ -96,16 +120,24 @@ func run(ctx context.Context, console cli.Console) error {
 	case "inspect":
 		return crawl.Inspect(ctx, cfg, crawl.Inquiry(f.Inspect), console)
 	case "report":
-		r := f.Report
-		if r.Changed < 0 {
-			return cli.Usagef("--changed must be a span back from the crawl, such as 24h")
-		}
-		return crawl.Report(ctx, cfg, crawl.ReportQuery{Snapshot: r.Snapshot, Reasons: r.Reason, Changed: r.Changed, Format: r.Format}, console)
+		return crawl.Report(ctx, cfg, crawl.ReportQuery(f.Report), console)
 	}
 	// The stacks of 20,000 goroutines count towards the heap's growth, which would otherwise double the memory.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)
 	}
+	try := f.Trying
 	job := crawl.Job{Addresses: f.Run.Address, DryRun: try.DryRun, Record: try.Record, Replay: try.Replay}
 	return crawl.Run(ctx, cfg, job, console)
+}
+
+// Validate is called by the parser of flags.
+func (f reportFlags) Validate() error {
+	switch {
+	case f.Changed < 0:
+		return errors.New("--changed must be a span back from the crawl, such as 24h")
+	case f.Format == "prometheus" && (f.Changed > 0 || len(f.Reasons) > 0):
+		return errors.New("--format prometheus describes the whole list, so it takes no --reason or --changed")
+	}
+	return nil
 }

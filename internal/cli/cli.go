@@ -21,7 +21,18 @@ type Console struct {
 	Stdin   io.Reader
 	Stdout  io.Writer
 	Stderr  io.Writer
+
+	// warnings is where a quiet console still writes.
+	warnings io.Writer
 }
+
+// Quiet returns a console that shows only warnings.
+func (c Console) Quiet() Console {
+	return Console{Program: c.Program, Stdin: c.Stdin, Stdout: io.Discard, Stderr: io.Discard, warnings: c.Stderr}
+}
+
+// IsQuiet reports whether results are discarded.
+func (c Console) IsQuiet() bool { return c.warnings != nil }
 
 // Printf writes a result. Like Notef and Warn, it adds the line end and disarms control characters, but keeps line
 // breaks: pass a stranger's text through phrase.Printable or %q.
@@ -35,7 +46,12 @@ func (c Console) Notef(format string, args ...any) {
 }
 
 // Warn reports a failure that the program outlives.
-func (c Console) Warn(err error) { c.Notef("warning: %v", err) }
+func (c Console) Warn(err error) {
+	if c.IsQuiet() {
+		c.Stderr = c.warnings
+	}
+	c.Notef("warning: %v", err)
+}
 
 func writeLines(w io.Writer, message string) {
 	var b strings.Builder
@@ -53,7 +69,7 @@ func Main(program string, run func(context.Context, Console) error) int {
 	// A second Ctrl-C kills at once.
 	context.AfterFunc(ctx, stop)
 
-	console := Console{program, os.Stdin, os.Stdout, os.Stderr}
+	console := Console{Program: program, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	err := run(ctx, console)
 	switch {
 	case err == nil, errors.Is(err, errHelped):

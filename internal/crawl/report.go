@@ -48,6 +48,9 @@ func Report(ctx context.Context, cfg *config.Config, query ReportQuery, console 
 	if err != nil {
 		return err
 	}
+	if query.Format == "prometheus" {
+		return report.WritePrometheus(console.Stdout, s.Status())
+	}
 	servers := report.All(s)
 	for _, reason := range query.Reasons {
 		// A snapshot of a newer release may have reasons of its own.

@@ -13,7 +13,7 @@ only_seeds: true
 
 # Where publish puts the list: a directory, s3://BUCKET/PREFIX or pages:origin.
 targets:
-  - public
+  - <TARGET>
 
 site:
   title: Counter-Strike 1.6 servers

@@ -13,6 +13,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/internal/render"
 	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/rules"
@@ -40,7 +41,7 @@ func (r *result) sizeBefore(name string, list config.List) int {
 	case r.before == nil:
 		return 0
 	case r.before.Lists == nil:
-		return len(filter(r.before, list))
+		return len(render.Filter(r.before, list))
 	}
 	return r.before.Lists[name]
 }
@@ -134,7 +135,7 @@ func unknownModes(list config.List, cfg *config.Config, o *pipeline.Options, s *
 	}
 	slices.Sort(known)
 	for _, mode := range list.Modes {
-		if containsFold(known, mode) || len(filter(s, config.List{Modes: []string{mode}, Limit: 1})) > 0 {
+		if render.ContainsFold(known, mode) || len(render.Filter(s, config.List{Modes: []string{mode}, Limit: 1})) > 0 {
 			continue
 		}
 		// People write what servers call themselves, which is what the rules know.
@@ -151,7 +152,7 @@ func unknownModes(list config.List, cfg *config.Config, o *pipeline.Options, s *
 func unknownCountries(list config.List, cfg *config.Config, s *snapshot.Snapshot) (faults []string) {
 	for _, country := range list.Countries {
 		setByHand := slices.ContainsFunc(cfg.Servers, func(entry config.Server) bool { return strings.EqualFold(entry.Country, country) })
-		if setByHand || len(filter(s, config.List{Countries: []string{country}, Limit: 1})) > 0 {
+		if setByHand || len(render.Filter(s, config.List{Countries: []string{country}, Limit: 1})) > 0 {
 			continue
 		}
 		switch region, err := language.ParseRegion(country); {

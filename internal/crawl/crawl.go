@@ -13,6 +13,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/render"
 	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -158,8 +159,8 @@ func (w *wiring) decide(in *inputs, writes bool) (*result, error) {
 	if r.before == nil {
 		r.before = in.seen.Previous()
 	}
-	filtered := filterLists(r.next, w.cfg.Lists)
-	r.next.Lists = sizesOf(filtered)
+	filtered := render.FilterLists(r.next, w.cfg.Lists)
+	r.next.Lists = render.SizesOf(filtered)
 	r.blocks = countBlocks(in.blockEntries, in.options.Blocks, decision, r.before)
 	if r.refusal == nil {
 		for _, warning := range advise(w.cfg, &in.options, r) {
@@ -167,10 +168,10 @@ func (w *wiring) decide(in *inputs, writes bool) (*result, error) {
 		}
 	}
 	if writes && r.refusal == nil {
-		if r.files, err = render(r.next, filtered, w.cfg); err != nil {
+		if r.files, err = render.Files(r.next, filtered, w.cfg); err != nil {
 			return nil, err
 		}
-		r.stale = staleNames(in.stored, r.files)
+		r.stale = render.StaleNames(in.stored, r.files)
 	}
 	return r, nil
 }

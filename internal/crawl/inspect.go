@@ -10,6 +10,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/internal/source"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -52,7 +53,7 @@ func Inspect(ctx context.Context, cfg *config.Config, inquiry Inquiry, console c
 	}
 	shown := newInspection(inspection, previous, cfg.Fakes.Enabled)
 	if inquiry.JSON {
-		return writeJSON(console.Stdout, shown)
+		return report.WriteJSON(console.Stdout, shown)
 	}
 	shown.print(console)
 	return nil

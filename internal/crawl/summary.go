@@ -119,17 +119,10 @@ func describeGroup(group report.Group) string {
 		line += fmt.Sprintf(" and %d more", rest)
 	}
 	if len(group.Servers) > 1 || group.Original.IsValid() {
-		line = groupTitle(group) + ": " + line
+		line = report.GroupTitle(group) + ": " + line
 	}
 	if span, _ := report.ListedFor(group.Servers[0]); span >= time.Minute {
 		line += " (listed for " + phrase.Roughly(span) + ")"
 	}
 	return line
-}
-
-func groupTitle(group report.Group) string {
-	if group.Original.IsValid() {
-		return fmt.Sprintf("%s of %s", phrase.Count(len(group.Servers), "mirror"), group.Original)
-	}
-	return fmt.Sprintf("%s on %s", phrase.Count(len(group.Servers), "server"), group.Host)
 }

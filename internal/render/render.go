@@ -1,4 +1,5 @@
-package crawl
+// Package render turns a snapshot into the files of out/.
+package render
 
 import (
 	"maps"
@@ -11,9 +12,9 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// render returns every file of a crawl, ending with the snapshot, in which it records the others.
-func render(next *snapshot.Snapshot, filtered map[string][]nextclient.Entry, cfg *config.Config) ([]outdir.File, error) {
-	files := layouts(outdir.TextName, outdir.JSONName, filter(next, config.List{}))
+// Files returns every file of a crawl, ending with the snapshot, in which it records the others.
+func Files(next *snapshot.Snapshot, filtered map[string][]nextclient.Entry, cfg *config.Config) ([]outdir.File, error) {
+	files := layouts(outdir.TextName, outdir.JSONName, Filter(next, config.List{}))
 	files = append(files, outdir.File{Name: outdir.XashName, Data: xashList(next)})
 	for _, name := range slices.Sorted(maps.Keys(filtered)) {
 		base := outdir.ListsDir + "/" + name
@@ -26,8 +27,8 @@ func render(next *snapshot.Snapshot, filtered map[string][]nextclient.Entry, cfg
 	return outdir.Seal(next, append(files, page...))
 }
 
-// staleNames returns what the stored crawl wrote, if there is one, and this one does not.
-func staleNames(stored *snapshot.Snapshot, files []outdir.File) (stale []string) {
+// StaleNames returns what the stored crawl wrote, if there is one, and this one does not.
+func StaleNames(stored *snapshot.Snapshot, files []outdir.File) (stale []string) {
 	if stored == nil {
 		return nil
 	}
@@ -43,15 +44,17 @@ func layouts(textName, jsonName string, entries []nextclient.Entry) []outdir.Fil
 	return []outdir.File{{Name: textName, Data: nextclient.Text(entries)}, {Name: jsonName, Data: nextclient.JSON(entries)}}
 }
 
-func filterLists(s *snapshot.Snapshot, lists map[string]config.List) map[string][]nextclient.Entry {
+// FilterLists returns the servers of each filtered list.
+func FilterLists(s *snapshot.Snapshot, lists map[string]config.List) map[string][]nextclient.Entry {
 	filtered := map[string][]nextclient.Entry{}
 	for name, list := range lists {
-		filtered[name] = filter(s, list)
+		filtered[name] = Filter(s, list)
 	}
 	return filtered
 }
 
-func sizesOf(filtered map[string][]nextclient.Entry) map[string]int {
+// SizesOf counts them.
+func SizesOf(filtered map[string][]nextclient.Entry) map[string]int {
 	sizes := map[string]int{}
 	for name, entries := range filtered {
 		sizes[name] = len(entries)
@@ -59,8 +62,8 @@ func sizesOf(filtered map[string][]nextclient.Entry) map[string]int {
 	return sizes
 }
 
-// filter returns the listed servers that a list takes, in list order.
-func filter(s *snapshot.Snapshot, list config.List) (entries []nextclient.Entry) {
+// Filter returns the listed servers that a list takes, in list order.
+func Filter(s *snapshot.Snapshot, list config.List) (entries []nextclient.Entry) {
 	for i := range s.Servers {
 		server := &s.Servers[i]
 		locked := server.Answer != nil && server.Password
@@ -74,9 +77,10 @@ func filter(s *snapshot.Snapshot, list config.List) (entries []nextclient.Entry)
 }
 
 func allows(wanted []string, value string) bool {
-	return len(wanted) == 0 || containsFold(wanted, value)
+	return len(wanted) == 0 || ContainsFold(wanted, value)
 }
 
-func containsFold(words []string, word string) bool {
+// ContainsFold ignores letter case.
+func ContainsFold(words []string, word string) bool {
 	return slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, word) })
 }

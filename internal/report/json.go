@@ -1,4 +1,4 @@
-package crawl
+package report
 
 import (
 	"fmt"
@@ -12,8 +12,8 @@ import (
 	"github.com/rollcall-list/rollcall/internal/phrase"
 )
 
-// writeJSON prints a value so that a terminal obeys none of it.
-func writeJSON(w io.Writer, value any) error {
+// WriteJSON prints a value so that a terminal obeys none of it.
+func WriteJSON(w io.Writer, value any) error {
 	data, err := json.Marshal(value, jsontext.WithIndent("  "), json.FormatNilSliceAsNull(true))
 	if err != nil {
 		return err

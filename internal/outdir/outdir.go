@@ -71,15 +71,12 @@ func Seal(s *snapshot.Snapshot, files []File) ([]File, error) {
 
 // Lock creates dir if need be and keeps every other command out of it until unlock is called or the process ends.
 // It fails at once if dir is taken: a scheduled job that waited would only pile up behind a stuck one.
+// It removes the staged files that a killed run left there.
 func Lock(dir string) (unlock func(), err error) {
 	if err := makeDir(dir); err != nil {
 		return nil, fmt.Errorf("cannot create %s: %w", dir, err)
 	}
-	// Locking the directory itself leaves no file behind. Windows can only lock files.
-	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
-	if runtime.GOOS == "windows" {
-		lock = flock.New(filepath.Join(dir, ".lock"))
-	}
+	lock := lockFor(dir)
 	locked, err := lock.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
@@ -87,7 +84,16 @@ func Lock(dir string) (unlock func(), err error) {
 	if !locked {
 		return nil, fmt.Errorf("%s is in use by another crawl or publish; try again when that has ended", dir)
 	}
+	sweep(dir, stagingPrefix)
 	return func() { _ = lock.Unlock() }, nil
+}
+
+// lockFor returns a directory's lock. Locking the directory itself leaves no file behind, but Windows locks only files.
+func lockFor(dir string) *flock.Flock {
+	if runtime.GOOS == "windows" {
+		return flock.New(filepath.Join(dir, ".lock"))
+	}
+	return flock.New(dir, flock.SetFlag(os.O_RDONLY))
 }
 
 // ReadSnapshot reads the snapshot in dir. It returns nil, nil only when there is no such file.

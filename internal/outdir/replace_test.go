@@ -39,7 +39,7 @@ const (
 
 func oldDirectory(t *testing.T) string {
 	dir := t.TempDir()
-	for _, name := range []string{"a", "last", "lists/b", "lists/old", "theirs", stagedPrefix + "killed"} {
+	for _, name := range []string{"a", "last", "lists/b", "lists/old", "theirs"} {
 		if err := WriteFile(filepath.Join(dir, name), []byte("1")); err != nil {
 			t.Fatal(err)
 		}
@@ -54,78 +54,49 @@ func newFiles(last string) (files []File) {
 	return files
 }
 
-func TestReplaceIsAllOrNothing(t *testing.T) {
+func TestReplace(t *testing.T) {
 	dir := oldDirectory(t)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	for name, c := range map[string]struct {
-		ctx         context.Context
-		last, stale string
-	}{
-		"cancelled":                     {cancelled, "last", "lists/old"},
-		"a file in a directory's place": {t.Context(), "theirs/c", "lists/old"},
-		"a directory in a file's place": {t.Context(), "lists", "lists/old"},
-		"a directory with a stale name": {t.Context(), "last", "lists"},
-	} {
-		err := Replace(c.ctx, dir, newFiles(c.last), []string{c.stale})
-		if got := listing(t, dir); err == nil || got != before {
-			t.Errorf("%s: %v, and there is %s", name, err, got)
-		}
+	err := Replace(cancelled, dir, newFiles("last"), []string{"lists/old"})
+	if got := listing(t, dir); err == nil || got != before {
+		t.Errorf("cancelled: %v, and there is %s", err, got)
 	}
-	err := Replace(t.Context(), dir, newFiles("last"), []string{"lists/old", "never there"})
+	err = Replace(t.Context(), dir, newFiles("last"), []string{"lists/old", "never there", "nor/this"})
 	if got := listing(t, dir); err != nil || got != after {
 		t.Errorf("%v, and there is %s", err, got)
 	}
 }
 
-// replaceFailing returns each rename and sync that was tried. Those for whose number fails is true are refused.
-func replaceFailing(t *testing.T, dir string, fails func(step int) bool) (steps []string, err error) {
-	try := func(verb, path string, do func() error) error {
-		name, _ := filepath.Rel(dir, path)
-		if steps = append(steps, verb+" "+filepath.ToSlash(name)); fails(len(steps) - 1) {
-			return errors.New("injected")
+func TestFailureLeavesWholeFilesAndTheOldLastOne(t *testing.T) {
+	const want = "a=2 last=1 lists/ lists/b=1 lists/old=1 theirs=1"
+	for name, c := range map[string]struct{ second, stale string }{
+		"a file in a directory's place": {"theirs/c", "lists/old"},
+		"a directory in a file's place": {"lists", "lists/old"},
+		"a directory with a stale name": {"a", "lists"},
+	} {
+		dir, content := oldDirectory(t), []byte("2")
+		files := []File{{"a", content}, {c.second, content}, {"last", content}}
+		err := Replace(t.Context(), dir, files, []string{c.stale})
+		if got := listing(t, dir); got != want || !strings.Contains(fmt.Sprint(err), "some may be old and some new") {
+			t.Errorf("%s: %v, and there is %s", name, err, got)
 		}
-		return do()
 	}
-	r := &replacement{
-		dir:    dir,
-		rename: func(from, to string) error { return try("rename", to, func() error { return os.Rename(from, to) }) },
-		sync:   func(dir string) error { return try("sync", dir, func() error { return syncDir(dir) }) },
-	}
-	err = r.run(t.Context(), newFiles("last"), []string{"lists/old"})
-	return steps, err
 }
 
 func TestEveryDirectoryIsSyncedBeforeTheLastFile(t *testing.T) {
-	steps, err := replaceFailing(t, oldDirectory(t), func(int) bool { return false })
-	if err != nil {
+	dir, files := oldDirectory(t), newFiles("last")
+	var synced []string
+	r := replacement{dir: dir, staging: t.TempDir(), sync: func(path string) error {
+		name, _ := filepath.Rel(dir, path)
+		last, err := os.ReadFile(filepath.Join(dir, "last"))
+		synced = append(synced, fmt.Sprintf("%s at %s", filepath.ToSlash(name), last))
+		return err
+	}}
+	if err := errors.Join(r.stage(files), r.commit(files, nil)); err != nil {
 		t.Fatal(err)
 	}
-	others, last := slices.Index(steps, "rename lists/b"), slices.Index(steps, "rename last")
-	for _, dir := range []string{".", "lists", "v1", "v1/servers"} {
-		if !slices.Contains(steps[others:last], "sync "+dir) {
-			t.Errorf("%s is not synced before the last file: %q", dir, steps)
-		}
-	}
-	if !slices.Contains(steps[last:], "sync .") {
-		t.Errorf("the last file's directory is not synced: %q", steps)
-	}
-}
-
-func TestFailureAtAnyStepIsUndone(t *testing.T) {
-	steps, _ := replaceFailing(t, oldDirectory(t), func(int) bool { return false })
-	for doomed, name := range steps {
-		dir := oldDirectory(t)
-		_, err := replaceFailing(t, dir, func(step int) bool { return step == doomed })
-		if got := listing(t, dir); got != before || !strings.Contains(fmt.Sprint(err), "injected; nothing was changed") {
-			t.Errorf("at %s: %v, and there is %s", name, err, got)
-		}
-	}
-}
-
-func TestFailedUndoIsOwnedUpTo(t *testing.T) {
-	_, err := replaceFailing(t, oldDirectory(t), func(step int) bool { return step >= 1 })
-	if said := fmt.Sprint(err); !strings.Contains(said, "holds old and new") || strings.Contains(said, "nothing was changed") {
-		t.Errorf("got %v", err)
+	if want := []string{". at 1", "v1/servers at 1", "v1 at 1", "lists at 1", ". at 2"}; !slices.Equal(synced, want) {
+		t.Errorf("got %q, want %q", synced, want)
 	}
 }

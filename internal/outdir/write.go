@@ -2,35 +2,60 @@ package outdir
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"syscall"
-
-	"github.com/natefinch/atomic"
-
-	"github.com/rollcall-list/rollcall/internal/input"
 )
 
-const stagedPrefix = ".rollcall-staged-"
+// stagingPrefix starts the name of a directory whose files wait to be renamed into place.
+const stagingPrefix = ".rollcall-staged-"
 
 // WriteFile replaces one file atomically, creating its directory if need be. A web server's user can read both.
 func WriteFile(path string, data []byte) error {
-	if err := makeDir(filepath.Dir(path)); err != nil {
-		return err
-	}
-	staged, err := stage(filepath.Dir(path), data)
+	staging, err := stagingFor(path)
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, input.WithoutPath(err))
+		return cannot("write", path, err)
 	}
-	defer os.Remove(staged)
-	if err := atomic.ReplaceFile(staged, path); err != nil {
+	defer staging.Remove()
+	r := replacement{dir: filepath.Dir(path), staging: staging.Path, sync: syncDir}
+	files := []File{{filepath.Base(path), data}}
+	if err := r.stage(files); err != nil {
 		return err
 	}
-	return syncDir(filepath.Dir(path))
+	return r.commit(files, nil)
+}
+
+// CheckWritable returns the error that WriteFile would have for a path, as far as that shows without writing it.
+func CheckWritable(path string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return errors.New("it is no regular file")
+	}
+	staging, err := stagingFor(path)
+	if err == nil {
+		staging.Remove()
+	}
+	return err
+}
+
+func stagingFor(path string) (*TempDir, error) {
+	if err := makeDir(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	return NewTempDir(filepath.Dir(path), stagingPrefix)
+}
+
+// writeSynced writes a new file that anyone can read, whatever the umask, and waits until it is on the disk.
+func writeSynced(path string, data []byte) error {
+	f, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	if _, err = f.Write(data); err == nil {
+		err = errors.Join(f.Chmod(0o644), f.Sync())
+	}
+	return errors.Join(err, f.Close())
 }
 
 // syncDir makes the renames in a directory outlast a power cut. Windows and some file systems have no way to do that.
@@ -47,32 +72,6 @@ func syncDir(dir string) error {
 		return err
 	}
 	return nil
-}
-
-// sweep deletes what a killed write left directly in dir. The caller makes sure that no write is under way there.
-func sweep(dir string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), stagedPrefix) {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
-		}
-	}
-}
-
-func stage(dir string, data []byte) (string, error) {
-	f, err := os.CreateTemp(dir, stagedPrefix)
-	if err != nil {
-		return "", err
-	}
-	_, err = f.Write(data)
-	if err == nil {
-		err = errors.Join(f.Chmod(0o644), f.Sync())
-	}
-	if err := errors.Join(err, f.Close()); err != nil {
-		_ = os.Remove(f.Name())
-		return "", err
-	}
-	return f.Name(), nil
 }
 
 // makeDir is os.MkdirAll, except that the directories it creates are open to all whatever the umask.

@@ -20,29 +20,36 @@ Examples:
 	publish --target /var/www/servers
 	publish --target s3://my-bucket/cs --target pages:origin --dry-run
 	publish pull && crawl && publish
-	publish verify https://example.org/servers.txt --max-age 6h --min-servers 100
+	publish verify https://example.org/servers.txt --max-age 6h --strict
 
 Exit status: 0 done, 1 failed, 2 wrong flags or configuration, 3 refused by a guard.`
 
 type flags struct {
-	Config  string           `placeholder:"FILE" help:"The settings; a flag wins over them. Default: config.yaml, if it exists."`
-	Out     *string          `placeholder:"DIR" help:"The directory that crawl writes. Default: out."`
-	Target  []string         `placeholder:"T" help:"s3://BUCKET[/PREFIX], pages:REMOTE[#BRANCH] or a directory. Repeatable."`
-	DryRun  *bool            `help:"Print the plan and change nothing."`
-	Force   *bool            `help:"Publish even if that is a step backwards. With pull: replace the local snapshot even if it is newer."`
-	Version kong.VersionFlag `help:"Print the version."`
+	Config string  `placeholder:"FILE" help:"Settings; a flag wins. Default: config.yaml."`
+	Out    *string `placeholder:"DIR" help:"The directory that crawl writes. Default: out."`
 
-	PublicURL []string `placeholder:"URL" help:"Where players reach a --target, to read the list back from. One for each, in the same order."`
+	Target    []string `placeholder:"T" help:"s3://BUCKET[/PREFIX], pages:REMOTE[#BRANCH] or a directory. Repeatable."`
+	PublicURL []string `placeholder:"URL" help:"Where players reach a --target. One for each, in the same order."`
 	NoVerify  bool     `help:"Do not read the list back from the targets' public URLs."`
 
-	Send   struct{} `cmd:"" default:"1" hidden:""`
-	Pull   struct{} `cmd:"" help:"Fetch the published snapshot, for a machine that keeps nothing."`
-	Verify struct {
-		URL        string         `arg:"" optional:"" help:"A list's URL, as it stands in MasterServer.vdf. Without it, each target's public URL must serve what is in --out."`
-		MaxAge     *time.Duration `placeholder:"D" help:"Fail if the list is older than this, such as 6h."`
-		MinServers *int           `placeholder:"N" help:"Fail if the list has fewer servers than this."`
-		Wait       time.Duration  `placeholder:"D" help:"Wait up to this long for the URL to serve the list that is in --out, and fail if it does not."`
-	} `cmd:"" help:"Fetch a list exactly as the client does, and say what a player would get."`
+	DryRun bool `help:"Print the plan and change nothing."`
+	Force  bool `help:"Replace the published list whatever is lost. With pull: replace the local snapshot."`
+	Quiet  bool `help:"Print only warnings and errors, as suits cron."`
+
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Send   struct{}    `cmd:"" default:"1" hidden:""`
+	Pull   struct{}    `cmd:"" help:"Fetch the published snapshot, for a machine that keeps nothing."`
+	Verify verifyFlags `cmd:"" help:"Fetch a list exactly as the client does, and say what a player would get."`
+}
+
+type verifyFlags struct {
+	URL string `arg:"" optional:"" help:"A list's URL. Without it, each target must serve what is in --out."`
+
+	MaxAge     *time.Duration `placeholder:"D" help:"Fail if the list is older than this, such as 6h."`
+	MinServers *int           `placeholder:"N" help:"Fail if the list has fewer servers than this."`
+	Strict     bool           `help:"Fail if the list's status has a problem."`
+	Wait       time.Duration  `placeholder:"D" help:"Fail unless the list in --out is served within this time."`
 }
 
 func main() { os.Exit(cli.Main("publish", run)) }
@@ -58,8 +65,7 @@ func run(ctx context.Context, console cli.Console) error {
 		return err
 	}
 	cli.Override(&cfg.Out, f.Out)
-	cli.Override(&cfg.DryRun, f.DryRun)
-	cli.Override(&cfg.Force, f.Force)
+	cfg.DryRun, cfg.Force = f.DryRun, f.Force
 	cli.Override(&cfg.MaxAge, f.Verify.MaxAge)
 	cli.Override(&cfg.MinServers, f.Verify.MinServers)
 	if len(f.Target)+len(f.PublicURL) > 0 {
@@ -76,13 +82,19 @@ func run(ctx context.Context, console cli.Console) error {
 		return err
 	}
 
+	if f.Quiet {
+		console = console.Quiet()
+	}
+	checks := publish.Checks{
+		MaxAge: cfg.MaxAge, MinServers: cfg.MinServers, Strict: f.Verify.Strict, Wait: f.Verify.Wait,
+	}
 	switch parsed.Command {
 	case "pull":
 		return publish.Pull(ctx, cfg, console)
 	case "verify":
-		return publish.VerifyTargets(ctx, cfg, console, f.Verify.Wait)
+		return publish.VerifyTargets(ctx, cfg, console, checks)
 	case "verify <url>":
-		return publish.Verify(ctx, cfg, console, f.Verify.URL, f.Verify.Wait)
+		return publish.Verify(ctx, cfg, console, f.Verify.URL, checks)
 	}
 	return publish.Run(ctx, cfg, console)
 }

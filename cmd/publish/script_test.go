@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -23,7 +24,9 @@ import (
 )
 
 func TestScripts(t *testing.T) {
-	testkit.Scripts(t, "testdata/script", testkit.Commands{"serve": serve, "expand": expand, "crontab": crontab})
+	testkit.Scripts(t, "testdata/script", testkit.Commands{
+		"serve": serve, "expand": expand, "crontab": crontab, "twins": twins,
+	})
 }
 
 // TestHistory runs one script on every kind of target. Its command "target" makes one and sets $TARGET.
@@ -62,6 +65,18 @@ func TestWorkflows(t *testing.T) {
 			ts.Setenv("BUCKET_URL", bucket.URL())
 		},
 	})
+}
+
+// twins starts three servers on one port of three IP addresses. $S1 and $S2 have the same name.
+func twins(ts *testscript.TestScript, _ bool, _ []string) {
+	first := &fleet.Server{Name: "Ours", Address: fleet.IP(7, 7, 1)}
+	testkit.Serve(ts, first)
+	for i, name := range []string{"Ours", "Theirs"} {
+		address := netip.AddrPortFrom(fleet.IP(7, 7, 2+i).Addr(), first.Address.Port())
+		testkit.Serve(ts, &fleet.Server{Name: name, Address: address})
+		ts.Setenv(fmt.Sprint("S", 2+i), address.String())
+	}
+	ts.Setenv("S1", first.Address.String())
 }
 
 // crontab FILE writes the job of the shipped crontab as a script for the test's directory.

@@ -49,7 +49,7 @@ func HowToForce() string {
 // HowToStartOver says how to give up the history in a snapshot file.
 func HowToStartOver(path string) string {
 	if inActions() {
-		return fmt.Sprintf(`start the workflow by hand with "start_over" ticked, to start over without %s and its history`, path)
+		return fmt.Sprintf(`start the workflow by hand with "start_over" ticked, to give up the history in %s`, path)
 	}
 	return fmt.Sprintf("move or delete %s to start over without its history", path)
 }

@@ -103,7 +103,8 @@ func (t Target) Place() (Place, error) {
 func bucketPlace(written string) (Place, error) {
 	bucket, prefix, _ := strings.Cut(written, "/")
 	if !bucketName.MatchString(bucket) {
-		return Place{}, errors.New("s3:// must be followed by a bucket's name; keys come from the environment, and a server's address goes into endpoint or AWS_ENDPOINT_URL")
+		return Place{}, errors.New("s3:// must be followed by a bucket's name; " +
+			"keys come from the environment, and a server's address goes into endpoint or AWS_ENDPOINT_URL")
 	}
 	if prefix = strings.Trim(prefix, "/"); prefix == "" {
 		return Place{Bucket: bucket}, nil
@@ -141,8 +142,10 @@ func (t *Target) check(c *checker, key string) {
 	c.parsed(key, err)
 	c.url(key+".public_url", t.PublicURL)
 	c.url(key+".endpoint", t.Endpoint)
-	c.need(headerText.MatchString(t.CacheControl), key+".cache_control", `must be one line of at most 200 ASCII characters, such as "public, max-age=60"`)
-	c.need((t.AccessKeyEnv == "") == (t.SecretKeyEnv == ""), key, "needs both access_key_env and secret_key_env, or neither")
+	c.need(headerText.MatchString(t.CacheControl), key+".cache_control",
+		`must be one line of at most 200 ASCII characters, such as "public, max-age=60"`)
+	c.need((t.AccessKeyEnv == "") == (t.SecretKeyEnv == ""), key,
+		"needs both access_key_env and secret_key_env, or neither")
 	c.need(envName.MatchString(t.AccessKeyEnv) && envName.MatchString(t.SecretKeyEnv), key,
 		"needs the names of environment variables in access_key_env and secret_key_env, not the keys")
 }

@@ -18,7 +18,10 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-const timeout = 2 * time.Minute
+const (
+	timeout        = 2 * time.Minute
+	maxStatusBytes = 64 << 10
+)
 
 // Locate reads the snapshot that belongs to a location, and reports whether it came from a public address.
 // Its errors do not name the location, which may hold a key.
@@ -35,14 +38,36 @@ func Locate(ctx context.Context, location string, allowPrivate bool) (s *snapsho
 	defer cancel()
 	var first error
 	for _, place := range places(u.Path) {
-		u.Path, u.RawPath = place, ""
-		s, public, err := fetch(ctx, u, allowPrivate)
+		response, err := fetch(ctx, *u, place, snapshot.MaxBytes, allowPrivate)
 		if err == nil {
-			return s, public, nil
+			s, err = snapshot.Read(bytes.NewReader(response.Body))
+		}
+		if err == nil {
+			return s, response.Public, nil
 		}
 		first = cmp.Or(first, err)
 	}
 	return nil, true, first
+}
+
+// LocateStatus returns the status that belongs to a list's URL, or nil. Where no status.json is served, as by older
+// releases, it derives one from the snapshot.
+func LocateStatus(ctx context.Context, list *url.URL) *snapshot.Status {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	for _, place := range places(list.Path) {
+		response, err := fetch(ctx, *list, path.Join(path.Dir(place), StatusName), maxStatusBytes, true)
+		if err != nil {
+			continue
+		}
+		if status, err := snapshot.ReadStatus(bytes.NewReader(response.Body)); err == nil {
+			return status
+		}
+	}
+	if s, _, err := Locate(ctx, list.String(), true); err == nil {
+		return s.Status()
+	}
+	return nil
 }
 
 func readFile(name string) (*snapshot.Snapshot, error) {
@@ -67,7 +92,7 @@ func rootOf(name string) (root string, ok bool) {
 		return "", false
 	case path.Base(dir) == ListsDir && path.Ext(base) != "":
 		return strings.TrimSuffix(dir, ListsDir+"/"), true
-	case base == TextName, base == JSONName, base == PageName:
+	case base == TextName, base == JSONName, base == StatusName, base == PageName:
 		return dir, true
 	}
 	return strings.CutSuffix(name, XashName)
@@ -91,16 +116,14 @@ func places(given string) (paths []string) {
 	return slices.Compact(append(paths, cmp.Or(dir, "/")+SnapshotName))
 }
 
-func fetch(ctx context.Context, u *url.URL, allowPrivate bool) (s *snapshot.Snapshot, public bool, err error) {
+// fetch gets another path from the host of a URL, with the same query.
+func fetch(ctx context.Context, u url.URL, place string, maxBytes int, allowPrivate bool) (*web.Response, error) {
+	u.Path, u.RawPath = place, ""
 	response, err := web.Fetch(ctx, web.Request{
-		URL: u.String(), MaxBytes: snapshot.MaxBytes, MaxRedirects: web.UsualRedirects, Retries: 1, AllowPrivate: allowPrivate,
+		URL: u.String(), MaxBytes: maxBytes, MaxRedirects: web.UsualRedirects, Retries: 1, AllowPrivate: allowPrivate,
 	})
-	if err != nil {
-		return nil, true, err
+	if err == nil && response.Status != http.StatusOK {
+		err = web.StatusError(response.Status)
 	}
-	if response.Status != http.StatusOK {
-		return nil, true, web.StatusError(response.Status)
-	}
-	s, err = snapshot.Read(bytes.NewReader(response.Body))
-	return s, response.Public, err
+	return response, err
 }

@@ -11,7 +11,7 @@ import (
 func TestEveryNameOfAListLeadsToItsSnapshot(t *testing.T) {
 	dir := t.TempDir()
 	const content = `{"version":1,"generated_at":"2026-12-25T10:00:00Z","sequence":7,"servers":[]}`
-	names := []string{"servers.txt", "servers.json", "index.html", "lists/ru.txt", "lists/ru.json", "v1/servers/cstrike"}
+	names := []string{TextName, JSONName, StatusName, PageName, "lists/ru.txt", "lists/ru.json", XashName}
 	for _, name := range append(names, "snapshot.json", "backup.json") {
 		data := "a list"
 		if name == "snapshot.json" || name == "backup.json" {
@@ -24,7 +24,8 @@ func TestEveryNameOfAListLeadsToItsSnapshot(t *testing.T) {
 	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
 	defer server.Close()
 
-	locations := []string{filepath.Join(dir, "cs"), server.URL + "/cs", server.URL + "/cs/#status", server.URL + "/cs/?list=ru"}
+	page := server.URL + "/cs"
+	locations := []string{filepath.Join(dir, "cs"), page, page + "/#status", page + "/?list=ru"}
 	for _, name := range append(names, "snapshot.json", "backup.json") {
 		locations = append(locations, filepath.Join(dir, "cs", name), server.URL+"/cs/"+name)
 	}
@@ -37,7 +38,8 @@ func TestEveryNameOfAListLeadsToItsSnapshot(t *testing.T) {
 		server.URL + "/other/servers.txt?key=s3cret": "404",
 		filepath.Join(dir, "s3cret"):                 "no such file",
 	} {
-		if _, _, err := Locate(t.Context(), location, true); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {
+		_, _, err := Locate(t.Context(), location, true)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s: got %v, want %q", location, err, want)
 		}
 	}

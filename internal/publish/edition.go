@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -13,10 +14,14 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
+var errNotOfSnapshot = errors.New(
+	"it does not match " + outdir.SnapshotName + ", as after an edit, an interrupted crawl or a publish pull")
+
 // An edition is what one crawl wrote, validated and in memory, so that what is sent is what was checked.
 type edition struct {
 	snapshot *snapshot.Snapshot
-	// files are in upload order: servers.txt first, by which an interrupted first publish is recognised, and snapshot.json last.
+	// files are in upload order. servers.txt is first, which shows a later run that a first publish was interrupted.
+	// snapshot.json is last.
 	files []outdir.File
 }
 
@@ -28,61 +33,51 @@ func (e *edition) file(name string) []byte {
 	return nil
 }
 
-// recorded returns the files that a snapshot says were written beside it.
-func recorded(s *snapshot.Snapshot) []snapshot.File {
-	if len(s.Files) == 0 {
-		return []snapshot.File{{Name: outdir.TextName}, {Name: outdir.JSONName}}
+// lockEdition reads what crawl wrote to dir, and keeps other commands out of dir until unlock is called.
+func lockEdition(dir string) (e *edition, unlock func(), err error) {
+	// This comes first, because the lock would create a directory that was only mistyped.
+	path := filepath.Join(dir, outdir.SnapshotName)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, fmt.Errorf("there is no %s; run crawl first, or give --out the directory that it wrote", path)
 	}
-	return s.Files
+	if unlock, err = outdir.Lock(dir); err != nil {
+		return nil, nil, err
+	}
+	if e, err = readEdition(dir); err != nil {
+		unlock()
+		return nil, nil, err
+	}
+	return e, unlock, nil
 }
 
-func errNoCrawl(dir string) error {
-	return fmt.Errorf("there is no %s; run crawl first, or give --out the directory that it wrote", filepath.Join(dir, outdir.SnapshotName))
-}
-
-// readEdition reads dir, whose lock the caller holds.
 func readEdition(dir string) (*edition, error) {
-	read := func(name string) ([]byte, error) {
-		return input.ReadFile(filepath.Join(dir, filepath.FromSlash(name)), snapshot.MaxBytes)
-	}
-	unfit := func(name string, cause error) error {
-		return fmt.Errorf("%s cannot be published: %w; nothing was sent: run crawl, which writes %s anew", filepath.Join(dir, filepath.FromSlash(name)), cause, dir)
-	}
-
-	raw, err := read(outdir.SnapshotName)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errNoCrawl(dir)
-	}
-	e := &edition{}
+	e, path := &edition{}, filepath.Join(dir, outdir.SnapshotName)
+	raw, err := input.ReadFile(path, snapshot.MaxBytes)
 	if err == nil {
 		e.snapshot, err = snapshot.Read(bytes.NewReader(raw))
 	}
-	if errors.Is(err, snapshot.ErrNewerVersion) {
-		return nil, fmt.Errorf("cannot read %s: %w; use the publish of the same release as crawl", filepath.Join(dir, outdir.SnapshotName), err)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w; nothing was sent: run publish pull and crawl", filepath.Join(dir, outdir.SnapshotName), err)
+	switch {
+	case errors.Is(err, snapshot.ErrNewerVersion):
+		return nil, fmt.Errorf("cannot read %s: %w; use the publish of the same release as crawl", path, err)
+	case err != nil:
+		return nil, fmt.Errorf("cannot read %s: %w; nothing was sent: run publish pull and crawl", path, err)
 	}
 
+	unfit := func(path string, cause error) error {
+		return fmt.Errorf("%s cannot be published: %w; nothing was sent: run crawl, which writes %s anew",
+			path, cause, dir)
+	}
 	lists := newListChecker(e.snapshot)
 	seen := map[string]bool{outdir.SnapshotName: true}
-	for _, record := range recorded(e.snapshot) {
+	for _, record := range e.snapshot.Files {
 		if seen[record.Name] {
-			return nil, unfit(outdir.SnapshotName, fmt.Errorf("it records %s twice", record.Name))
+			return nil, unfit(path, fmt.Errorf("it records %s twice", record.Name))
 		}
 		seen[record.Name] = true
-		data, err := read(record.Name)
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			err = errors.New("it is missing (publish pull fetches only the snapshot)")
-		case err == nil:
-			err = lists.check(record.Name, data)
-		}
-		if err == nil && len(e.snapshot.Files) > 0 && record.SHA256 != outdir.Digest(data) {
-			err = errNotOfSnapshot
-		}
+		filePath := filepath.Join(dir, filepath.FromSlash(record.Name))
+		data, err := readRecorded(filePath, record, lists)
 		if err != nil {
-			return nil, unfit(record.Name, err)
+			return nil, unfit(filePath, err)
 		}
 		if file := (outdir.File{Name: record.Name, Data: data}); file.Name == outdir.TextName {
 			e.files = slices.Insert(e.files, 0, file)
@@ -91,10 +86,22 @@ func readEdition(dir string) (*edition, error) {
 		}
 	}
 	if !seen[outdir.TextName] || !seen[outdir.JSONName] {
-		return nil, unfit(outdir.SnapshotName, fmt.Errorf("it does not record both %s and %s", outdir.TextName, outdir.JSONName))
+		return nil, unfit(path, fmt.Errorf("it does not record both %s and %s", outdir.TextName, outdir.JSONName))
 	}
 	e.files = append(e.files, outdir.File{Name: outdir.SnapshotName, Data: raw})
 	return e, nil
 }
 
-var errNotOfSnapshot = errors.New("it does not match " + outdir.SnapshotName + ", as after an edit, an interrupted crawl or a publish pull")
+// readRecorded reads a file that the snapshot records, and checks it against the snapshot.
+func readRecorded(path string, record snapshot.File, lists listChecker) ([]byte, error) {
+	data, err := input.ReadFile(path, snapshot.MaxBytes)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, errors.New("it is missing (publish pull fetches only the snapshot)")
+	case err != nil:
+		return nil, err
+	case record.SHA256 != outdir.Digest(data):
+		return nil, errNotOfSnapshot
+	}
+	return data, lists.check(record.Name, data)
+}

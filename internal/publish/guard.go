@@ -2,81 +2,110 @@ package publish
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"net/netip"
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
-	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// A storedSnapshot is the snapshot.json found at a target or in out/. It has either a snapshot or the reason why it is unreadable.
-type storedSnapshot struct {
-	raw        []byte
-	snapshot   *snapshot.Snapshot
-	unreadable error
+// longestRefusal is how long a published server is defended against crawls that do not ask it. Without an end, an
+// outside source that has shrunk for good would freeze the list for ever.
+const longestRefusal = 14 * 24 * time.Hour
+
+// An objection is a reason to refuse a publish, which --force overrides.
+type objection struct {
+	reason string
+	// advice follows the reason, and starts with its own punctuation.
+	advice string
 }
 
-func parseStored(raw []byte) *storedSnapshot {
-	// Read would say the same, but only after copying it all.
-	if len(raw) > snapshot.MaxBytes {
-		return &storedSnapshot{raw: raw, unreadable: fmt.Errorf("it is larger than %d MiB", snapshot.MaxBytes>>20)}
-	}
-	s, err := snapshot.Read(bytes.NewReader(raw))
-	return &storedSnapshot{raw, s, err}
+func objectWithRemedy(reason, remedy string) *objection {
+	return &objection{reason, fmt.Sprintf("; %s. To replace it all the same, %s", remedy, cli.HowToForce())}
 }
 
-// otherThan returns the stored snapshot, or nil if there is none, or it is unreadable, or it is the edition's own.
-func (s *storedSnapshot) otherThan(e *edition) *snapshot.Snapshot {
-	if s == nil || bytes.Equal(s.raw, e.file(outdir.SnapshotName)) {
-		return nil
-	}
-	return s.snapshot
+func objectWithChoice(reason string, published, ours *snapshot.Snapshot, keepPublished string) *objection {
+	return &objection{reason, "." + choice(published, ours, keepPublished, cli.HowToForce())}
 }
 
-func describe(s *snapshot.Snapshot) string {
-	return fmt.Sprintf("crawl %d of %s", s.Sequence, s.GeneratedAt.UTC().Format(time.RFC3339))
-}
-
-// An objection is a guard's reason to refuse, with the way to remove it.
-type objection struct{ reason, remedy string }
-
-func (o *objection) refusal() error {
-	return cli.Refusef("refused: %s; %s. To replace it all the same, %s", o.reason, o.remedy, cli.HowToForce())
-}
-
-// stepBack returns why an edition must not replace what is published, or nil.
-func stepBack(cfg *config.Config, e *edition, published *storedSnapshot) *objection {
-	const rejoin = "to continue the published history, run publish pull --force and crawl"
-	ours, theirs := e.snapshot, published.otherThan(e)
+// losesHistory objects if the edition does not continue what a target has published.
+func losesHistory(e *edition, published storedSnapshot) *objection {
+	ours, theirs := e.snapshot, published.snapshot
 	switch {
-	case published == nil:
-	case errors.Is(published.unreadable, snapshot.ErrNewerVersion):
-		return &objection{"the published snapshot cannot be compared, because " + published.unreadable.Error(), "upgrade Rollcall here"}
+	case published.absent(), bytes.Equal(published.raw, e.file(outdir.SnapshotName)):
+		return nil
 	case published.unreadable != nil:
-		return &objection{"the published snapshot cannot be compared, because " + published.unreadable.Error(), "check that the target is the right one"}
-	case theirs == nil:
-		// Ours is published already.
-	case sameLineage(ours, theirs) && ours.Sequence <= theirs.Sequence:
-		return &objection{fmt.Sprintf("%s is published, and ours, %s, is no later in sequence", describe(theirs), describe(ours)), "run publish pull and crawl first"}
-	case descentOf(ours, theirs) == proven, leftBehind(theirs, ours):
-		// The guard of crawl has judged every step from theirs to ours.
-	case !continues(ours, theirs) && ours.GeneratedAt.Before(theirs.GeneratedAt):
-		return &objection{fmt.Sprintf("%s is published, and ours, %s, is older and %s", describe(theirs), describe(ours), howItStands(ours, theirs)),
-			"check the clock, and " + rejoin}
-	case report.Collapsed(theirs.AnsweringHosts(), ours.AnsweringHosts(), cfg.GuardRatio):
-		return &objection{fmt.Sprintf("the list would collapse from %d answering hosts to %d, and it %s",
-			theirs.AnsweringHosts(), ours.AnsweringHosts(), howItStands(ours, theirs)), rejoin}
+		remedy := "check that the target is the right one"
+		if errors.Is(published.unreadable, snapshot.ErrNewerVersion) {
+			remedy = "upgrade Rollcall here"
+		}
+		return objectWithRemedy("the published snapshot cannot be read, because "+published.unreadable.Error(), remedy)
+	case !sameLineage(ours, theirs):
+		return objectWithChoice("the published list has another history (lineage), which would be lost",
+			theirs, ours, "run publish pull --force and crawl")
+	case !isNewer(ours, theirs):
+		return objectWithChoice("the local crawl is not newer than the published one",
+			theirs, ours, "run publish pull and crawl")
 	}
 	return nil
 }
 
-// leftBehind reports whether a target has been out of reach for longer than our snapshot's ancestors go back. The list
-// may have shrunk honestly since. Many crawls alone do not show that, because a laptop can make them in minutes.
-func leftBehind(theirs, ours *snapshot.Snapshot) bool {
-	const crawls, span = 100, 24 * time.Hour
-	return descentOf(ours, theirs) == unproven && ours.Sequence-theirs.Sequence > crawls && ours.GeneratedAt.Sub(theirs.GeneratedAt) > span
+// losesUnasked objects if more than half of a published list would go only because our crawl did not ask them.
+func losesUnasked(ours, theirs *snapshot.Snapshot, forgetAfter time.Duration) *objection {
+	if theirs == nil {
+		return nil
+	}
+	unasked, listed := countUnasked(ours, theirs, forgetAfter), len(theirs.Listed())
+	if 2*unasked <= listed {
+		return nil
+	}
+	reason := fmt.Sprintf("%d of the %d published servers would go only because this crawl did not ask them",
+		unasked, listed)
+	return objectWithChoice(reason, theirs, ours, "crawl again with the seeds that name them")
+}
+
+// countUnasked counts the published servers that our crawl did not ask. It leaves out two kinds, which would stop a
+// job that nobody watches: a server that has moved to another IP address, as one behind a host name does, and one that
+// was last seen too long ago to be worth a refusal.
+func countUnasked(ours, theirs *snapshot.Snapshot, forgetAfter time.Duration) (unasked int) {
+	listed, wasListed := theirs.Listed(), map[netip.AddrPort]bool{}
+	for i := range listed {
+		wasListed[listed[i].Address] = true
+	}
+	reasons, newcomers := map[netip.AddrPort]snapshot.Reason{}, map[identity]int{}
+	for i := range ours.Servers {
+		if server := &ours.Servers[i]; wasListed[server.Address] {
+			reasons[server.Address] = server.Reason
+		} else if server.Listed && server.Answered() {
+			newcomers[identityOf(server)]++
+		}
+	}
+	for i := range listed {
+		server := &listed[i]
+		reason, remembered := reasons[server.Address]
+		unseen := ours.GeneratedAt.Sub(cmp.Or(server.LastSeen, theirs.GeneratedAt))
+		switch {
+		case remembered && reason != snapshot.ReasonNotAsked:
+		case unseen >= longestRefusal, !remembered && unseen >= forgetAfter:
+		case server.Answered() && newcomers[identityOf(server)] > 0:
+			newcomers[identityOf(server)]--
+		default:
+			unasked++
+		}
+	}
+	return unasked
+}
+
+// An identity is what stays the same when a server gets another IP address.
+type identity struct {
+	name string
+	port uint16
+}
+
+func identityOf(server *snapshot.Server) identity {
+	return identity{server.Name, server.Address.Port()}
 }

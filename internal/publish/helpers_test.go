@@ -3,9 +3,11 @@ package publish
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -27,12 +29,15 @@ var nextYear = int(time.Since(noon).Hours()) + 365*24
 
 // A crawl describes what one crawl wrote. Its lineage and its time are hours after noon.
 type crawl struct {
-	lineage, sequence, hour, hosts int
-	list                           string // the name of a filtered list, if any
+	lineage, sequence, hour int
+	// listed servers come first, at 192.0.2.1 and on. The unasked ones follow, and then the silent ones.
+	listed, unasked, silent int
+	list                    string // the name of a filtered list, if any
 	// Ancestor n was made n-1 hours after noon. Those after forkedAfter, if that is set, were made on another machine.
 	forkedAfter int
 	// noAncestors makes a snapshot as the first release wrote it.
 	noAncestors bool
+	problem     snapshot.ProblemCode
 }
 
 func (c crawl) snapshot() *snapshot.Snapshot {
@@ -49,37 +54,60 @@ func (c crawl) snapshot() *snapshot.Snapshot {
 		}
 		s.Ancestors = append(s.Ancestors, at)
 	}
-	for i := range c.hosts {
-		address := netip.AddrPortFrom(netip.AddrFrom4([4]byte{192, 0, 2, byte(i + 1)}), 27015)
-		s.Servers = append(s.Servers, snapshot.Server{Address: address, Listed: true, Reason: snapshot.ReasonOK, Country: "DE", GameMode: "Zombie"})
+	if c.problem != "" {
+		s.Problems = []snapshot.Problem{{Code: c.problem, Since: noon, Message: "Mend it.\n::error::forged"}}
 	}
-	s.Servers = append(s.Servers, snapshot.Server{Address: netip.MustParseAddrPort("198.51.100.1:27015"), Reason: snapshot.ReasonSilent})
+	for i := range c.listed + c.unasked + c.silent {
+		server := snapshot.Server{Address: addressOf(i), Reason: snapshot.ReasonSilent}
+		switch {
+		case i < c.listed:
+			server.Listed, server.Reason, server.Country, server.GameMode = true, snapshot.ReasonOK, "DE", "Zombie"
+		case i < c.listed+c.unasked:
+			server.Reason = snapshot.ReasonNotAsked
+		}
+		s.Servers = append(s.Servers, server)
+	}
+	stranger := snapshot.Server{Address: netip.MustParseAddrPort("198.51.100.1:27015"), Reason: snapshot.ReasonSilent}
+	s.Servers = append(s.Servers, stranger)
 	return s
 }
 
+func addressOf(i int) netip.AddrPort {
+	return netip.AddrPortFrom(netip.AddrFrom4([4]byte{192, 0, 2, byte(i + 1)}), 27015)
+}
+
+// An edit changes the files of a crawl.
+type edit func(files map[string]string)
+
 // files returns the crawl's out/. Each edit is made before the snapshot records the files.
-func (c crawl) files(edits ...func(map[string]string)) map[string]string {
-	s := c.snapshot()
+func (c crawl) files(edits ...edit) map[string]string { return outFor(c.snapshot(), c.list, edits...) }
+
+func outFor(s *snapshot.Snapshot, list string, edits ...edit) map[string]string {
 	entries := newListChecker(s).listed
 	files := map[string]string{
-		"assets/data.js": fmt.Sprint("data of ", c),
+		"assets/data.js": fmt.Sprint("data of ", describe(s), len(entries)),
 		outdir.XashName:  "# The best servers\n\ngs 192.0.2.1:27015\n",
 		"index.html":     "the page",
 		outdir.TextName:  string(nextclient.Text(entries)),
 		outdir.JSONName:  string(nextclient.JSON(entries)),
 	}
-	if c.list != "" {
-		files["lists/"+c.list+".txt"] = string(nextclient.Text(entries[:1]))
+	if list != "" {
+		files["lists/"+list+".txt"] = string(nextclient.Text(entries[:1]))
 	}
 	for _, edit := range edits {
 		edit(files)
 	}
-	for _, name := range []string{"assets/data.js", "index.html", "lists/" + c.list + ".txt", outdir.XashName, outdir.JSONName, outdir.TextName} {
-		if content, ok := files[name]; ok {
-			s.Files = append(s.Files, snapshot.File{Name: name, SHA256: outdir.Digest([]byte(content))})
-		}
+	var rendered []outdir.File
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		rendered = append(rendered, outdir.File{Name: name, Data: []byte(files[name])})
 	}
-	files[outdir.SnapshotName] = encode(s)
+	sealed, err := outdir.Seal(s, rendered)
+	if err != nil {
+		panic(err)
+	}
+	for _, file := range sealed {
+		files[file.Name] = string(file.Data)
+	}
 	return files
 }
 

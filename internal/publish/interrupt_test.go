@@ -36,11 +36,15 @@ func (d *doomed) publish(t *testing.T, cfg *config.Config) error {
 	if err != nil {
 		t.Fatal(err)
 	}
-	v := &visit{Target: d.site.Target()}
-	return v.run(t.Context(), func(ctx context.Context, v *visit, store target.Store) error {
+	tour, err := newTour(cfg, cli.Console{Stdout: t.Output(), Stderr: t.Output()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	tour.visitAll(t.Context(), nil, func(ctx context.Context, v *visit, store target.Store) error {
 		d.Store = store
-		return send(ctx, cfg, e, v, d)
+		return tour.send(ctx, e, v, d)
 	})
+	return tour.visits[0].err
 }
 
 func TestInterruptedAtEveryStep(t *testing.T) {
@@ -108,7 +112,8 @@ func TestFailureIsNeverAFirstRun(t *testing.T) {
 			mend := site.Break([]string{outdir.SnapshotName}, step, false)
 			err := Pull(t.Context(), setUp(out, site), cli.Console{Stdout: t.Output(), Stderr: t.Output()})
 			reached = mend()
-			if pulled := out.Files()[outdir.SnapshotName] == first.files()[outdir.SnapshotName]; pulled != (err == nil) || pulled == reached {
+			pulled := out.Files()[outdir.SnapshotName] == first.files()[outdir.SnapshotName]
+			if pulled != (err == nil) || pulled == reached {
 				t.Errorf("step %d: broken %v, pulled %v, error %v", step, reached, pulled, err)
 			}
 		}

@@ -58,7 +58,8 @@ func (c listChecker) check(name string, data []byte) error {
 		}
 	}
 	if whole && len(entries) != len(c.listed) {
-		return fmt.Errorf("%w (it has %s, not %d)", errNotOfSnapshot, phrase.Count(len(entries), "server"), len(c.listed))
+		return fmt.Errorf("%w (it has %s, not %d)",
+			errNotOfSnapshot, phrase.Count(len(entries), "server"), len(c.listed))
 	}
 	for i, entry := range entries {
 		want := c.byAddress[entry.Address]

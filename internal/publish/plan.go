@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,22 +17,10 @@ type plan struct {
 	unchanged []string
 	// foreign names the files that would be overwritten in a place where we have never published.
 	foreign       []string
-	erasesHistory bool
+	erasesCommits bool
 }
 
-// readPublished returns nil, nil only if the store says that nothing is published.
-func readPublished(ctx context.Context, store target.Store) (*storedSnapshot, error) {
-	raw, err := store.Snapshot(ctx)
-	if errors.Is(err, target.ErrAbsent) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return parseStored(raw), nil
-}
-
-func makePlan(ctx context.Context, store target.Store, files []outdir.File, published *storedSnapshot) (*plan, error) {
+func makePlan(ctx context.Context, store target.Store, files []outdir.File, published storedSnapshot) (*plan, error) {
 	states, err := store.Compare(ctx, files)
 	if err != nil {
 		return nil, err
@@ -48,36 +35,41 @@ func makePlan(ctx context.Context, store target.Store, files []outdir.File, publ
 	}
 
 	switch {
-	case published != nil && published.snapshot != nil:
-		for _, record := range recorded(published.snapshot) {
+	case published.snapshot != nil:
+		for _, record := range published.snapshot.Files {
 			if _, kept := states[record.Name]; !kept {
 				p.remove = append(p.remove, record.Name)
 			}
 		}
-	case published == nil:
-		// A first publish that was interrupted has left servers.txt, and no index.html but the one that every crawl writes.
+	case published.absent():
+		// An interrupted first publish has left servers.txt, and perhaps the index.html that every crawl writes.
+		interrupted := states[outdir.TextName] != target.Missing
 		for _, file := range p.write {
-			if states[file.Name] == target.Different && (states[outdir.TextName] == target.Missing || file.Name == outdir.PageName) {
+			if states[file.Name] == target.Different && (!interrupted || file.Name == outdir.PageName) {
 				p.foreign = append(p.foreign, file.Name)
 			}
 		}
-		p.erasesHistory = target.ErasesHistory(store)
+		p.erasesCommits = target.ErasesHistory(store)
 	}
 	return p, nil
 }
 
-// trespass returns why the plan would destroy somebody's files, or nil.
+// trespass objects if the plan would destroy somebody's files.
 func (p *plan) trespass() *objection {
-	if p.erasesHistory {
-		return &objection{"the branch has commits that Rollcall did not make, and publishing would erase their history", "name a branch for the list alone after a #"}
+	switch {
+	case p.erasesCommits:
+		return objectWithRemedy(
+			"the branch has commits that Rollcall did not make, and publishing would erase their history",
+			"name a branch for the list alone after a #")
+	case len(p.foreign) > 0:
+		return objectWithRemedy(
+			"it already holds "+strings.Join(p.foreign, " and ")+", which Rollcall did not publish",
+			"choose a directory, prefix or branch for the list alone")
 	}
-	if len(p.foreign) == 0 {
-		return nil
-	}
-	return &objection{"it already holds " + strings.Join(p.foreign, " and ") + ", which Rollcall did not publish", "choose a directory, prefix or branch for the list alone"}
+	return nil
 }
 
-// steps lists the plan in the order in which it is applied.
+// steps lists the plan in the order in which it is applied, and then what it skips.
 func (p *plan) steps() []string {
 	var steps, removals []string
 	for _, file := range p.write {
@@ -86,5 +78,9 @@ func (p *plan) steps() []string {
 	for _, name := range p.remove {
 		removals = append(removals, "remove  "+name)
 	}
-	return slices.Insert(steps, max(len(steps)-1, 0), removals...)
+	steps = slices.Insert(steps, max(len(steps)-1, 0), removals...)
+	for _, name := range p.unchanged {
+		steps = append(steps, "skip    "+name+" (unchanged)")
+	}
+	return steps
 }

@@ -4,25 +4,21 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
-	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
-	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/publish/target"
-	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // Run publishes cfg.Out to every target, and verifies those that have a public URL.
 func Run(ctx context.Context, cfg *config.Config, console cli.Console) error {
-	visits, err := visitsFor(cfg)
+	t, err := newTour(cfg, console)
 	if err != nil {
 		return err
 	}
@@ -30,76 +26,59 @@ func Run(ctx context.Context, cfg *config.Config, console cli.Console) error {
 	if err != nil {
 		return err
 	}
-	warnOfDeadSources(console, e.snapshot)
-	visitAll(ctx, visits, console, func(ctx context.Context, v *visit, store target.Store) error {
-		return send(ctx, cfg, e, v, store)
+	t.visitAll(ctx, readPulledCopy(cfg.Out), func(ctx context.Context, v *visit, store target.Store) error {
+		return t.send(ctx, e, v, store)
 	})
+	if !cfg.DryRun {
+		removePulledCopy(cfg.Out)
+	}
 	// Waiting out a cache must not keep the next crawl away.
 	unlock()
 
-	for _, v := range visits {
+	for _, v := range t.visits {
 		if v.err == nil {
-			reportAll(console, e, v, cfg.DryRun)
+			printOutcome(console, e, v, cfg.DryRun)
 		}
 	}
-	for _, v := range visits {
+	for _, v := range t.visits {
 		if v.err == nil && v.PublicURL != "" && !cfg.DryRun {
-			v.err = verifyTarget(ctx, console, e, v.Target, wants{})
+			v.err = verifyTarget(ctx, console, e, v.Target, Checks{})
 		}
 	}
-	return failure(visits)
+	return failure(t.visits)
 }
 
-func lockEdition(dir string) (e *edition, unlock func(), err error) {
-	// The lock would create a directory that was only mistyped.
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, errNoCrawl(dir)
-	}
-	if unlock, err = outdir.Lock(dir); err != nil {
-		return nil, nil, err
-	}
-	if e, err = readEdition(dir); err != nil {
-		unlock()
-		return nil, nil, err
-	}
-	return e, unlock, nil
-}
-
-// warnOfDeadSources names the sources that have failed for a week. A crawl warns of every failure, and among those the
-// lasting ones go unnoticed.
-func warnOfDeadSources(console cli.Console, s *snapshot.Snapshot) {
-	const week = 7 * 24 * time.Hour
-	for _, source := range s.Sources {
-		if !source.FailingSince.IsZero() && s.GeneratedAt.Sub(source.FailingSince) >= week {
-			console.Warn(fmt.Errorf("the source %s has failed since %s: %s; mend it, or take it out of the configuration",
-				phrase.Printable(source.Name), phrase.Time(source.FailingSince), phrase.Printable(source.Error)))
-		}
-	}
-}
-
-func send(ctx context.Context, cfg *config.Config, e *edition, v *visit, store target.Store) (err error) {
-	if v.plan, err = makePlan(ctx, store, slices.Concat(target.HostFiles(v.Target), e.files), v.published); err != nil {
+func (t *tour) send(ctx context.Context, e *edition, v *visit, store target.Store) (err error) {
+	files := slices.Concat(target.HostFiles(v.Target), e.files)
+	if v.plan, err = makePlan(ctx, store, files, v.published); err != nil {
 		return err
 	}
-	for _, objection := range []*objection{stepBack(cfg, e, v.published), v.plan.trespass()} {
-		switch {
-		case objection == nil:
-		case cfg.Force:
-			v.warn(fmt.Errorf("forced, although %s", objection.reason))
-		default:
-			return objection.refusal()
-		}
-	}
-	if theirs := v.published.otherThan(e); theirs != nil && !cfg.Force && descentOf(e.snapshot, theirs) == unrelated {
-		v.warn(fmt.Errorf("this list %s, and replaces it; run publish pull before each crawl, and let one machine publish", howItStands(e.snapshot, theirs)))
-	}
-	if cfg.DryRun || len(v.plan.write) == 0 {
-		return nil
+	if err := t.guard(e, v); err != nil || t.cfg.DryRun {
+		return err
 	}
 	return store.Apply(ctx, v.plan.write, v.plan.remove)
 }
 
-func reportAll(console cli.Console, e *edition, v *visit, dryRun bool) {
+// guard returns a refusal if publishing would destroy something, unless it is forced.
+func (t *tour) guard(e *edition, v *visit) error {
+	ours, theirs := e.snapshot, v.published.snapshot
+	// All targets are judged by the one that is furthest ahead. Otherwise a target that was out of reach would refuse,
+	// as one large change, what the others have taken step by step.
+	furthest := lastOfLineage(ours, t.awaitSnapshots())
+	found := cmp.Or(losesHistory(e, v.published), losesUnasked(ours, furthest, t.cfg.ForgetAfter), v.plan.trespass())
+	switch {
+	case found != nil && !t.cfg.Force:
+		return cli.Refusef("refused: %s%s", found.reason, found.advice)
+	case found != nil:
+		t.warn(v, fmt.Errorf("forced, although %s", found.reason))
+	case theirs != nil && theirs.Sequence < ours.Sequence && !descends(ours, theirs):
+		t.warn(v, errors.New("this list is not known to descend from the published one, and replaces it; "+
+			"run publish pull before each crawl, and let one machine publish"))
+	}
+	return nil
+}
+
+func printOutcome(console cli.Console, e *edition, v *visit, dryRun bool) {
 	p := v.plan
 	what := fmt.Sprintf("%s (%s)", phrase.Count(len(e.snapshot.Listed()), "server"), describe(e.snapshot))
 	switch {
@@ -110,10 +89,8 @@ func reportAll(console cli.Console, e *edition, v *visit, dryRun bool) {
 		for _, step := range p.steps() {
 			console.Printf("  %s", step)
 		}
-		for _, name := range p.unchanged {
-			console.Printf("  skip    %s (unchanged)", name)
-		}
 	default:
-		console.Printf("%s: published %s: %s written, %d unchanged, %d removed", v, what, phrase.Count(len(p.write), "file"), len(p.unchanged), len(p.remove))
+		console.Printf("%s: published %s: %s written, %d unchanged, %d removed",
+			v, what, phrase.Count(len(p.write), "file"), len(p.unchanged), len(p.remove))
 	}
 }

@@ -11,13 +11,12 @@ import (
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/dev/targettest"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 var (
-	first  = crawl{sequence: 1, hosts: 10, list: "old"}
-	second = crawl{sequence: 2, hour: 1, hosts: 11, list: "new"}
-	third  = crawl{sequence: 3, hour: 2, hosts: 12, list: "new"}
+	first  = crawl{sequence: 1, listed: 10, list: "old"}
+	second = crawl{sequence: 2, hour: 1, listed: 11, list: "new"}
+	third  = crawl{sequence: 3, hour: 2, listed: 12, list: "new"}
 )
 
 func TestLifeOfATarget(t *testing.T) {
@@ -47,13 +46,14 @@ func TestLifeOfATarget(t *testing.T) {
 
 		cfg := setUp(holding(t, second.files()), site)
 		cfg.DryRun = true
-		expect(t, Run, cfg, 0, "  write   servers.txt", "  remove  lists/old.txt\n  write   snapshot.json", "  skip    index.html")
+		expect(t, Run, cfg, 0,
+			"  write   servers.txt", "  remove  lists/old.txt\n  write   snapshot.json", "  skip    index.html")
 		wantFiles(t, site, with(first.files()))
 		cfg.DryRun = false
 		expect(t, Run, cfg, 0, "1 removed")
 		wantFiles(t, site, with(second.files()))
 
-		expect(t, Run, setUp(out, site), 3, "no later in sequence")
+		expect(t, Run, setUp(out, site), 3, "is not newer")
 		expect(t, Pull, setUp(out, site), 0, "pulled crawl 2")
 		if out.Files()[outdir.SnapshotName] != second.files()[outdir.SnapshotName] {
 			t.Error("pull did not give the published snapshot")
@@ -74,39 +74,41 @@ func TestSomebodysPageIsNotOverwritten(t *testing.T) {
 }
 
 func TestUnfitOutIsNeverSent(t *testing.T) {
-	change := func(name, old, new string) func(map[string]string) {
+	const a, b = "192.0.2.1:27015", "192.0.2.2:27015"
+	change := func(name, old, new string) edit {
 		return func(files map[string]string) { files[name] = strings.Replace(files[name], old, new, 1) }
 	}
-	set := func(name, content string) func(map[string]string) {
+	set := func(name, content string) edit {
 		return func(files map[string]string) { files[name] = content }
 	}
-	drop := func(name string) func(map[string]string) {
+	drop := func(name string) edit {
 		return func(files map[string]string) { delete(files, name) }
 	}
 	for name, c := range map[string]struct {
 		// A fault made before the snapshot has the right digest, as a fault in crawl would.
-		before, after func(map[string]string)
+		before, after edit
 		want          string
 	}{
 		"no snapshot":       {after: drop("snapshot.json"), want: "run crawl first"},
 		"cut snapshot":      {after: change("snapshot.json", "\n]}", ""), want: "damaged"},
-		"newer snapshot":    {after: set("snapshot.json", `{"version": 2}`), want: "newer release"},
+		"newer snapshot":    {after: set("snapshot.json", `{"version": 999}`), want: "newer release"},
 		"missing asset":     {after: drop("assets/data.js"), want: "data.js cannot be published: it is missing"},
 		"edited page":       {after: set("index.html", "edited"), want: "does not match"},
-		"half a crawl":      {after: set("servers.txt", second.files()["servers.txt"]), want: "11 servers, not 10"},
+		"half a crawl":      {after: set("servers.txt", second.files()["servers.txt"]), want: "does not match"},
+		"longer list":       {before: set("servers.txt", second.files()["servers.txt"]), want: "11 servers, not 10"},
 		"a file twice":      {after: change("snapshot.json", "index.html", "servers.json"), want: "servers.json"},
 		"unrecorded layout": {before: drop("servers.json"), want: "does not record both"},
 		"empty list":        {before: set("servers.txt", ""), want: "0 servers"},
 		"comment":           {before: change("servers.txt", "", "# list\n"), want: "the client would reject it"},
 		"byte order mark":   {before: change("servers.txt", "", "\uFEFF"), want: "2.5.3 would misread"},
-		"order":             {before: change("servers.txt", "192.0.2.1:27015\n192.0.2.2:27015", "192.0.2.2:27015\n192.0.2.1:27015"), want: "see 192.0.2.2"},
+		"order":             {before: change("servers.txt", a+"\n"+b, b+"\n"+a), want: "see 192.0.2.2"},
 		"country":           {before: change("servers.json", "DE", "FR"), want: "see 192.0.2.1"},
 		"mode":              {before: change("servers.json", "Zombie", "Surf"), want: "see 192.0.2.1"},
 		"cut JSON":          {before: change("servers.json", "]", ""), want: "malformed JSON"},
 		"wrong layout":      {before: set("servers.txt", first.files()["servers.json"]), want: "layout"},
 		"unlisted server":   {before: set("lists/old.txt", "198.51.100.1:27015"), want: "see 198.51.100.1"},
 		"Xash3D: unlisted":  {before: set(outdir.XashName, "gs 198.51.100.1:27015"), want: "see 198.51.100.1"},
-		"Xash3D: twice":     {before: set(outdir.XashName, "gs 192.0.2.1:27015\ngs 192.0.2.1:27015"), want: "see 192.0.2.1"},
+		"Xash3D: twice":     {before: set(outdir.XashName, "gs "+a+"\ngs "+a), want: "see 192.0.2.1"},
 		"Xash3D: bare":      {before: set(outdir.XashName, "# list\n192.0.2.1:27015"), want: "line 2 is neither"},
 		"Xash3D: no port":   {before: set(outdir.XashName, "gs 192.0.2.1"), want: "line 1 is neither"},
 		"Xash3D: oversized": {before: set(outdir.XashName, strings.Repeat("#", 4<<20+1)), want: "4 MiB"},
@@ -134,32 +136,10 @@ func TestXashListMayBeEmpty(t *testing.T) {
 	wantFiles(t, site, files)
 }
 
-func TestSourceThatHasFailedForAWeek(t *testing.T) {
-	const week = 7 * 24 * time.Hour
-	s, files := first.snapshot(), first.files()
-	s.Sources = []snapshot.Source{
-		{Name: "working"},
-		{Name: "recent", Error: "404", FailingSince: s.GeneratedAt.Add(time.Second - week)},
-		{Name: "old%20list", Error: "404\n::error::forged", FailingSince: s.GeneratedAt.Add(-week)},
-	}
-	files[outdir.SnapshotName] = encode(s)
-	said := expect(t, Run, setUp(holding(t, files), holding(t, nil)), 0, "warning: the source old%20list has failed since 2026-05-25 12:00 UTC: 404")
-	if strings.Count(said, "\n") != 2 {
-		t.Errorf("want one line of warning and one of result:\n%s", said)
-	}
-}
-
-func TestSnapshotWithoutFilesStandsForTheTwoLists(t *testing.T) {
-	files, site := first.files(), holding(t, nil)
-	files[outdir.SnapshotName] = encode(first.snapshot())
-	expect(t, Run, setUp(holding(t, files), site), 0)
-	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasPrefix(name, "s") })
-	wantFiles(t, site, files)
-}
-
 func TestTargetsAreIndependent(t *testing.T) {
 	out, good, ahead, bad := holding(t, second.files()), holding(t, nil), holding(t, third.files()), broken(t)
-	expect(t, Run, setUp(out, ahead, bad, good), 1, "2 of 3 targets failed", ahead.Path+": refused", bad.Target().URL+": ")
+	expect(t, Run, setUp(out, ahead, bad, good), 1,
+		"2 of 3 targets failed", ahead.Path+": refused", bad.Target().URL+": ")
 	wantFiles(t, good, second.files())
 	expect(t, Run, setUp(out, good, ahead), 3, "1 of 2 targets failed")
 }
@@ -183,8 +163,9 @@ func TestWrongTargets(t *testing.T) {
 		t.Errorf("a repeated target was visited twice:\n%s", said)
 	}
 	for _, url := range []string{
-		"", "s3://", "s3:bucket", "S3://bucket", "s3://key:secret@bucket", "s3://bucket/a//b", "s3://bucket/../b", "gs://bucket", "~/www",
-		"https://me:secret@example.org/r.git", "git@example.org:me/r.git", "pages:", "pages:--upload-pack=x", "pages:origin#a b", "pages:origin#a:b",
+		"", "s3://", "s3:bucket", "S3://bucket", "s3://key:secret@bucket", "s3://bucket/a//b", "s3://bucket/../b",
+		"gs://bucket", "~/www", "https://me:secret@example.org/r.git", "git@example.org:me/r.git",
+		"pages:", "pages:--upload-pack=x", "pages:origin#a b", "pages:origin#a:b",
 	} {
 		cfg := setUp(out)
 		cfg.Targets = append(cfg.Targets, config.Target{URL: url})
@@ -235,7 +216,9 @@ func TestOutInUse(t *testing.T) {
 }
 
 func TestChooseKeepsSettings(t *testing.T) {
-	configured := []config.Target{{URL: "s3://bucket/cs/", Region: "auto"}, {URL: "pages:origin", PublicURL: "https://example.org"}, {URL: "www"}}
+	configured := []config.Target{
+		{URL: "s3://bucket/cs/", Region: "auto"}, {URL: "pages:origin", PublicURL: "https://example.org"}, {URL: "www"},
+	}
 	got, err := Choose([]string{"pages:origin#gh-pages", "s3://bucket/cs", "s3://bucket"}, nil, configured)
 	if want := []config.Target{configured[1], configured[0], {URL: "s3://bucket"}}; !slices.Equal(got, want) {
 		t.Errorf("got %#v, %v", got, err)
@@ -243,7 +226,7 @@ func TestChooseKeepsSettings(t *testing.T) {
 }
 
 func FuzzPlace(f *testing.F) {
-	for _, url := range []string{"s3://bucket/a/b/", "pages:https://me:token@example.org/r.git#a/b.c", `C:\www`, "www"} {
+	for _, url := range []string{"s3://bucket/a/b/", "pages:https://me:key@example.org/r.git#a/b.c", `C:\www`, "www"} {
 		f.Add(url)
 	}
 	f.Fuzz(func(t *testing.T, url string) {
@@ -251,8 +234,10 @@ func FuzzPlace(f *testing.F) {
 		if err != nil {
 			return
 		}
-		kinds := slices.DeleteFunc([]string{place.Dir, place.Bucket, place.Remote}, func(s string) bool { return s == "" })
-		if len(kinds) != 1 || strings.HasPrefix(place.Remote, "-") || strings.ContainsAny(place.Branch, ":*+ \n") || strings.Contains("/"+place.Prefix, "/../") {
+		isEmpty := func(s string) bool { return s == "" }
+		kinds := slices.DeleteFunc([]string{place.Dir, place.Bucket, place.Remote}, isEmpty)
+		if len(kinds) != 1 || strings.HasPrefix(place.Remote, "-") || strings.ContainsAny(place.Branch, ":*+ \n") ||
+			strings.Contains("/"+place.Prefix, "/../") {
 			t.Errorf("%q gives %#v", url, place)
 		}
 	})

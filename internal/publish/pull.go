@@ -2,6 +2,7 @@ package publish
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,73 +14,29 @@ import (
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/input"
-	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/publish/target"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// Pull fetches the newest published snapshot into cfg.Out, unless the one there is newer and
-// cfg.Force is not set.
+// pulledCopyName is a second copy in out/ of a snapshot that was pulled from a bucket. The crawl replaces the first
+// copy, and without the second the publish after it would download the snapshot again.
+const pulledCopyName = ".pulled-snapshot.json"
+
+func readPulledCopy(out string) []byte {
+	data, _ := input.ReadFile(filepath.Join(out, pulledCopyName), snapshot.MaxBytes)
+	return data
+}
+
+func removePulledCopy(out string) { _ = os.Remove(filepath.Join(out, pulledCopyName)) }
+
+// Pull fetches the newest published snapshot into cfg.Out. Unless cfg.Force is set, it leaves a local snapshot that is
+// newer or of another lineage.
 func Pull(ctx context.Context, cfg *config.Config, console cli.Console) error {
-	visits, err := visitsFor(cfg)
+	t, err := newTour(cfg, console)
 	if err != nil {
 		return err
 	}
-	visitAll(ctx, visits, console, func(_ context.Context, v *visit, _ target.Store) error {
-		switch {
-		case v.published == nil, v.published.unreadable == nil:
-			return nil
-		case errors.Is(v.published.unreadable, snapshot.ErrNewerVersion):
-			return fmt.Errorf("cannot read the published snapshot: %w; upgrade Rollcall here", v.published.unreadable)
-		}
-		return fmt.Errorf("cannot read the published snapshot: %w; %s", v.published.unreadable, cli.HowToStartOver("the target's "+outdir.SnapshotName))
-	})
-
-	source := newest(visits)
-	if source == nil {
-		if err := failure(visits); err != nil {
-			return fmt.Errorf("%w\nNothing was pulled, and this is not known to be a first run", err)
-		}
-		console.Printf("nothing is published yet: this is a first run")
-		return nil
-	}
-	for _, v := range visits {
-		switch {
-		case v.err != nil:
-			console.Warn(fmt.Errorf("%s: %w", v, v.err))
-		case v.published == nil:
-			console.Notef("%s has nothing yet", v)
-		case !bytes.Equal(v.published.raw, source.published.raw):
-			console.Warn(fmt.Errorf("%s is behind, with %s", v, describe(v.published.snapshot)))
-		}
-	}
-	return keep(ctx, cfg, console, source)
-}
-
-// newest returns the visit that found the latest snapshot, or nil. A snapshot that another continues is left out
-// first, or else a clock that jumped would make the answer depend on the order of the targets.
-func newest(visits []*visit) (best *visit) {
-	answered := order.Filter(visits, func(v *visit) bool { return v.err == nil && v.published != nil })
-	for _, v := range answered {
-		s := v.published.snapshot
-		overtaken := slices.ContainsFunc(answered, func(other *visit) bool { return continues(other.published.snapshot, s) })
-		if !overtaken && (best == nil || s.GeneratedAt.After(best.published.snapshot.GeneratedAt)) {
-			best = v
-		}
-	}
-	return best
-}
-
-// worthKeeping reports whether a local snapshot is newer than the published one, and a crawl from it could be published.
-func worthKeeping(local, published *snapshot.Snapshot) bool {
-	if sameLineage(local, published) && local.Sequence < published.Sequence {
-		return false
-	}
-	return continues(local, published) || local.GeneratedAt.After(published.GeneratedAt)
-}
-
-func keep(ctx context.Context, cfg *config.Config, console cli.Console, source *visit) error {
 	if !cfg.DryRun {
 		unlock, err := outdir.Lock(cfg.Out)
 		if err != nil {
@@ -87,40 +44,120 @@ func keep(ctx context.Context, cfg *config.Config, console cli.Console, source *
 		}
 		defer unlock()
 	}
-	path, pulled := filepath.Join(cfg.Out, outdir.SnapshotName), source.published
-	raw, err := input.ReadFile(path, snapshot.MaxBytes)
-	absent := errors.Is(err, fs.ErrNotExist)
-	if err != nil && !absent {
-		return fmt.Errorf("cannot read %s: %w; move it away and pull again", path, err)
+	local, err := readLocal(filepath.Join(cfg.Out, outdir.SnapshotName))
+	if err != nil {
+		return err
 	}
-	local := parseStored(raw)
-	damaged := !absent && local.unreadable != nil && !errors.Is(local.unreadable, snapshot.ErrNewerVersion)
-	switch {
-	case bytes.Equal(raw, pulled.raw):
-		console.Printf("%s is up to date with %s", path, describe(pulled.snapshot))
+	t.visitAll(ctx, local.raw, requireReadable)
+
+	source := t.newest(local.snapshot)
+	if source == nil {
+		if err := failure(t.visits); err != nil {
+			return fmt.Errorf("%w\nNothing was pulled, and this is not known to be a first run", err)
+		}
+		console.Printf("nothing is published yet: this is a first run")
 		return nil
-	case errors.Is(local.unreadable, snapshot.ErrNewerVersion) && !cfg.Force:
+	}
+	for _, v := range t.visits {
+		switch {
+		case v.err != nil:
+			t.warn(v, v.err)
+		case v.published.absent():
+			console.Notef("%s has nothing yet", v)
+		case !sameLineage(v.published.snapshot, source.published.snapshot):
+			console.Warn(fmt.Errorf("%s has another history, with %s", v, describe(v.published.snapshot)))
+		case !bytes.Equal(v.published.raw, source.published.raw):
+			console.Warn(fmt.Errorf("%s is behind, with %s", v, describe(v.published.snapshot)))
+		}
+	}
+	return t.replaceLocal(ctx, local, source)
+}
+
+func readLocal(path string) (storedSnapshot, error) {
+	raw, err := input.ReadFile(path, snapshot.MaxBytes)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return storedSnapshot{}, nil
+	case err != nil:
+		return storedSnapshot{}, fmt.Errorf("cannot read %s: %w; move it away and pull again", path, err)
+	}
+	return parseStored(raw), nil
+}
+
+func requireReadable(_ context.Context, v *visit, _ target.Store) error {
+	if v.published.unreadable == nil {
+		return nil
+	}
+	remedy := cli.HowToStartOver("the target's " + outdir.SnapshotName)
+	if errors.Is(v.published.unreadable, snapshot.ErrNewerVersion) {
+		remedy = "upgrade Rollcall here"
+	}
+	return fmt.Errorf("cannot read the published snapshot: %w; %s", v.published.unreadable, remedy)
+}
+
+// newest returns the visit whose snapshot is to be continued, or nil. Among several histories it chooses the local
+// snapshot's, or else the one that was crawled last.
+func (t *tour) newest(local *snapshot.Snapshot) *visit {
+	var best *snapshot.Snapshot
+	found := t.awaitSnapshots()
+	for _, s := range found {
+		if last := lastOfLineage(s, found); best == nil || last.GeneratedAt.After(best.GeneratedAt) {
+			best = last
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	if local != nil && !t.cfg.Force {
+		best = cmp.Or(lastOfLineage(local, found), best)
+	}
+	return t.visits[slices.IndexFunc(t.visits, func(v *visit) bool { return v.published.snapshot == best })]
+}
+
+func (t *tour) replaceLocal(ctx context.Context, local storedSnapshot, source *visit) error {
+	path, pulled := filepath.Join(t.cfg.Out, outdir.SnapshotName), source.published
+	ofNewerRelease := errors.Is(local.unreadable, snapshot.ErrNewerVersion)
+	switch {
+	case bytes.Equal(local.raw, pulled.raw):
+		t.console.Printf("%s is up to date with %s", path, describe(pulled.snapshot))
+		return nil
+	case t.cfg.Force:
+	case ofNewerRelease:
 		return fmt.Errorf("%s is left as it is, because %w; upgrade Rollcall here", path, local.unreadable)
-	case local.snapshot != nil && worthKeeping(local.snapshot, pulled.snapshot) && !cfg.Force:
-		console.Printf("kept %s: its %s is newer than the published %s", path, describe(local.snapshot), describe(pulled.snapshot))
-		if descentOf(local.snapshot, pulled.snapshot) != proven {
-			console.Warn(fmt.Errorf("it %s; to replace it, run publish pull --force", howItStands(local.snapshot, pulled.snapshot)))
+	case local.snapshot == nil:
+	case !sameLineage(local.snapshot, pulled.snapshot):
+		return cli.Refusef("refused: %s has another history (lineage) than %s, and it would be lost.%s", path, source,
+			choice(pulled.snapshot, local.snapshot, "run publish pull --force", "run crawl and publish --force"))
+	case isNewer(local.snapshot, pulled.snapshot):
+		t.console.Printf("kept %s: its %s is newer than the published %s",
+			path, describe(local.snapshot), describe(pulled.snapshot))
+		if !descends(local.snapshot, pulled.snapshot) {
+			t.console.Warn(errors.New(
+				"it is not known to descend from the published one; to replace it, run publish pull --force"))
 		}
 		return nil
-	case cfg.DryRun:
-		console.Printf("would pull %s from %s into %s", describe(pulled.snapshot), source, path)
+	}
+
+	switch {
+	case t.cfg.DryRun:
+		t.console.Printf("would pull %s from %s into %s", describe(pulled.snapshot), source, path)
 		return nil
-	case damaged:
+	case local.unreadable != nil && !ofNewerRelease:
 		if err := os.Rename(path, path+".damaged"); err != nil {
 			return err
 		}
-		console.Warn(fmt.Errorf("moved %s to %[1]s.damaged, because %w", path, local.unreadable))
-	case local.snapshot != nil && descentOf(pulled.snapshot, local.snapshot) == unrelated:
-		console.Warn(fmt.Errorf("giving up the local %s, which the published snapshot does not continue", describe(local.snapshot)))
+		t.console.Warn(fmt.Errorf("moved %s to %[1]s.damaged, because %w", path, local.unreadable))
+	case local.snapshot != nil && !descends(pulled.snapshot, local.snapshot):
+		t.console.Warn(fmt.Errorf("giving up the local %s, which the published snapshot is not known to continue",
+			describe(local.snapshot)))
 	}
-	if err := outdir.Replace(ctx, cfg.Out, []outdir.File{{Name: outdir.SnapshotName, Data: pulled.raw}}, nil); err != nil {
+	files := []outdir.File{{Name: outdir.SnapshotName, Data: pulled.raw}}
+	if place, _ := source.Place(); place.Bucket != "" {
+		files = append(files, outdir.File{Name: pulledCopyName, Data: pulled.raw})
+	}
+	if err := outdir.Replace(ctx, t.cfg.Out, files, nil); err != nil {
 		return err
 	}
-	console.Printf("pulled %s from %s into %s", describe(pulled.snapshot), source, path)
+	t.console.Printf("pulled %s from %s into %s", describe(pulled.snapshot), source, path)
 	return nil
 }

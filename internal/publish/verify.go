@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/web"
@@ -29,107 +31,123 @@ const (
 	maxPause   = 30 * time.Second
 )
 
-// wants are the operator's limits for a served list. The zero value has none.
-type wants struct {
-	maxAge     time.Duration
-	minServers int
+// Checks are what the operator asks of a served list, beyond that the client can read it. The zero value asks nothing.
+type Checks struct {
+	MaxAge     time.Duration
+	MinServers int
+	// Strict fails a list whose status has a problem.
+	Strict bool
+	// Wait is how long the list in out/ may take to be served. With a URL, zero accepts any list.
+	Wait time.Duration
 }
 
-func wantsOf(cfg *config.Config) wants { return wants{cfg.MaxAge, cfg.MinServers} }
+func (c Checks) apply(r *reading) error {
+	var hasProblems error
+	if count := len(r.problems()); c.Strict && count > 0 {
+		hasProblems = fmt.Errorf("its status has %s", phrase.Count(count, "problem"))
+	}
+	return cmp.Or(r.emptied(), r.tooOld(c.MaxAge), r.tooShort(c.MinServers), hasProblems)
+}
 
-func (w wants) check(r *reading) error { return cmp.Or(r.tooOld(w.maxAge), r.tooShort(w.minServers)) }
+const needsURL = "verify needs a list's whole URL, as in https://example.org/" + outdir.TextName
 
-// Verify fetches a list as the client does, and says what a player would get. Given time to wait, it also insists
-// on the list that is in cfg.Out.
-func Verify(ctx context.Context, cfg *config.Config, console cli.Console, listURL string, wait time.Duration) error {
+// Verify fetches a list as the client does, and says what a player would get.
+func Verify(ctx context.Context, cfg *config.Config, console cli.Console, listURL string, checks Checks) error {
 	location, err := url.Parse(listURL)
 	if err != nil || !web.IsURL(listURL) || location.Host == "" {
-		return cli.Usagef("verify needs a list's whole URL, as in https://example.org/%s", outdir.TextName)
+		return cli.Usagef(needsURL)
 	}
 	if strings.HasSuffix(location.Path, "/"+outdir.XashName) {
-		return cli.Usagef("%s is for Xash3D, and verify reads a list as NextClient does; give it the URL of %s", outdir.XashName, outdir.TextName)
+		return cli.Usagef("%s is for Xash3D, and verify reads a list as NextClient does; give it the URL of %s",
+			outdir.XashName, outdir.TextName)
 	}
 	var r *reading
-	if wait > 0 {
-		r, err = awaitOut(ctx, console, cfg.Out, location, wait)
+	if checks.Wait > 0 {
+		var e *edition
+		if e, err = peekEdition(cfg.Out); err != nil {
+			return err
+		}
+		r, err = await(ctx, console, e, location, func(*reading) time.Duration { return checks.Wait })
 	} else {
 		r = read(ctx, location)
 		err = r.breach()
 	}
-	if r == nil || ctx.Err() != nil {
-		return cmp.Or(ctx.Err(), err)
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
-	r.reportAll(console)
-	if err := cmp.Or(err, r.emptied(), wantsOf(cfg).check(r)); err != nil {
+	r.print(console)
+	if err := cmp.Or(err, checks.apply(r)); err != nil {
 		return fmt.Errorf("%s: %w", phrase.URL(listURL), err)
 	}
 	return nil
 }
 
-func awaitOut(ctx context.Context, console cli.Console, out string, location *url.URL, wait time.Duration) (*reading, error) {
-	e, unlock, err := lockEdition(out)
-	if err != nil {
-		return nil, err
-	}
-	unlock()
-	if nameAt(location, e.snapshot) == "" {
-		return nil, cli.Usagef("--wait needs a URL that ends in the name of a list in %s, such as %s", out, outdir.TextName)
-	}
-	return await(ctx, console, e, location, func(*reading) time.Duration { return wait })
-}
-
 // VerifyTargets is the last step of [Run] by itself, for a host that must be told to serve what was published.
-// A wait above zero replaces each target's own.
-func VerifyTargets(ctx context.Context, cfg *config.Config, console cli.Console, wait time.Duration) error {
+func VerifyTargets(ctx context.Context, cfg *config.Config, console cli.Console, checks Checks) error {
 	var visits []*visit
 	for _, t := range cfg.Targets {
-		if t.VerifyWait = cmp.Or(max(wait, 0), t.VerifyWait); t.PublicURL != "" {
+		if t.PublicURL != "" {
 			visits = append(visits, &visit{Target: t})
 		}
 	}
 	if len(visits) == 0 {
-		return cli.Usagef("verify needs a list's whole URL, as in https://example.org/%s, or a target with a public_url", outdir.TextName)
+		return cli.Usagef(needsURL + ", or a target with a public_url")
 	}
-	e, unlock, err := lockEdition(cfg.Out)
+	e, err := peekEdition(cfg.Out)
 	if err != nil {
 		return err
 	}
-	unlock()
 	for _, v := range visits {
-		v.err = verifyTarget(ctx, console, e, v.Target, wantsOf(cfg))
+		v.err = verifyTarget(ctx, console, e, v.Target, checks)
 	}
 	return failure(visits)
 }
 
+// peekEdition reads an edition and frees its directory at once, so that waiting for a cache keeps no crawl away.
+func peekEdition(dir string) (*edition, error) {
+	e, unlock, err := lockEdition(dir)
+	if err == nil {
+		unlock()
+	}
+	return e, err
+}
+
 // verifyTarget reads both layouts back from a target's public URL.
-func verifyTarget(ctx context.Context, console cli.Console, e *edition, t config.Target, w wants) error {
+func verifyTarget(ctx context.Context, console cli.Console, e *edition, t config.Target, checks Checks) error {
 	base, err := url.Parse(outdir.DirectoryURL(t.PublicURL))
 	if err != nil {
 		return err
 	}
-	patience := func(r *reading) time.Duration {
-		if t.VerifyWait > 0 {
-			return t.VerifyWait
-		}
-		if place, _ := t.Place(); place.Remote != "" {
-			return pagesBuildTime + r.cacheTime()
-		}
-		return settleTime + r.cacheTime()
+	hostTime := settleTime
+	if place, _ := t.Place(); place.Remote != "" {
+		hostTime = pagesBuildTime
 	}
+	wait := func(r *reading) time.Duration {
+		return cmp.Or(max(checks.Wait, 0), t.VerifyWait, hostTime+r.cacheTime())
+	}
+
 	for _, name := range []string{outdir.TextName, outdir.JSONName} {
-		r, err := await(ctx, console, e, base.JoinPath(name), patience)
-		shown := phrase.URL(r.url.String())
-		if err := cmp.Or(err, w.check(r)); err != nil {
-			return fmt.Errorf("published, but %s fails its check: %w", shown, err)
+		r, err := await(ctx, console, e, base.JoinPath(name), wait)
+		shown, failed := phrase.URL(r.url.String()), cmp.Or(err, checks.apply(r))
+		if failed == nil {
+			console.Printf("%s: verified %s: the client reads %s", t, shown, inBrowser(r.servers()))
 		}
-		console.Printf("%s: verified %s: the client reads %s", t, shown, inBrowser(len(r.newer.entries)))
+		if err == nil && (failed != nil || name == outdir.JSONName) {
+			r.printProblems(console)
+		}
+		if failed != nil {
+			return fmt.Errorf("published, but %s fails its check: %w", shown, failed)
+		}
 	}
 	return nil
 }
 
+// A patience says how long to wait in all, given the latest reading.
+type patience func(*reading) time.Duration
+
 // await reads a URL until it serves the edition, and returns the last reading. It adds nothing to the URL to get
 // past a cache, because players cannot.
-func await(ctx context.Context, console cli.Console, e *edition, location *url.URL, patience func(*reading) time.Duration) (*reading, error) {
+func await(ctx context.Context, console cli.Console, e *edition, location *url.URL, wait patience) (*reading, error) {
 	start := time.Now()
 	for pause := firstPause; ; pause = min(2*pause, maxPause) {
 		r := read(ctx, location)
@@ -137,7 +155,7 @@ func await(ctx context.Context, console cli.Console, e *edition, location *url.U
 		if err == nil {
 			return r, nil
 		}
-		limit := patience(r)
+		limit := wait(r)
 		left := limit - time.Since(start)
 		switch {
 		case r.refusesBody:
@@ -155,24 +173,33 @@ func await(ctx context.Context, console cli.Console, e *edition, location *url.U
 	}
 }
 
-// behind returns why the reading is not of the edition, or of a crawl that continues it.
+// behind returns why the reading is not of the edition, or of a later crawl of its history.
 func (r *reading) behind(e *edition) error {
+	const remedy = "; check that the URL belongs to the target, and how long its cache keeps a file"
 	if err := r.breach(); err != nil {
 		return err
 	}
-	served, want := r.snapshot, e.file(nameAt(r.url, e.snapshot))
-	if served != nil && continues(served, e.snapshot) {
-		if _, differs := r.made(); !differs {
+	if nextclient.IsJSON(r.released.Body) && path.Ext(r.url.Path) == ".txt" {
+		return errors.New("it gives JSON to releases up to 2.5.3, which show nothing for that; " +
+			"choose the layout as docs/nginx.conf does")
+	}
+	// Lists often stay the same from crawl to crawl, so only the status shows a host that has stopped following.
+	if served, ours := r.status, e.snapshot; served != nil && !served.GeneratedAt.Equal(ours.GeneratedAt) {
+		isLater := served.Lineage.Equal(lineage(ours)) && served.Sequence > ours.Sequence &&
+			served.GeneratedAt.After(ours.GeneratedAt)
+		if isLater && !r.differs() {
 			return nil
 		}
+		return fmt.Errorf("it still serves %s%s", crawlName(served.Sequence, served.GeneratedAt), remedy)
 	}
-	const remedy = "; check that the URL belongs to the target, and how long its cache keeps a file"
-	// Lists often stay the same from crawl to crawl, so only the snapshot shows a host that has stopped following.
-	if served != nil && !served.GeneratedAt.Equal(e.snapshot.GeneratedAt) {
-		return fmt.Errorf("it still serves %s%s", describe(served), remedy)
+	stem, known := listAt(r.url)
+	if !known {
+		stem = strings.TrimSuffix(outdir.TextName, ".txt")
 	}
-	if !bytes.Equal(r.released.Body, want) || !bytes.Equal(r.newer.Body, want) {
-		return errors.New("it still serves another list" + remedy)
+	for _, a := range []answer{r.released, r.newer} {
+		if !bytes.Equal(a.Body, e.file(a.fileName(stem))) {
+			return errors.New("it still serves another list" + remedy)
+		}
 	}
 	return nil
 }

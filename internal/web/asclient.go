@@ -45,8 +45,8 @@ func ClientRequest(url string, query Query) Request {
 	return request
 }
 
-// FetchAsClient sends the client's request once, within the client's limits. An error means that the request fails, by the
-// client's contract. The response comes with it if there was one, because releases up to 2.5.3 read it regardless.
+// FetchAsClient sends the client's request once, within the client's limits. An error means that the request fails,
+// by the client's contract. Any response comes with it, because releases up to 2.5.3 read that regardless.
 func FetchAsClient(ctx context.Context, url string, query Query) (*Response, error) {
 	return fetchWithin(ctx, url, query, fetchTimeout)
 }

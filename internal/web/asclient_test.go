@@ -33,7 +33,8 @@ func TestFetchOnTheWire(t *testing.T) {
 				return
 			}
 			defer conn.Close()
-			for buffer := make([]byte, 1024); err == nil && !strings.HasSuffix(string(request), "\r\n\r\n"+string(query)); {
+			buffer := make([]byte, 1024)
+			for err == nil && !strings.HasSuffix(string(request), "\r\n\r\n"+string(query)) {
 				var n int
 				n, err = conn.Read(buffer)
 				request = append(request, buffer[:n]...)
@@ -45,7 +46,8 @@ func TestFetchOnTheWire(t *testing.T) {
 		}
 		lines := strings.Split(<-sent, "\r\n")
 		for _, want := range []string{
-			"GET /servers.txt HTTP/1.1", "Content-type: application/json", "BuildVersion: 2.5.3", "Accept-Encoding: deflate, gzip",
+			"GET /servers.txt HTTP/1.1", "Content-type: application/json", "BuildVersion: 2.5.3",
+			"Accept-Encoding: deflate, gzip",
 			"User-Agent: curl/8.5.0-DEV", fmt.Sprint("Content-Length: ", size),
 		} {
 			if !slices.Contains(lines, want) {
@@ -97,7 +99,8 @@ func TestFetchLimits(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", path, err, want)
 		}
 	}
-	if _, err := fetchWithin(t.Context(), server.URL+"/stall", NewerQuery, 200*time.Millisecond); !strings.Contains(fmt.Sprint(err), "no whole answer within") {
+	_, err := fetchWithin(t.Context(), server.URL+"/stall", NewerQuery, 200*time.Millisecond)
+	if !strings.Contains(fmt.Sprint(err), "no whole answer within") {
 		t.Errorf("a stalled body gave %v", err)
 	}
 }

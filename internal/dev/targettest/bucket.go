@@ -90,11 +90,12 @@ func (b *Bucket) Target() config.Target {
 // URL returns where anyone can read the files, once the bucket is public.
 func (b *Bucket) URL() string { return b.endpoint + "/" + b.name + "/" + prefix }
 
-// MakePublic sets the bucket policy of docs/setup-s3.md. The stand-in knows no policies.
+// MakePublic sets the bucket policy of docs/setup.md. The stand-in knows no policies.
 func (b *Bucket) MakePublic() {
-	_, err := b.client.PutBucketPolicy(b.t.Context(), &s3.PutBucketPolicyInput{Bucket: &b.name, Policy: new(fmt.Sprintf(
-		`{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::%s/%s*"}]}`,
-		b.name, prefix))})
+	policy := fmt.Sprintf(`{"Version": "2012-10-17", "Statement": [
+		{"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::%s/%s*"}
+	]}`, b.name, prefix)
+	_, err := b.client.PutBucketPolicy(b.t.Context(), &s3.PutBucketPolicyInput{Bucket: &b.name, Policy: &policy})
 	must(b.t, err)
 }
 
@@ -115,7 +116,14 @@ func (b *Bucket) Files() map[string]string {
 }
 
 func (b *Bucket) Put(name, content string) {
-	_, err := b.client.PutObject(b.t.Context(), &s3.PutObjectInput{Bucket: &b.name, Key: new(prefix + name), Body: strings.NewReader(content)})
+	input := &s3.PutObjectInput{Bucket: &b.name, Key: new(prefix + name), Body: strings.NewReader(content)}
+	_, err := b.client.PutObject(b.t.Context(), input)
+	must(b.t, err)
+}
+
+// Delete removes a file, as somebody else would.
+func (b *Bucket) Delete(name string) {
+	_, err := b.client.DeleteObject(b.t.Context(), &s3.DeleteObjectInput{Bucket: &b.name, Key: new(prefix + name)})
 	must(b.t, err)
 }
 

@@ -23,7 +23,8 @@ import (
 // Git runs git in dir as somebody with a name, and returns its output without the final newline.
 func Git(t testing.TB, dir string, args ...string) string {
 	t.Helper()
-	cmd := exec.Command(testkit.Tool(t, "git"), append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.org"}, args...)...)
+	identity := []string{"-c", "user.name=Test", "-c", "user.email=test@example.org"}
+	cmd := exec.Command(testkit.Tool(t, "git"), append(identity, args...)...)
 	var stderr strings.Builder
 	cmd.Dir, cmd.Stderr = dir, &stderr
 	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
@@ -145,8 +146,8 @@ func (r *Remote) Checkout(url, token string) (dir string) {
 	request := http.Request{Header: http.Header{}}
 	request.SetBasicAuth("x-access-token", token)
 	credentials := filepath.Join(r.t.TempDir(), "git-credentials.config")
-	Git(r.t, dir, "config", "--file", credentials, "http."+strings.TrimSuffix(url, filepath.Base(r.Path))+".extraheader",
-		"AUTHORIZATION: "+request.Header.Get("Authorization"))
+	key := "http." + strings.TrimSuffix(url, filepath.Base(r.Path)) + ".extraheader"
+	Git(r.t, dir, "config", "--file", credentials, key, "AUTHORIZATION: "+request.Header.Get("Authorization"))
 	Git(r.t, dir, "config", "includeIf.gitdir:"+filepath.ToSlash(dir)+"/.git.path", credentials)
 	return dir
 }

@@ -38,7 +38,8 @@ func Each(t *testing.T, test func(t *testing.T, newSite func() Site)) {
 // Isolate keeps the developer's own AWS and git settings out of a test, and turns the SDK's retries off.
 func Isolate(t *testing.T) {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") || strings.HasPrefix(name, "GIT_") || name == "GITHUB_ACTIONS" {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "AWS_") || strings.HasPrefix(name, "GIT_") || name == "GITHUB_ACTIONS" {
 			t.Setenv(name, "")
 			must(t, os.Unsetenv(name))
 		}

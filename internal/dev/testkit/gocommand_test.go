@@ -36,7 +36,8 @@ import "testing"
 
 func TestProgram(t *testing.T) { Go(t, "run", "./cmd/program") }
 `)
-	// A -count among the developer's flags would turn the cache off. Without the rest, the library would be compiled anew.
+	// A -count among the developer's flags would turn the cache off.
+	// Without the rest, the library would be compiled anew.
 	flags := regexp.MustCompile(`-count=\d+`).ReplaceAllString(Go(t, "env", "GOFLAGS"), "")
 	expect := func(want string) {
 		t.Helper()

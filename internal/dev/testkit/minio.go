@@ -16,7 +16,7 @@ const (
 	S3SecretKey = "testsecret123"
 )
 
-// AWSEnv returns variables that give the AWS SDK the test keys and keep it from the machine's own and its metadata service.
+// AWSEnv returns variables that give the AWS SDK the test keys, and keep it from the machine's own credentials.
 func AWSEnv() map[string]string {
 	return map[string]string{
 		"AWS_ACCESS_KEY_ID":           S3AccessKey,
@@ -50,7 +50,8 @@ func startMinIO(t testing.TB, program string) (url string, ok bool) {
 	listener.Close()
 
 	dir := t.TempDir()
-	cmd := exec.Command(program, "server", "--quiet", "--address", address, "--certs-dir", filepath.Join(dir, "certs"), filepath.Join(dir, "data"))
+	cmd := exec.Command(program, "server", "--quiet", "--address", address,
+		"--certs-dir", filepath.Join(dir, "certs"), filepath.Join(dir, "data"))
 	cmd.Env = []string{
 		"HOME=" + dir, "MINIO_ROOT_USER=" + S3AccessKey, "MINIO_ROOT_PASSWORD=" + S3SecretKey,
 		"MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off",

@@ -42,7 +42,7 @@ type Commands = map[string]func(ts *testscript.TestScript, negate bool, args []s
 
 // Scripts runs the testscript files in dir, with crawl and publish on the path. Besides extra, a script can call:
 //
-//	fleet N               start N honest servers, each on its own IP; write seeds.txt; set $S1 to $SN
+//	fleet N [IPS]         start N honest servers, on N or IPS addresses; write seeds.txt; set $S1 to $SN
 //	down FROM TO          silence those servers, counting from 1
 //	up FROM TO            let them answer again
 //	status N PROGRAM ...  run a program, which must exit with status N
@@ -84,9 +84,10 @@ func number(ts *testscript.TestScript, args []string, i int) int {
 func fleetCommand(ts *testscript.TestScript, _ bool, args []string) {
 	inventor := fleet.NewInventor(1, time.Now())
 	servers := make([]*fleet.Server, number(ts, args, 0))
+	ips := number(ts, args, len(args)-1)
 	for i := range servers {
 		servers[i] = inventor.Server(i % 12)
-		servers[i].Address = fleet.IP(1, i/200, 1+i%200)
+		servers[i].Address = fleet.IP(1, i%ips/200, 1+i%ips%200)
 	}
 	Serve(ts, servers...)
 }

@@ -48,7 +48,7 @@ func Tool(t testing.TB, names ...string) string {
 	return ""
 }
 
-// skipUnlessRequired fails instead of skipping where .ci/run has promised the thing, so that CI cannot pass by omission.
+// skipUnlessRequired fails instead of skipping where .ci/run has promised the thing, so that CI omits no test.
 func skipUnlessRequired(t testing.TB, promise, thing string) {
 	t.Helper()
 	if os.Getenv(promise) != "" {

@@ -55,13 +55,15 @@ func (b *branch) fetch(ctx context.Context) error {
 		defaultRef = b.unbornDefault(ctx)
 	}
 	if defaultRef == b.ref {
-		return cli.Refusef("%s is the remote's default branch, and publishing would erase its history; --force does not change that: name another branch after a #",
-			strings.TrimPrefix(b.ref, "refs/heads/"))
+		return cli.Refusef("%s is the remote's default branch, and publishing would erase its history; "+
+			"--force does not change that: name another branch after a #", strings.TrimPrefix(b.ref, "refs/heads/"))
 	}
 	if tip == "" {
 		return nil
 	}
-	if _, err := b.repo.git(ctx, nil, "fetch", "--quiet", "--no-tags", "--depth=1", "--", b.repo.url, "+"+b.ref+":"+fetchedRef); err != nil {
+	refspec := "+" + b.ref + ":" + fetchedRef
+	_, err = b.repo.git(ctx, nil, "fetch", "--quiet", "--no-tags", "--depth=1", "--", b.repo.url, refspec)
+	if err != nil {
 		return fmt.Errorf("cannot fetch the branch: %w", err)
 	}
 	if b.commit, err = b.resolve(ctx, fetchedRef); err != nil {
@@ -101,7 +103,7 @@ func (b *branch) look(ctx context.Context) (tip, defaultRef string, err error) {
 
 // unbornDefault returns a default branch that has no commit yet, or "". Only a clone is told its name.
 func (b *branch) unbornDefault(ctx context.Context) string {
-	clone := filepath.Join(b.repo.root, "clone")
+	clone := filepath.Join(b.repo.temp.Path, "clone")
 	_, _ = b.repo.run(ctx, nil, "-c", "init.defaultBranch=rollcall/unknown",
 		"clone", "--quiet", "--bare", "--template=", "--no-local", "--depth=1", "--", b.repo.url, clone)
 	head, _ := b.repo.run(ctx, nil, "--git-dir", clone, "symbolic-ref", "HEAD")
@@ -113,7 +115,7 @@ func (b *branch) resolve(ctx context.Context, revision string) (string, error) {
 	return strings.TrimSpace(string(id)), err
 }
 
-func (b *branch) Snapshot(ctx context.Context) ([]byte, error) {
+func (b *branch) Snapshot(ctx context.Context, _ []byte) ([]byte, error) {
 	blob, ok := b.blobs[outdir.SnapshotName]
 	if !ok {
 		return nil, ErrAbsent
@@ -144,12 +146,15 @@ func blobID(data []byte) string {
 }
 
 func (b *branch) Apply(ctx context.Context, files []outdir.File, stale []string) error {
+	if len(files) == 0 {
+		return nil
+	}
 	commit, err := b.write(ctx, files, stale)
 	if err != nil {
 		return fmt.Errorf("cannot make the commit: %w", err)
 	}
-	_, err = b.repo.git(ctx, nil, "push", "--quiet", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no",
-		"--force-with-lease="+b.ref+":"+b.commit, "--", b.repo.url, commit+":"+b.ref)
+	_, err = b.repo.git(ctx, nil, "push", "--quiet", "--no-verify", "--no-signed", "--no-follow-tags",
+		"--recurse-submodules=no", "--force-with-lease="+b.ref+":"+b.commit, "--", b.repo.url, commit+":"+b.ref)
 	if err == nil {
 		return nil
 	}
@@ -160,7 +165,8 @@ func (b *branch) Apply(ctx context.Context, files []outdir.File, stale []string)
 	case lookErr == nil && tip != b.commit:
 		return ErrConflict
 	}
-	return fmt.Errorf("cannot push; the credentials must allow writing (contents: write in a workflow), and the branch forced pushes: %w", err)
+	return fmt.Errorf("cannot push; the credentials must allow writing (contents: write in a workflow), "+
+		"and the branch forced pushes: %w", err)
 }
 
 // write makes the commit with fast-import, which needs no identity and no index, and applies no filter or line ending.
@@ -169,7 +175,8 @@ func (b *branch) write(ctx context.Context, files []outdir.File, stale []string)
 	quoted := func(name string) string { return `"` + strings.ReplaceAll(name, `"`, `\"`) + `"` }
 
 	var stream bytes.Buffer
-	fmt.Fprintf(&stream, "commit %s\ncommitter Rollcall <rollcall@invalid> %d +0000\ndata %d\n%s", newRef, time.Now().Unix(), len(message), message)
+	fmt.Fprintf(&stream, "commit %s\ncommitter Rollcall <rollcall@invalid> %d +0000\ndata %d\n%s",
+		newRef, time.Now().Unix(), len(message), message)
 	if b.commit != "" {
 		tree, err := b.resolve(ctx, b.commit+"^{tree}")
 		if err != nil {
@@ -192,4 +199,4 @@ func (b *branch) write(ctx context.Context, files []outdir.File, stale []string)
 	return b.resolve(ctx, newRef)
 }
 
-func (b *branch) Close() { b.repo.remove() }
+func (b *branch) Close() { b.repo.temp.Remove() }

@@ -116,7 +116,8 @@ func TestNoTokenInErrors(t *testing.T) {
 	t.Setenv("GIT_TRACE", "1")
 	t.Setenv("GIT_TRACE_CURL", "1")
 	t.Setenv("GIT_TRACE_REDACT", "0")
-	for dir, remote := range map[string]string{clone: "origin", t.TempDir(): strings.Replace(url, "://", "://x-access-token:"+token+"@", 1)} {
+	withToken := strings.Replace(url, "://", "://x-access-token:"+token+"@", 1)
+	for dir, remote := range map[string]string{clone: "origin", t.TempDir(): withToken} {
 		t.Chdir(dir)
 		to := config.Target{URL: "pages:" + remote}
 		_, err := tryVisit(t, to, nil)
@@ -129,10 +130,27 @@ func TestNoTokenInErrors(t *testing.T) {
 	}
 }
 
+func TestKilledRunsRepositoryIsRemoved(t *testing.T) {
+	remote, temp := project(t), targettest.DirectoryAt(t, t.TempDir())
+	t.Setenv("TMPDIR", temp.Path)
+	alive := mustVisit(t, remote.Target(), version("one"))
+	temp.Put("rollcall-pages-123/git/HEAD", "of a killed run")
+	mustVisit(t, remote.Target(), nil).Close()
+
+	if err := alive.Apply(t.Context(), version("one"), nil); err != nil {
+		t.Errorf("the run that is alive was harmed: %v", err)
+	}
+	alive.Close()
+	if left, _ := os.ReadDir(temp.Path); len(left) > 0 {
+		t.Errorf("%v was left behind", left)
+	}
+}
+
 func TestRefusedPush(t *testing.T) {
 	remote := project(t)
 	apply(t, remote.Target(), version("one"))
 	targettest.Git(t, remote.Path, "config", "receive.denyNonFastForwards", "true")
-	wantError(t, mustVisit(t, remote.Target(), nil).Apply(t.Context(), version("two"), nil), "cannot push", "forced pushes")
+	err := mustVisit(t, remote.Target(), nil).Apply(t.Context(), version("two"), nil)
+	wantError(t, err, "cannot push", "forced pushes")
 	wantFiles(t, remote, contents(version("one")))
 }

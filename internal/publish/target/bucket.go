@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/md5"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"net/http"
@@ -41,12 +40,14 @@ type bucket struct {
 
 	// conditional and bareETags say how the store takes conditions. A write can find out that they are wrong.
 	conditional, bareETags atomic.Bool
+	// etagsAreHashes is set if the snapshot's ETag is its MD5. With SSE-KMS, for example, it is not.
+	etagsAreHashes bool
 
 	seen map[string]string // each name's ETag when it was first looked at; "" if it was missing
 }
 
 func openBucket(ctx context.Context, t config.Target, place config.Place, warn func(error)) (Store, error) {
-	client, err := newS3Client(ctx, t)
+	client, err := newS3Client(ctx, t, warn)
 	if err != nil {
 		return nil, err
 	}
@@ -68,40 +69,63 @@ func openBucket(ctx context.Context, t config.Target, place config.Place, warn f
 	return b, nil
 }
 
-func (b *bucket) Snapshot(ctx context.Context) ([]byte, error) {
-	object, err := b.get(ctx, outdir.SnapshotName)
+func (b *bucket) Snapshot(ctx context.Context, likely []byte) ([]byte, error) {
+	input := &s3.GetObjectInput{Bucket: &b.name, Key: b.key(outdir.SnapshotName)}
+	if likely != nil {
+		input.IfNoneMatch = new(hashETag(likely))
+	}
+	object, err := b.client.GetObject(ctx, input)
+	switch {
+	case likely != nil && httpStatus(err) == http.StatusNotModified:
+		b.seen[outdir.SnapshotName], b.etagsAreHashes = *input.IfNoneMatch, true
+		return likely, nil
 	// Any web server can say 404; only this code is the store's word that the bucket is there and the key is not.
-	if errorCode(err) == "NoSuchKey" {
+	case errorCode(err) == "NoSuchKey":
 		b.seen[outdir.SnapshotName] = ""
 		return nil, ErrAbsent
-	}
-	if err != nil {
+	case err != nil:
 		return nil, b.explain("read", outdir.SnapshotName, err)
 	}
 	defer object.Body.Close()
-	b.seen[outdir.SnapshotName] = aws.ToString(object.ETag)
 	data, err := readSnapshot(object.Body, aws.ToInt64(object.ContentLength))
+	b.seen[outdir.SnapshotName] = quoted(aws.ToString(object.ETag))
+	b.etagsAreHashes = b.seen[outdir.SnapshotName] == hashETag(data)
 	return data, b.explain("read", outdir.SnapshotName, err)
 }
 
 func (b *bucket) Compare(ctx context.Context, files []outdir.File) (map[string]State, error) {
 	var mu sync.Mutex
-	states := map[string]State{}
+	states, listed := map[string]State{}, b.listETags(ctx)
 	err := inParallel(files, func(file outdir.File) error {
-		head, err := b.head(ctx, file.Name)
-		if err != nil {
-			return err
-		}
-		state, err := b.compare(ctx, head, file)
+		state, etag, err := b.compare(ctx, file, listed[file.Name])
 		mu.Lock()
 		defer mu.Unlock()
 		states[file.Name] = state
 		if _, ok := b.seen[file.Name]; !ok {
-			b.seen[file.Name] = etagOf(head)
+			b.seen[file.Name] = etag
 		}
 		return err
 	})
 	return states, err
+}
+
+// listETags returns, by name, the hashes of the first 1,000 objects under the prefix. This one request saves another
+// for each file that has changed. It is only a shortcut, so a failure gives an empty result.
+func (b *bucket) listETags(ctx context.Context) map[string]string {
+	if !b.etagsAreHashes {
+		return nil
+	}
+	listing, err := b.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: &b.prefix})
+	if err != nil {
+		return nil
+	}
+	etags := map[string]string{}
+	for _, object := range listing.Contents {
+		if object.ETag != nil {
+			etags[strings.TrimPrefix(aws.ToString(object.Key), b.prefix)] = quoted(*object.ETag)
+		}
+	}
+	return etags
 }
 
 // inParallel calls do for each item. After a failure it starts no more calls, but lets the running ones end: a write
@@ -120,17 +144,23 @@ func inParallel[T any](items []T, do func(T) error) error {
 	return group.Wait()
 }
 
-func (b *bucket) compare(ctx context.Context, head *s3.HeadObjectOutput, file outdir.File) (State, error) {
+// compare returns a file's state and the ETag of its object. A listing has no headers, so it can show that an object
+// differs, but not that it is the same.
+func (b *bucket) compare(ctx context.Context, file outdir.File, listedETag string) (State, string, error) {
+	if listedETag != "" && listedETag != hashETag(file.Data) {
+		return Different, listedETag, nil
+	}
+	head, err := b.head(ctx, file.Name)
 	if head == nil {
-		return Missing, nil
+		return Missing, "", err
 	}
 	if aws.ToString(head.ContentType) != contentType(file.Name) || aws.ToString(head.CacheControl) != b.cacheControl {
-		return Different, nil
+		return Different, etagOf(head), nil
 	}
 	if same, err := b.holds(ctx, head, file); !same {
-		return Different, err
+		return Different, etagOf(head), err
 	}
-	return Same, nil
+	return Same, etagOf(head), nil
 }
 
 // holds reports whether an object has the file's content. It may do so under an ETag that is no MD5, as with SSE-KMS.
@@ -138,10 +168,10 @@ func (b *bucket) holds(ctx context.Context, head *s3.HeadObjectOutput, file outd
 	if head == nil || aws.ToInt64(head.ContentLength) != int64(len(file.Data)) {
 		return false, nil
 	}
-	if sum := md5.Sum(file.Data); strings.Trim(etagOf(head), `"`) == hex.EncodeToString(sum[:]) {
+	if etagOf(head) == hashETag(file.Data) {
 		return true, nil
 	}
-	object, err := b.get(ctx, file.Name)
+	object, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: b.key(file.Name)})
 	if err != nil {
 		return false, b.explain("read", file.Name, err)
 	}
@@ -151,6 +181,9 @@ func (b *bucket) holds(ctx context.Context, head *s3.HeadObjectOutput, file outd
 }
 
 func (b *bucket) Apply(ctx context.Context, files []outdir.File, stale []string) error {
+	if len(files) == 0 {
+		return nil
+	}
 	if err := b.checkSnapshot(ctx); err != nil {
 		return err
 	}
@@ -168,10 +201,12 @@ func (b *bucket) Apply(ctx context.Context, files []outdir.File, stale []string)
 	return nil
 }
 
-// batches cuts files into runs that may be written at the same time. Three files go alone: the first, at which a
-// slower publisher must stop; the page, which needs the files before it; and the last, which vouches for all.
+// batches cuts files into runs that may be written at the same time. Some files go alone: the first, at which a slower
+// publisher must stop; the page, which needs the files before it; and the status and the last, which vouch for all.
 func batches(files []outdir.File) (all [][]outdir.File) {
-	alone := func(i int) bool { return i == 0 || i == len(files)-1 || files[i].Name == outdir.PageName }
+	alone := func(i int) bool {
+		return i == 0 || i == len(files)-1 || files[i].Name == outdir.PageName || files[i].Name == outdir.StatusName
+	}
 	for i, file := range files {
 		if alone(i) || alone(i-1) {
 			all = append(all, nil)
@@ -204,10 +239,6 @@ func (b *bucket) checkSnapshot(ctx context.Context) error {
 	return err
 }
 
-func (b *bucket) get(ctx context.Context, name string) (*s3.GetObjectOutput, error) {
-	return b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: b.key(name)})
-}
-
 // head returns nil for an object that is missing.
 func (b *bucket) head(ctx context.Context, name string) (*s3.HeadObjectOutput, error) {
 	head, err := b.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &b.name, Key: b.key(name)})
@@ -225,5 +256,11 @@ func etagOf(head *s3.HeadObjectOutput) string {
 	if head == nil {
 		return ""
 	}
-	return aws.ToString(head.ETag)
+	return quoted(aws.ToString(head.ETag))
 }
+
+// hashETag returns the ETag that a store usually gives to content.
+func hashETag(data []byte) string { return fmt.Sprintf(`"%x"`, md5.Sum(data)) }
+
+// quoted returns an ETag in the one form in which they are compared. Some stores leave the quotes out.
+func quoted(etag string) string { return `"` + strings.Trim(etag, `"`) + `"` }

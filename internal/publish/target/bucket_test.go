@@ -5,9 +5,9 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -32,16 +32,15 @@ func TestUploadsOverTLSArePlain(t *testing.T) {
 	server := httptest.NewTLSServer(site.Handler)
 	defer server.Close()
 	bundle := filepath.Join(t.TempDir(), "ca.pem")
-	if err := os.WriteFile(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testkit.WriteFile(t, bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
 	t.Setenv("AWS_CA_BUNDLE", bundle)
 	t.Setenv("AWS_ENDPOINT_URL", server.URL)
 
+	unwanted := regexp.MustCompile(`(?i)content-encoding|x-amz-trailer|x-amz-acl|checksum`)
 	var uploads sync.Map
 	site.Intercept(func(w http.ResponseWriter, r *http.Request, store http.Handler) {
 		for name := range r.Header {
-			if name := strings.ToLower(name); name == "content-encoding" || name == "x-amz-trailer" || name == "x-amz-acl" || strings.Contains(name, "checksum") {
+			if unwanted.MatchString(name) {
 				t.Errorf("%s %s has the header %s", r.Method, r.URL.Path, name)
 			}
 		}
@@ -50,7 +49,7 @@ func TestUploadsOverTLSArePlain(t *testing.T) {
 		}
 		store.ServeHTTP(w, r)
 	})
-	files := append([]outdir.File{{Name: "index.html", Data: []byte("page")}, {Name: "page.js", Data: []byte("code")}}, version("one")...)
+	files := append([]outdir.File{{Name: "index.html"}, {Name: "page.js"}, {Name: "data.json.gz"}}, version("one")...)
 	apply(t, config.Target{URL: site.Target().URL}, files)
 	wantFiles(t, site, contents(files))
 	for name, want := range map[string]string{
@@ -58,6 +57,7 @@ func TestUploadsOverTLSArePlain(t *testing.T) {
 		"snapshot.json": "application/json",
 		"index.html":    "text/html; charset=utf-8",
 		"page.js":       "text/javascript; charset=utf-8",
+		"data.json.gz":  "application/gzip",
 		"cstrike":       "text/plain; charset=utf-8",
 		"a b+é.css":     "text/css; charset=utf-8",
 	} {
@@ -160,6 +160,22 @@ func TestRetries(t *testing.T) {
 	wantFiles(t, site, contents(version("one")))
 }
 
+func TestListingIsOnlyAShortcut(t *testing.T) {
+	site := standIn(t)
+	apply(t, site.Target(), version("one"))
+	site.Intercept(func(w http.ResponseWriter, r *http.Request, store http.Handler) {
+		if r.URL.Query().Has("list-type") {
+			targettest.Refuse(w, http.StatusForbidden, "AccessDenied")
+			return
+		}
+		store.ServeHTTP(w, r)
+	})
+	if state := apply(t, site.Target(), version("two")).states["servers.txt"]; state != target.Different {
+		t.Errorf("a changed file has state %v", state)
+	}
+	wantFiles(t, site, contents(version("two")))
+}
+
 func TestStoreWithoutConditions(t *testing.T) {
 	site := standIn(t)
 	site.Intercept(func(w http.ResponseWriter, r *http.Request, store http.Handler) {
@@ -192,7 +208,7 @@ func TestBucketErrorsNameTheRemedy(t *testing.T) {
 		code   string
 		want   string
 	}{
-		{"GET", 301, "PermanentRedirect", "the region us-east-1 is wrong: set AWS_REGION, or the target's region, to eu-west-1"},
+		{"GET", 301, "PermanentRedirect", "us-east-1 is wrong: set AWS_REGION, or the target's region, to eu-west-1"},
 		{"GET", 400, "AuthorizationHeaderMalformed", "to eu-west-1"},
 		{"GET", 403, "AccessDenied", "s3:ListBucket"},
 		{"GET", 403, "RequestTimeTooSkewed", "clock"},

@@ -19,7 +19,8 @@ import (
 // version returns a set of files whose content names the version.
 func version(name string) []outdir.File {
 	var files []outdir.File
-	for _, file := range []string{"servers.txt", "assets/a b+é.css", "lists/eu.json", outdir.XashName, outdir.SnapshotName} {
+	names := []string{"servers.txt", "assets/a b+é.css", "lists/eu.json", outdir.XashName, outdir.SnapshotName}
+	for _, file := range names {
 		files = append(files, outdir.File{Name: file, Data: []byte(name + " of " + file + "\r\n\x00")})
 	}
 	return files
@@ -43,12 +44,13 @@ type visit struct {
 
 func tryVisit(t *testing.T, to config.Target, files []outdir.File) (*visit, error) {
 	v := &visit{}
+	warn := func(err error) { v.warnings = append(v.warnings, err) }
 	var err error
-	if v.Store, err = target.Open(t.Context(), to, func(err error) { v.warnings = append(v.warnings, err) }); err != nil {
+	if v.Store, err = target.Open(t.Context(), to, warn); err != nil {
 		return nil, err
 	}
 	t.Cleanup(v.Close)
-	raw, err := v.Snapshot(t.Context())
+	raw, err := v.Snapshot(t.Context(), nil)
 	if err != nil && !errors.Is(err, target.ErrAbsent) {
 		return nil, err
 	}
@@ -96,6 +98,8 @@ func TestContract(t *testing.T) {
 	rules := map[string]func(*testing.T, targettest.Site){
 		"an empty site is absent and stays empty": emptySite,
 		"what is applied reads back":              readsBack,
+		"a likely snapshot is only a hint":        likelySnapshot,
+		"an empty change changes nothing":         emptyChange,
 		"an empty file is a file":                 emptyFile,
 		"the stored file itself is compared":      comparesContent,
 		"only stale names are removed":            removesOnlyStale,
@@ -112,7 +116,7 @@ func TestContract(t *testing.T) {
 
 func emptySite(t *testing.T, site targettest.Site) {
 	v := mustVisit(t, site.Target(), version("one"))
-	if _, err := v.Snapshot(t.Context()); !errors.Is(err, target.ErrAbsent) {
+	if _, err := v.Snapshot(t.Context(), nil); !errors.Is(err, target.ErrAbsent) {
 		t.Errorf("got %v, want ErrAbsent", err)
 	}
 	for name, state := range v.states {
@@ -137,6 +141,26 @@ func readsBack(t *testing.T, site targettest.Site) {
 			}
 		}
 	}
+}
+
+func likelySnapshot(t *testing.T, site targettest.Site) {
+	v, stored := mustVisit(t, site.Target(), nil), contents(version("one"))[outdir.SnapshotName]
+	if _, err := v.Snapshot(t.Context(), []byte(stored)); !errors.Is(err, target.ErrAbsent) {
+		t.Errorf("got %v, want ErrAbsent", err)
+	}
+	apply(t, site.Target(), version("one"))
+	for _, likely := range []string{stored, "another"} {
+		got, err := mustVisit(t, site.Target(), nil).Snapshot(t.Context(), []byte(likely))
+		if err != nil || string(got) != stored {
+			t.Errorf("expecting %q gave %q, %v", likely, got, err)
+		}
+	}
+}
+
+func emptyChange(t *testing.T, site targettest.Site) {
+	apply(t, site.Target(), version("one"))
+	apply(t, site.Target(), nil)
+	wantFiles(t, site, contents(version("one")))
 }
 
 func emptyFile(t *testing.T, site targettest.Site) {
@@ -181,7 +205,8 @@ func slowerLoses(t *testing.T, site targettest.Site) {
 	for _, winner := range []string{"one", "two"} {
 		slower := mustVisit(t, site.Target(), version("late"))
 		apply(t, site.Target(), version(winner))
-		if err := slower.Apply(t.Context(), version("late"), []string{"lists/eu.json"}); !errors.Is(err, target.ErrConflict) {
+		err := slower.Apply(t.Context(), version("late"), []string{"lists/eu.json"})
+		if !errors.Is(err, target.ErrConflict) {
 			t.Errorf("got %v, want ErrConflict", err)
 		}
 		wantFiles(t, site, contents(version(winner)))

@@ -17,7 +17,7 @@ type directory struct {
 	seen []byte // the snapshot that was read
 }
 
-func (d *directory) Snapshot(context.Context) ([]byte, error) {
+func (d *directory) Snapshot(context.Context, []byte) ([]byte, error) {
 	var err error
 	d.seen, err = d.snapshot()
 	return d.seen, err

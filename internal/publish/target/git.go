@@ -18,22 +18,25 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 var (
 	// accessSetting matches the settings that say how to reach a remote.
-	accessSetting = regexp.MustCompile(`^((http|credential|url|ssh|protocol)\.|core\.(sshcommand|askpass|gitproxy)$)`)
+	accessSetting = regexp.MustCompile(
+		`^((http|credential|url|ssh|protocol)\.|core\.(sshcommand|askpass|gitproxy)$)`)
 	// unwantedVariable matches what would point git back at the user's repository, or make it print its headers.
-	unwantedVariable = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|NAMESPACE|SHALLOW_FILE|\w*OBJECT_DIRECTOR\w+|DEFAULT_HASH|TRACE\w*|CURL_VERBOSE)=`)
+	unwantedVariable = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|NAMESPACE|SHALLOW_FILE|` +
+		`\w*OBJECT_DIRECTOR\w+|DEFAULT_HASH|TRACE\w*|CURL_VERBOSE)=`)
 )
 
 // A scratch is a temporary repository, so that the user's own gains no objects, refs or locks. It borrows that
 // one's ways of reaching a remote, such as the header in which actions/checkout leaves its token.
 type scratch struct {
-	root    string // holds the repository, and goes with it
-	workDir string // where relative paths start
+	temp    *outdir.TempDir // holds the repository
+	workDir string          // where relative paths start
 	url     string
 	env     []string
 	secrets []string
@@ -50,11 +53,11 @@ func newScratch(ctx context.Context, remote string) (*scratch, error) {
 		return nil, err
 	}
 	var err error
-	if s.root, err = os.MkdirTemp("", "rollcall-pages-"); err != nil {
+	if s.temp, err = outdir.NewTempDir(os.TempDir(), "rollcall-pages-"); err != nil {
 		return nil, err
 	}
 	if _, err := s.git(ctx, nil, "init", "--quiet", "--bare", "--template="); err != nil {
-		s.remove()
+		s.temp.Remove()
 		return nil, err
 	}
 	return s, nil
@@ -92,7 +95,8 @@ func (s *scratch) borrow(ctx context.Context, remote string) error {
 			s.workDir = strings.TrimSpace(string(top))
 		}
 	} else if _, err := os.Stat(remote); err != nil && !strings.ContainsAny(remote, `:/\`) {
-		return fmt.Errorf("there is no git remote or directory called %s here; run publish in the clone that has it, or give the remote's URL", phrase.URL(remote))
+		return fmt.Errorf("there is no git remote or directory called %s here; "+
+			"run publish in the clone that has it, or give the remote's URL", phrase.URL(remote))
 	}
 	s.hideURL()
 
@@ -100,7 +104,9 @@ func (s *scratch) borrow(ctx context.Context, remote string) error {
 	s.env = append(slices.DeleteFunc(s.env, unwantedVariable.MatchString), "GIT_TERMINAL_PROMPT=0")
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	for _, setting := range settings {
-		s.env = append(s.env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, setting.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, setting.value))
+		s.env = append(s.env,
+			fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, setting.key),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, setting.value))
 		count++
 	}
 	s.env = append(s.env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", count))
@@ -112,7 +118,8 @@ func (s *scratch) borrow(ctx context.Context, remote string) error {
 func (s *scratch) hideURL() {
 	if u, err := url.Parse(s.url); err == nil && u.User != nil && u.Scheme != "ssh" {
 		password, _ := u.User.Password()
-		s.secrets = append(s.secrets, base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)), cmp.Or(password, u.User.Username()))
+		basicAuth := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
+		s.secrets = append(s.secrets, basicAuth, cmp.Or(password, u.User.Username()))
 	}
 	_, query, _ := strings.Cut(s.url, "?")
 	for parameter := range strings.SplitSeq(query, "&") {
@@ -122,7 +129,7 @@ func (s *scratch) hideURL() {
 	}
 }
 
-// hideHeader notes the credential in a header such as "AUTHORIZATION: basic dXNlcjp0b2tlbg==", in case a remote echoes it.
+// hideHeader notes the credential in a header such as "AUTHORIZATION: basic dTpw", in case a remote echoes it.
 func (s *scratch) hideHeader(header string) {
 	credential := header[strings.LastIndexAny(header, ": ")+1:]
 	s.secrets = append(s.secrets, credential)
@@ -134,7 +141,7 @@ func (s *scratch) hideHeader(header string) {
 
 // git runs a command on the scratch repository.
 func (s *scratch) git(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
-	return s.run(ctx, stdin, append([]string{"--git-dir", filepath.Join(s.root, "git")}, args...)...)
+	return s.run(ctx, stdin, append([]string{"--git-dir", filepath.Join(s.temp.Path, "git")}, args...)...)
 }
 
 func (s *scratch) run(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
@@ -154,15 +161,14 @@ func (s *scratch) run(ctx context.Context, stdin io.Reader, args ...string) ([]b
 func (s *scratch) scrub(message string) string {
 	message = phrase.Redact(message)
 	// The longest goes first, because replacing a short secret inside a long one would leave the rest of that in view.
-	for _, secret := range slices.SortedFunc(slices.Values(s.secrets), func(a, b string) int { return len(b) - len(a) }) {
+	longestFirst := func(a, b string) int { return len(b) - len(a) }
+	for _, secret := range slices.SortedFunc(slices.Values(s.secrets), longestFirst) {
 		if secret != "" {
 			message = strings.ReplaceAll(message, secret, "***")
 		}
 	}
 	return phrase.Printable(phrase.Cut(strings.Join(strings.Fields(message), " "), 600))
 }
-
-func (s *scratch) remove() { _ = os.RemoveAll(s.root) }
 
 // A cappedBuffer drops what is written past its limit.
 type cappedBuffer struct {

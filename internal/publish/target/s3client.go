@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
@@ -25,7 +28,7 @@ import (
 )
 
 const (
-	// The SDK's own three attempts are over in a tenth of a second. These outlast six seconds of trouble.
+	// s3Attempts is for failures that may be the operator's, such as an endpoint where nothing listens. They take 6 s.
 	s3Attempts     = 6
 	s3FirstBackoff = 200 * time.Millisecond
 	s3AnswerWithin = time.Minute
@@ -33,7 +36,7 @@ const (
 	fallbackRegion = "us-east-1"
 )
 
-func newS3Client(ctx context.Context, t config.Target) (*s3.Client, error) {
+func newS3Client(ctx context.Context, t config.Target, warn func(error)) (*s3.Client, error) {
 	options := []func(*awsconfig.LoadOptions) error{
 		awsconfig.WithRegion(t.Region),
 		awsconfig.WithDefaultRegion(fallbackRegion),
@@ -47,16 +50,19 @@ func newS3Client(ctx context.Context, t config.Target) (*s3.Client, error) {
 		access, secret := os.Getenv(t.AccessKeyEnv), os.Getenv(t.SecretKeyEnv)
 		if access == "" || secret == "" {
 			// The names are not shown, in case the keys themselves were written there.
-			return nil, errors.New("no credentials: set the environment variables that the target's access_key_env and secret_key_env name")
+			return nil, errors.New("no credentials: " +
+				"set the environment variables that the target's access_key_env and secret_key_env name")
 		}
-		options = append(options, awsconfig.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(access, secret, "")))
+		keys := credentials.NewStaticCredentialsProvider(access, secret, "")
+		options = append(options, awsconfig.WithCredentialsProvider(keys))
 	}
 	cfg, err := awsconfig.LoadDefaultConfig(ctx, options...)
 	if err != nil {
 		return nil, fmt.Errorf("cannot load the AWS configuration: %w", err)
 	}
 	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
-		return nil, fmt.Errorf("no credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or use a profile or a role, as docs/setup-s3.md shows (the SDK says: %w)", err)
+		return nil, fmt.Errorf("no credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, "+
+			"or use a profile or a role, as docs/setup.md shows (the SDK says: %w)", err)
 	}
 	return s3.NewFromConfig(cfg, func(o *s3.Options) {
 		if t.Endpoint != "" {
@@ -70,16 +76,36 @@ func newS3Client(ctx context.Context, t config.Target) (*s3.Client, error) {
 		// The default sends aws-chunked bodies over HTTPS, which other stores refuse or store as they come.
 		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
 		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
-		o.Retryer = retry.NewStandard(func(r *retry.StandardOptions) {
-			r.MaxAttempts = cmp.Or(cfg.RetryMaxAttempts, s3Attempts)
-			r.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) {
-				return s3FirstBackoff << min(max(attempt-1, 0), 6), nil
-			})
-			// R2 says 429 to a second write of one key within a second.
-			r.Retryables = append(r.Retryables, retry.RetryableHTTPStatusCode{Codes: map[int]struct{}{http.StatusTooManyRequests: {}}})
-		})
+		o.Retryer = newRetryer(cfg.RetryMaxAttempts, warn)
 	}), nil
 }
+
+// newRetryer keeps trying a store that says it is in trouble, until the target's deadline. maxAttempts is the
+// operator's AWS_MAX_ATTEMPTS, or zero.
+func newRetryer(maxAttempts int, warn func(error)) aws.Retryer {
+	var warned sync.Once
+	backoff := func(attempt int, err error) (time.Duration, error) {
+		if attempt >= s3Attempts {
+			status := httpStatus(err)
+			if !inTrouble(status) {
+				return 0, err
+			}
+			warned.Do(func() { warn(fmt.Errorf("the store keeps answering %d; trying until the timeout", status)) })
+		}
+		return s3FirstBackoff << min(max(attempt-1, 0), 5), nil
+	}
+	return retry.NewStandard(func(o *retry.StandardOptions) {
+		o.MaxAttempts = cmp.Or(maxAttempts, math.MaxInt32)
+		o.Backoff = retry.BackoffDelayerFunc(backoff)
+		// Requests that run side by side would use the SDK's quota of retries up in seconds.
+		o.RateLimiter = ratelimit.None
+		// R2 says 429 to a second write of one key within a second.
+		tooMany := retry.RetryableHTTPStatusCode{Codes: map[int]struct{}{http.StatusTooManyRequests: {}}}
+		o.Retryables = append(o.Retryables, tooMany)
+	})
+}
+
+func inTrouble(status int) bool { return status >= 500 || status == http.StatusTooManyRequests }
 
 func errorCode(err error) string {
 	if apiErr, ok := errors.AsType[smithy.APIError](err); ok {
@@ -90,7 +116,8 @@ func errorCode(err error) string {
 
 // answerOf returns the status and header of the answer behind an error, if there was one.
 func answerOf(err error) (int, http.Header) {
-	if failed, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && failed.Response != nil && failed.Response.Response != nil {
+	failed, ok := errors.AsType[*smithyhttp.ResponseError](err)
+	if ok && failed.Response != nil && failed.Response.Response != nil {
 		return failed.Response.StatusCode, failed.Response.Header
 	}
 	return 0, nil
@@ -108,7 +135,8 @@ func (b *bucket) explain(verb, name string, err error) error {
 	}
 	cause := err.Error()
 	if apiErr, ok := errors.AsType[smithy.APIError](err); ok {
-		cause = fmt.Sprintf("the store answers %d %s (%s)", httpStatus(err), apiErr.ErrorCode(), strings.TrimSuffix(apiErr.ErrorMessage(), "."))
+		cause = fmt.Sprintf("the store answers %d %s (%s)",
+			httpStatus(err), apiErr.ErrorCode(), strings.TrimSuffix(apiErr.ErrorMessage(), "."))
 	} else if sendErr, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
 		cause = sendErr.Err.Error()
 	}
@@ -120,9 +148,11 @@ func (b *bucket) remedy(verb string, err error) string {
 	switch errorCode(err) {
 	case "NoSuchBucket":
 		return fmt.Sprintf("create the bucket %s, or correct its name or the endpoint", b.name)
-	case "PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException", "InvalidRegion", "InvalidRegionName":
+	case "PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException",
+		"InvalidRegion", "InvalidRegionName":
 		region := phrase.Printable(header.Get("X-Amz-Bucket-Region"))
-		return fmt.Sprintf("the region %s is wrong: set AWS_REGION, or the target's region, to %s", b.client.Options().Region, cmp.Or(region, "the bucket's own (auto for R2)"))
+		return fmt.Sprintf("the region %s is wrong: set AWS_REGION, or the target's region, to %s",
+			b.client.Options().Region, cmp.Or(region, "the bucket's own (auto for R2)"))
 	case "InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken", "Unauthorized":
 		return "check the access key and its secret, and that they belong to this endpoint"
 	case "RequestTimeTooSkewed":
@@ -134,10 +164,11 @@ func (b *bucket) remedy(verb string, err error) string {
 			"read":   "s3:GetObject, and s3:ListBucket, without which a missing file is a 403 too",
 			"write":  "s3:PutObject",
 			"remove": "s3:DeleteObject",
-		}[verb] + "; docs/setup-s3.md has the policy"
-	case (status == http.StatusBadRequest || status == http.StatusPreconditionFailed) && verb == "write" && b.conditional.Load():
+		}[verb] + "; docs/setup.md has the policy"
+	case verb == "write" && b.conditional.Load() &&
+		(status == http.StatusBadRequest || status == http.StatusPreconditionFailed):
 		return "if the store has no conditional writes, set the target's conditional_writes to false"
-	case status >= 500, status == http.StatusTooManyRequests:
+	case inTrouble(status):
 		return "try again later"
 	}
 	return "check the endpoint, the region and the network"

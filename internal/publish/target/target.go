@@ -17,15 +17,17 @@ import (
 type Store interface {
 	// Snapshot returns the stored snapshot.json, cut off just past snapshot.MaxBytes.
 	// The error is ErrAbsent only if the store itself says that there is no such file.
-	Snapshot(ctx context.Context) ([]byte, error)
+	// A store that finds that it holds exactly likely, which may be nil, can return that without a download.
+	Snapshot(ctx context.Context, likely []byte) ([]byte, error)
 
 	// Compare returns the state of each file, by its name. It judges the stored file itself, never a record of it.
 	Compare(ctx context.Context, files []outdir.File) (map[string]State, error)
 
 	// Apply writes files that were compared, and removes the stale names just before the last. The first file, the
-	// page and the last file keep their places in the order; those between them may be written at the same time.
+	// page, the status and the last file keep their places; those between them may be written at the same time.
 	// Stopped at any point, it leaves every file whole, old or new. It touches no other name, and a stale name that
 	// is gone already is no error. It returns ErrConflict if the snapshot is no longer the one that was read.
+	// With no files, it only clears away what a killed run left.
 	Apply(ctx context.Context, files []outdir.File, stale []string) error
 
 	Close()
@@ -45,10 +47,11 @@ var (
 	// ErrAbsent means that nothing has been published.
 	ErrAbsent = errors.New("there is no " + outdir.SnapshotName)
 	// ErrConflict means that another publisher was quicker.
-	ErrConflict = errors.New("another publisher changed it meanwhile; run publish pull, crawl and publish again, and keep to one schedule")
+	ErrConflict = errors.New(
+		"another publisher changed it meanwhile; run publish pull, crawl and publish again, and keep to one schedule")
 )
 
-// Open starts a visit. The store tells warn of trouble that it outlives.
+// Open starts a visit. The store tells warn, from any goroutine, of trouble that it outlives.
 func Open(ctx context.Context, t config.Target, warn func(error)) (Store, error) {
 	place, err := t.Place()
 	switch {

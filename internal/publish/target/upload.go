@@ -25,7 +25,8 @@ func (b *bucket) put(ctx context.Context, file outdir.File) error {
 	case !conditional:
 	case status == http.StatusNotImplemented, code == "NotImplemented":
 		if b.conditional.Swap(false) {
-			b.warn(errors.New("the store has no conditional writes, so let only one machine publish to it; conditional_writes: false stops this warning"))
+			b.warn(errors.New("the store has no conditional writes, so let only one machine publish to it; " +
+				"conditional_writes: false stops this warning"))
 		}
 		return b.put(ctx, file)
 	case status == http.StatusPreconditionFailed, code == "ConditionalRequestConflict", code == "NoSuchKey":
@@ -44,7 +45,7 @@ func (b *bucket) afterFailedCondition(ctx context.Context, file outdir.File, was
 		if wasBare || head == nil {
 			return b.explain("write", file.Name, refusal)
 		}
-		// The condition holds. Ceph and DigitalOcean Spaces take an ETag only without its quotes, and R2 only with them.
+		// The condition holds. Ceph and DigitalOcean Spaces take an ETag only without quotes, and R2 only with them.
 		b.bareETags.Store(true)
 		return b.put(ctx, file)
 	}
@@ -87,6 +88,7 @@ func contentType(name string) string {
 		".json": "application/json",
 		".html": "text/html; charset=utf-8",
 		".css":  "text/css; charset=utf-8",
+		".gz":   "application/gzip", // the page unpacks these itself, so they get no Content-Encoding
 		".js":   "text/javascript; charset=utf-8",
 	}[extension], mime.TypeByExtension(extension), "application/octet-stream")
 }

@@ -51,7 +51,8 @@ func TestStoreThatTakesOnlyBareETags(t *testing.T) {
 	for _, name := range []string{"servers.txt", "lists/eu.json"} {
 		slower := mustVisit(t, to, version("late"))
 		site.Put(name, "theirs")
-		if err := slower.Apply(t.Context(), version("late"), nil); !errors.Is(err, target.ErrConflict) || site.Files()[name] != "theirs" {
+		err := slower.Apply(t.Context(), version("late"), nil)
+		if !errors.Is(err, target.ErrConflict) || site.Files()[name] != "theirs" {
 			t.Errorf("%s: got %v, want ErrConflict and their file", name, err)
 		}
 	}
@@ -67,7 +68,9 @@ func TestManyFilesShareTheirRoundTrips(t *testing.T) {
 		files = append(files, outdir.File{Name: fmt.Sprintf("page/%d.json", i)})
 		stale = append(stale, fmt.Sprintf("page/old-%d.json", i))
 	}
-	files = append(files, outdir.File{Name: outdir.PageName}, outdir.File{Name: outdir.SnapshotName})
+	for _, name := range []string{outdir.PageName, outdir.StatusName, outdir.SnapshotName} {
+		files = append(files, outdir.File{Name: name})
+	}
 
 	var (
 		mu      sync.Mutex
@@ -119,7 +122,8 @@ func TestManyFilesShareTheirRoundTrips(t *testing.T) {
 	}
 	mu.Lock()
 	defer mu.Unlock()
-	if got, want := slices.Compact(changes), []string{"PUT servers.txt", "PUT page/*", "PUT index.html", "DELETE page/*", "PUT snapshot.json"}; !slices.Equal(got, want) {
+	const want = "PUT servers.txt, PUT page/*, PUT index.html, PUT status.json, DELETE page/*, PUT snapshot.json"
+	if got := strings.Join(slices.Compact(changes), ", "); got != want {
 		t.Errorf("got the order %q, want %q", got, want)
 	}
 }

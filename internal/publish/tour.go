@@ -1,0 +1,157 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rollcall-list/rollcall/internal/cli"
+	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/publish/target"
+	"github.com/rollcall-list/rollcall/snapshot"
+)
+
+const (
+	defaultTimeout = 10 * time.Minute
+	// slowTargetWait is how long a target that hangs can hold up the others.
+	slowTargetWait = 15 * time.Second
+)
+
+// A tour is one command's work on all targets, which it visits at the same time.
+type tour struct {
+	cfg     *config.Config
+	console cli.Console
+	visits  []*visit
+
+	// allRead is closed when every visit has read its target's snapshot, or has failed to.
+	allRead chan struct{}
+	mu      sync.Mutex // guards the console, unread, and each visit's published
+	unread  int
+}
+
+// A visit is the work on one target, and its outcome.
+type visit struct {
+	config.Target
+	published storedSnapshot
+	plan      *plan
+	err       error
+}
+
+// An errand is what a command does at a target, once its snapshot is read.
+type errand func(context.Context, *visit, target.Store) error
+
+func newTour(cfg *config.Config, console cli.Console) (*tour, error) {
+	targets, err := distinctTargets(cfg)
+	if err != nil {
+		return nil, err
+	}
+	t := &tour{cfg: cfg, console: console, allRead: make(chan struct{}), unread: len(targets)}
+	for _, to := range targets {
+		t.visits = append(t.visits, &visit{Target: to})
+	}
+	return t, nil
+}
+
+// visitAll does an errand at every target, and leaves each outcome in its visit. likely is a snapshot that need not be
+// downloaded if a target has it.
+func (t *tour) visitAll(ctx context.Context, likely []byte, do errand) {
+	var group sync.WaitGroup
+	for _, v := range t.visits {
+		group.Go(func() {
+			timeout := cmp.Or(v.Timeout, defaultTimeout)
+			ctx, cancel := context.WithTimeout(ctx, timeout)
+			defer cancel()
+			v.err = t.visit(ctx, v, likely, do)
+			if v.err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				v.err = fmt.Errorf("gave up after %v; check the network, or raise the target's timeout", timeout)
+			}
+		})
+	}
+	group.Wait()
+}
+
+func (t *tour) visit(ctx context.Context, v *visit, likely []byte, do errand) error {
+	var published storedSnapshot
+	store, err := target.Open(ctx, v.Target, func(err error) { t.warn(v, err) })
+	if err == nil {
+		defer store.Close()
+		published, err = readPublished(ctx, store, likely)
+	}
+	t.noteRead(v, published)
+	if err != nil {
+		return err
+	}
+	return do(ctx, v, store)
+}
+
+// readPublished returns an absent snapshot and no error only if the store says that nothing is published.
+func readPublished(ctx context.Context, store target.Store, likely []byte) (storedSnapshot, error) {
+	raw, err := store.Snapshot(ctx, likely)
+	switch {
+	case errors.Is(err, target.ErrAbsent):
+		return storedSnapshot{}, nil
+	case err != nil:
+		return storedSnapshot{}, err
+	}
+	return parseStored(raw), nil
+}
+
+func (t *tour) noteRead(v *visit, published storedSnapshot) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	v.published = published
+	if t.unread--; t.unread == 0 {
+		close(t.allRead)
+	}
+}
+
+// awaitSnapshots returns the readable snapshots of all targets but those that are too slow.
+func (t *tour) awaitSnapshots() (found []*snapshot.Snapshot) {
+	select {
+	case <-t.allRead:
+	case <-time.After(slowTargetWait):
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, v := range t.visits {
+		if v.published.snapshot != nil {
+			found = append(found, v.published.snapshot)
+		}
+	}
+	return found
+}
+
+func (t *tour) warn(v *visit, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.console.Warn(fmt.Errorf("%s: %w", v, err))
+}
+
+// failure reports every target's error. It is a refusal only if all of them are: a script that tolerates exit status 3
+// must not miss a target that is broken.
+func failure(visits []*visit) error {
+	var lines []string
+	refused := true
+	for _, v := range visits {
+		if v.err != nil {
+			lines = append(lines, fmt.Sprintf("%s: %v", v, v.err))
+			refused = refused && cli.Status(v.err) == cli.StatusRefused
+		}
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	if len(visits) > 1 {
+		lines = slices.Insert(lines, 0, fmt.Sprintf("%d of %d targets failed:", len(lines), len(visits)))
+	}
+	message := strings.Join(lines, "\n  ")
+	if refused {
+		return cli.Refusef("%s", message)
+	}
+	return errors.New(message)
+}

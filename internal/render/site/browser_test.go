@@ -98,6 +98,7 @@ func (b *tab) use(t *testing.T, files map[string][]byte) {
 	b.resize(1280, 800)
 	b.prefer("en-GB", "light")
 	b.inZone("UTC")
+	b.moveMouse(0, 0)
 	t.Cleanup(func() {
 		b.eval(`(localStorage.clear(), typeof filesInUse === "object" && filesInUse.clear())`)
 		b.mu.Lock()
@@ -270,16 +271,30 @@ func (b *tab) pointAt(selector string, share float64) (x, y float64) {
 	return x, y
 }
 
+func (b *tab) moveMouse(x, y float64) {
+	call(b, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseMoved", X: x, Y: y})
+}
+
+// click is a single click, however soon after the last one a test makes it.
 func (b *tab) click(selector string) {
 	b.Helper()
+	b.eval(`lastClick = null`)
 	b.do(chromedp.MouseClickXY(b.pointAt(selector, 0.5)))
 }
 
 func (b *tab) tap(selector string, share float64) {
 	b.Helper()
 	x, y := b.pointAt(selector, share)
-	call(b, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x, Y: y}}})
-	call(b, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}})
+	b.tapAt(x, y, time.Now())
+}
+
+// tapAt gives the tap a time of its own, so that a slow machine does not stretch a double tap.
+func (b *tab) tapAt(x, y float64, at time.Time) {
+	touch := input.DispatchTouchEventParams{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x, Y: y}}}
+	touch.Timestamp = input.TimeSinceEpoch(float64(at.UnixMilli()) / 1000)
+	call(b, input.DispatchTouchEvent, touch)
+	touch.Type, touch.TouchPoints = "touchEnd", []*input.TouchPoint{}
+	call(b, input.DispatchTouchEvent, touch)
 }
 
 // enter pastes over what a field holds.

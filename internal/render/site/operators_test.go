@@ -19,7 +19,7 @@ func status(b *tab) {
 	b.shows("#countries li", "Unknown 2|Germany 2|Russia 2|Poland 1")
 	b.shows("#sources .pill", "Worked|Failed|Ended early")
 	b.mentions("#sources", "it did not answer in 30s", "since")
-	b.shows("#changes p", "None.")
+	b.shows("#changes p, #problems", "None.")
 	b.shows(".readout b", "7|55")
 	// Three days without a crawl break the line.
 	b.want(`document.querySelector("#plot-listed .line").getAttribute("d").match(/M/g).length`, "2")
@@ -125,6 +125,8 @@ func reasonsOpenTheirServers(b *tab) {
 	b.enter("#match", "stay")
 	b.shows("#sections .who", "Short stay 203.0.113.4:27015")
 
+	b.visit("?view=reasons&reason=ok")
+	b.mentions(".topic", "Answering", "7 servers.", "Dust Forever", "Players not believed", "claims 32 players")
 	b.visit("?view=reasons&reason=overflow")
 	b.mentions(".topic", "No room", "0 servers.")
 	b.visit("?view=reasons&reason=../constructor")

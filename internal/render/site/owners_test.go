@@ -64,6 +64,30 @@ func pastedAddresses(b *tab) {
 	b.shows("#verdicts h3", "Dust Forever")
 }
 
+func addressInAName(b *tab) {
+	s := smallSnapshot()
+	add(s, "203.0.113.1:27015", snapshot.ReasonOK, "Moved to 92.0.2.7:27015!")
+	add(s, "203.0.113.2:27015", snapshot.ReasonFarm, "connect 192.0.2.1:27015")
+	add(s, "203.0.113.3:27015", snapshot.ReasonOK, "Mod 1.1.2.700")
+	b.publish(s, testOptions())
+	b.open("?view=owners")
+	for query, want := range map[string]string{
+		"Moved to 92.0.2.7:27015!": "Moved to 92.0.2.7:27015!",
+		"mod 1.1.2.700":            "Mod 1.1.2.700",
+		"92.0.2.7":                 "92.0.2.7 is not known here|Other servers with 92.0.2.7 in their name",
+		// A name cannot take the place of the server that a console line leads to.
+		"connect 192.0.2.1:27015": "Dust Forever|Other servers with 192.0.2.1 in their name",
+	} {
+		b.ask(query)
+		b.shows("#verdicts h3", want)
+	}
+	b.ask("moved")
+	b.shows("#verdicts h3", "Moved to 92.0.2.7:27015!")
+	b.visit("")
+	b.enter("#q", "Moved to 92.0.2.7:27015!")
+	b.shows(names, "Moved to 92.0.2.7:27015!")
+}
+
 func addressesThatCannotBeListed(b *tab) {
 	b.open("?view=owners")
 	for query, want := range map[string]string{

@@ -28,6 +28,13 @@ func TestPage(t *testing.T) {
 		"sorting":             sorting,
 		"keyboard":            keyboard,
 		"place":               placeIsKept,
+		"pointer":             rowsStayUnderThePointer,
+		"focus":               focusFollowsItsServer,
+		"double tap":          doubleTapOpensNothing,
+		"keys on a plot":      plotsLeaveTheBrowsersKeysAlone,
+		"language in links":   linksKeepTheLanguage,
+		"address in a name":   addressInAName,
+		"long names":          longNamesAreWhole,
 		"set-up":              setUp,
 		"Xash3D":              xash3D,
 		"download":            download,
@@ -98,7 +105,8 @@ func hostileText(b *tab) {
 		}
 	}
 	b.visit("")
-	b.want(`Math.abs(byId("rows").rows[0].offsetHeight - byId("rows").rows[1].offsetHeight) <= 1`, "true")
+	// A name wraps to at most five lines, and a usual row has two.
+	b.want(`byId("rows").rows[0].offsetHeight <= 3 * byId("rows").rows[1].offsetHeight`, "true")
 }
 
 func policy(b *tab) {
@@ -191,6 +199,21 @@ func phone(b *tab) {
 			b.want(sticksOut, "")
 			b.want(`[...document.querySelectorAll("#rows .name")].every((cell) => !cell.checkVisibility() || cell.offsetWidth > 150)`, "true")
 		}
+	}
+}
+
+func longNamesAreWhole(b *tab) {
+	s := eventfulSnapshot()
+	// The game shows 63 bytes of a name, and 31 of a map.
+	s.Servers[0].Name = "[WWW.EXAMPLE.ORG] ZOMBIE PLAGUE MEGA MOD | FREE VIP+ADMIN+HOOK"
+	s.Servers[1].Name, s.Servers[1].Map = strings.Repeat("W", 63), "zm_ice_attack3_remake_final_v22"
+	s.Servers[2].GameMode = "BaseBuilder"
+	b.publish(s, testOptions())
+	b.open("?lang=ru")
+	for _, width := range []int64{360, 667, 844, 900, 932, 1024, 1100, 1280} {
+		b.resize(width, 400)
+		b.want(cutOff, "")
+		b.want(sticksOut, "")
 	}
 }
 

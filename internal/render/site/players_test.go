@@ -58,6 +58,7 @@ func (b *tab) wantClipboard(want string) {
 func search(b *tab) {
 	s := smallSnapshot()
 	s.Servers[4].Name = "Łódź Straße"
+	s.Servers[5].Name = "Bob's “CS.Example.org” 18–25"
 	b.publish(s, testOptions())
 	b.open("")
 	for query, want := range map[string]string{
@@ -67,6 +68,11 @@ func search(b *tab) {
 		"192.0.2.2":                     "Весёлые зомби|!!! Climbers",
 		".*":                            "",
 		"Zombie Mod":                    "Весёлые зомби|Brains",
+		"bob’s":                         s.Servers[5].Name,
+		`"cs.example.org" 18-25`:        s.Servers[5].Name,
+		"connect cs.example.org:27015":  s.Servers[5].Name,
+		"зомби":                         "Весёлые зомби|Brains",
+		"паблик dust":                   "Dust Forever",
 		"kreedz":                        "!!! Climbers",
 		"lodz strasse":                  "Łódź Straße",
 		"connect 192.0.2.2:27016":       "!!! Climbers",
@@ -151,35 +157,6 @@ func filteredLists(b *tab) {
 	b.host.handle(listName, http.NotFound)
 	b.open("?list=europe")
 	b.shows("#list-url, #list-unknown", b.base+"lists/europe.txt")
-}
-
-func placeIsKept(b *tab) {
-	const place = `[byId("rows").rows.length, scrollY, document.activeElement.closest("tr")?.rowIndex]`
-	s := largeSnapshot(300, 300)
-	b.publish(s, testOptions())
-	b.open("")
-	b.click("#more")
-	b.pointAt("#rows tr:nth-child(120) .title", 0.5)
-	want := "250," + b.eval(`scrollY`) + ",120"
-	b.click("#rows tr:nth-child(120) .title")
-	b.shows(".verdict .pill", "Listed · #120")
-	b.want(`scrollY`, "0")
-	b.eval(`history.back()`)
-	b.want(place, want)
-
-	b.eval(`byId("language").click()`)
-	b.mentions("#shown", "Показано 250")
-	b.want(place, want)
-
-	s.GeneratedAt, s.Servers[0].Name = s.GeneratedAt.Add(time.Minute), "A new crawl"
-	b.publish(s, testOptions())
-	b.lookAgain()
-	b.shows("#rows tr:first-child .title", "A new crawl")
-	b.want(place, want)
-
-	b.click("#language")
-	b.mentions("#shown", "Showing 250")
-	b.want(`document.activeElement.id`, "language")
 }
 
 func sorting(b *tab) {

@@ -8,9 +8,11 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// TestScreenshots saves every view at both widths, in both themes and both languages, to be looked at.
+// TestScreenshots saves every view at three widths, in both themes and both languages, to be looked at.
 func TestScreenshots(t *testing.T) {
 	dir := os.Getenv("ROLLCALL_SCREENSHOTS")
 	if dir == "" {
@@ -18,6 +20,25 @@ func TestScreenshots(t *testing.T) {
 	}
 	s, rest := eventfulSnapshot(), census()
 	s.Servers, s.History = append(s.Servers, rest.Servers...), rest.History
+	add(s, "203.0.113.200:27100", snapshot.ReasonOK, "The real one")
+	views := map[string]string{
+		"servers":    "",
+		"list":       "?list=europe",
+		"xash3d":     "?layout=xash3d",
+		"status":     "?view=status",
+		"way-in":     "?view=owners",
+		"original":   lookUpOf("192.0.2.1"),
+		"sign":       lookUpOf("203.0.113.1"),
+		"fake":       lookUpOf("203.0.113.5"),
+		"ports":      lookUpOf("203.0.113.200"),
+		"wrong-port": lookUpOf("192.0.2.2:27020"),
+		"names":      lookUpOf("zombie vip"),
+		"farms":      "?view=reasons&reason=farm",
+		"mirrors":    "?view=reasons&reason=mirror",
+		"silent":     "?view=reasons&reason=silent",
+		"changes":    "?view=changes",
+	}
+	devices := map[string][2]int64{"desktop": {1280, 1400}, "sideways": {844, 1000}, "phone": {360, 1800}}
 	b := newTab(t)
 	b.use(t, renderByName(t, s, testOptions()))
 	b.must(os.MkdirAll(dir, 0o755))
@@ -25,18 +46,14 @@ func TestScreenshots(t *testing.T) {
 		language, scheme, _ := strings.Cut(look, " ")
 		b.prefer(language, scheme)
 		b.open("")
-		for view, query := range map[string]string{
-			"servers": "", "list": "?list=europe", "xash3d": "?layout=xash3d", "status": "?view=status",
-			"way-in": "?view=owners", "original": lookUpOf("192.0.2.1"), "ranked-down": lookUpOf("203.0.113.1"), "fake": lookUpOf("203.0.113.5"),
-			"ports": lookUpOf("203.0.113.200"), "wrong-port": lookUpOf("192.0.2.2:27020"), "names": lookUpOf("zombie vip"),
-			"farms": "?view=reasons&reason=farm", "mirrors": "?view=reasons&reason=mirror", "silent": "?view=reasons&reason=silent", "changes": "?view=changes",
-		} {
-			for device, size := range map[string][2]int64{"desktop": {1280, 1400}, "phone": {360, 1800}} {
+		for view, query := range views {
+			for device, size := range devices {
 				b.resize(size[0], size[1])
 				b.visit(query)
 				picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 				b.must(err)
-				b.must(os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%s-%s-%s.png", view, device, language, scheme)), picture, 0o644))
+				name := fmt.Sprintf("%s-%s-%s-%s.png", view, device, language, scheme)
+				b.must(os.WriteFile(filepath.Join(dir, name), picture, 0o644))
 			}
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"io/fs"
 	"net/netip"
 	"path"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -140,6 +141,9 @@ func (page index) render() ([]byte, error) {
 	return html.Bytes(), err
 }
 
+// The scripts are published without their comment lines, which would be an eighth of all that the first rows cost.
+var commentLine = regexp.MustCompile(`(?m)^ *//.*\n`)
+
 // A bundler collects published assets, and keeps the first error.
 type bundler struct {
 	files []outdir.File
@@ -160,6 +164,9 @@ func (b *bundler) add(name, pattern string) string {
 		b.err = err
 	}
 	ext := path.Ext(name)
+	if ext == ".js" {
+		joined = commentLine.ReplaceAll(joined, nil)
+	}
 	name = fmt.Sprintf("page/%s-%.8s%s", strings.TrimSuffix(name, ext), outdir.Digest(joined), ext)
 	b.files = append(b.files, outdir.File{Name: name, Data: joined})
 	return name

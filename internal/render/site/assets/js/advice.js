@@ -6,15 +6,16 @@ const STEADY_UPTIME = 0.9;
 function nextSteps(server) {
   const w = words();
   const reason = reasonWords(server.reason);
-  const remedies = decidingSignals(server).map((signal) => signalWords(signal)?.remedy);
+  const remedies = new Set(decidingSignals(server).map((signal) => signalWords(signal)?.remedy));
   const drawbacks = server.reason === "ok" && !hasSign(server) ? rankDrawbacks(server) : [];
   // A sign on a server that answers is all that its owner has to deal with.
   const { next, appeal } = server.reason === "ok" && hasSign(server) ? w.doubted : reason;
-  const steps = drawbacks.length ? drawbacks : [...new Set(remedies), server.game ? w.games[gameKind(server.game)].next : next].filter(Boolean);
+  const steps = [...remedies, ...drawbacks].filter(Boolean);
   const ways = waysToOperator();
   return el("section.next",
     el("h4", drawbacks.length ? w.rankTitle : w.nextTitle),
-    steps.length > 1 ? el("ul", steps.map((text) => el("li", text))) : el("p", steps),
+    steps.length && el("ul", steps.map((text) => el("li", text))),
+    !drawbacks.length && el("p", server.game ? w.games[gameKind(server.game)].next : next),
     appeal && ways.length && [el("p", appeal), ...ways],
     overrideEntry(server),
   );

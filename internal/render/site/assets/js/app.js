@@ -22,7 +22,8 @@ let shownCrawl;
 
 document.addEventListener("DOMContentLoaded", () => {
   document.documentElement.style.setProperty("--flags", `url("${new URL(document.body.dataset.flags, location.href)}")`);
-  startHistory();
+  const place = startHistory();
+  startPlace();
   startTheme();
   startSetup();
   startServers();
@@ -32,18 +33,18 @@ document.addEventListener("DOMContentLoaded", () => {
     const lang = language() === "en" ? "ru" : "en";
     remember("lang", lang);
     setState({ lang });
-    translatePage();
-    drawView();
+    drawPage();
   });
   byId("retry").addEventListener("click", () => refresh(0));
+  byId("newer").addEventListener("click", () => drawPage());
   document.addEventListener("click", followClick);
   document.addEventListener("keydown", focusSearch);
   document.addEventListener("visibilitychange", () => keepFresh(0));
   setInterval(keepFresh, MINUTE, FRESH_FOR);
 
-  drawPage();
   byId("unstarted").remove();
   byId("app").hidden = false;
+  drawPage(place);
 });
 
 function startTheme() {
@@ -67,18 +68,28 @@ function startTheme() {
 function keepFresh(age) {
   if (document.hidden) return;
   refresh(age);
-  drawAge();
+  if (hasNewer()) drawUnasked();
+  else keepRowsStill(drawAge);
 }
 
+// drawUnasked shows a change that the reader did not bring about, and so does not expect.
+function drawUnasked() {
+  if (!isPointingAtRows()) takeNewer();
+  keepRowsStill(drawView);
+}
+
+// lastingState is what holds in every view. Each link carries it, for the case that it is opened in a new tab.
+const lastingState = () => ({ list: state.list, layout: state.layout, lang: state.lang });
+
 // viewLink returns the attributes of a link within the page.
-const viewLink = (query) => ({ href: `?${new URLSearchParams(query)}`, "data-view": query.view });
+const viewLink = (query) => ({ href: `?${toQuery({ ...query, ...lastingState() })}`, "data-view": query.view });
 
 function followClick(event) {
   const copier = event.target.closest("[data-copy]");
   if (copier) copy(copier.dataset.copy);
 
   const link = event.target.closest("a[data-view]");
-  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  if (!link || hasModifier(event)) return;
   event.preventDefault();
   // Safari gives a clicked link no focus, and the Back button returns to the focus.
   link.focus({ preventScroll: true });
@@ -101,8 +112,13 @@ const currentSection = () => byId(`view-${currentView().section}`);
 function drawPage(place = currentPlace()) {
   translatePage();
   for (const section of document.querySelectorAll("main > section")) section.hidden = section !== currentSection();
-  for (const tab of document.querySelectorAll("header nav a")) tab.setAttribute("aria-current", tab.dataset.view === currentView().tab ? "page" : "false");
-  for (const key of ["q", "find", "match"]) byId(key).value = state[key];
+  for (const tab of document.querySelectorAll("header nav a")) {
+    const { view } = tab.dataset;
+    tab.href = viewLink({ view: view === "servers" ? "" : view }).href;
+    tab.setAttribute("aria-current", view === currentView().tab ? "page" : "false");
+  }
+  for (const key of TYPED_KEYS) byId(key).value = state[key];
+  takeNewer();
   drawView(place);
 }
 
@@ -112,6 +128,7 @@ function drawView(place = currentPlace()) {
     const { data, failure } = currentView().draw() ?? {};
     byId("failure").hidden = !failure;
     if (failure) setText(byId("failure-text"), `${words()[currentView().failed]} ${explain(failure)}`);
+    byId("newer").hidden = !hasNewer();
     shownCrawl = data?.time;
     drawAge();
   });

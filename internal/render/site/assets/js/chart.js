@@ -54,7 +54,8 @@ function makeReadable(plot, title, readout, positions, resting, show) {
   plot.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && choose(resting));
   plot.addEventListener("keydown", (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1, PageDown: -24, PageUp: 24, Home: -last, End: last }[event.key];
-    if (!step) return;
+    // With a modifier, the key is the browser's: Alt+Left goes back.
+    if (!step || hasModifier(event)) return;
     event.preventDefault();
     choose(chosen + step);
   });

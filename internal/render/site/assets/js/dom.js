@@ -47,6 +47,8 @@ const svg = (tag, attributes, ...children) =>
 const icon = (name) =>
   svg("svg", { class: "icon", viewBox: "0 0 20 20", "aria-hidden": true }, [...byId(`i-${name}`).cloneNode(true).children]);
 
+const hasModifier = (event) => event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+
 const labelled = (label) => ({ title: clean(label), "aria-label": clean(label) });
 
 // The policy forbids style attributes, but not properties.

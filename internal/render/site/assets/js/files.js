@@ -4,7 +4,8 @@ const SILENCE_LIMIT = 30_000;
 const FRESH_FOR = 5 * 60_000;
 const GZIP_FIRST_BYTE = 0x1f;
 
-// A file is {data, failure, busy, askedAt}. Its data stays while a newer copy is on its way, or cannot be had.
+// A file is {data, newer, failure, busy, askedAt}. Its data stays while a later crawl's is on its way or cannot be had.
+// That data waits as newer while the reader points at a row, which it would put another server in.
 const files = new Map();
 const filesInUse = new Set();
 
@@ -19,7 +20,7 @@ function explain(error) {
 // need returns a file as it is now, and draws the view again when that changes. parseStart may make something of the
 // beginning of a long file.
 function need(name, parse, parseStart) {
-  if (!files.has(name)) files.set(name, { name, parse, parseStart, data: null, failure: null, busy: false, askedAt: -Infinity });
+  if (!files.has(name)) files.set(name, { name, parse, parseStart, data: null, newer: null, failure: null, busy: false, askedAt: -Infinity });
   const file = files.get(name);
   filesInUse.add(file);
   loadIfOld(file);
@@ -45,15 +46,23 @@ async function loadIfOld(file) {
       if (file.data && filesInUse.has(file)) drawView();
     });
     const data = file.parse(toData(text));
+    if (!before.data) file.data = data;
     // One of the host's caches may still hold an earlier crawl.
-    if (!before.data || data.time > before.data.time) file.data = data;
+    else if (data.time > (file.newer ?? file.data).time) file.newer = data;
     file.failure = null;
   } catch (error) {
     file.failure = error;
-    file.data = before.data;
+    if (!before.data) file.data = null;
   }
   file.busy = false;
-  if (filesInUse.has(file) && (file.data !== before.data || file.failure || before.failure)) drawView();
+  if (filesInUse.has(file) && (!before.data || file.newer || file.failure || before.failure)) drawUnasked();
+}
+
+const isLoading = () => [...filesInUse].some((file) => file.busy);
+const hasNewer = () => [...filesInUse].some((file) => file.newer);
+
+function takeNewer() {
+  for (const file of files.values()) Object.assign(file, { data: file.newer ?? file.data, newer: null });
 }
 
 // fetchText calls onProgress with the text so far. It gives up on a host that falls silent, but not on a slow one.

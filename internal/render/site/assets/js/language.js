@@ -7,6 +7,14 @@ const MODE_NAMES = new Map(Object.entries({
   warcraft: "War3FT", basebuilder: "Base Builder", mix: "CW/MIX", special: "Special",
 }));
 
+// What Russian players call the modes. A search knows these words in both languages.
+const RUSSIAN_MODES = new Map(Object.entries({
+  public: "паблик классика", deathmatch: "дезматч ксдм", gungame: "гангейм", zombie: "зомби мод", deathrun: "дезран",
+  surf: "сёрф", jailbreak: "джейлбрейк джайл побег тюрьма", knife: "ножи ножевой", awp: "авп", hideandseek: "прятки",
+  kreedz: "кз бхоп паркур", aim: "аим", warcraft: "варкрафт", basebuilder: "бейсбилдер строители", mix: "микс кв",
+  special: "особый",
+}));
+
 let locale;
 
 function language() {
@@ -27,6 +35,7 @@ function translatePage() {
     plurals: new Intl.PluralRules(tag),
     collator: new Intl.Collator(tag, { numeric: true }),
     regions: new Intl.DisplayNames(tag, { type: "region" }),
+    lists: new Intl.ListFormat(tag),
     relative: new Intl.RelativeTimeFormat(tag),
     dateTimes: new Intl.DateTimeFormat(tag, { dateStyle: "medium", timeStyle: "short" }),
     days: new Intl.DateTimeFormat(tag, { day: "numeric", month: "short" }),
@@ -61,6 +70,7 @@ const count = (n, forms) => `${number(n)}\u00a0${forms[locale.plurals.select(n)]
 const percent = (share) => `${Math.floor(share * 100 + 1e-9)}%`;
 
 const modeName = (mode) => MODE_NAMES.get(mode.toLowerCase()) ?? mode;
+const modeWords = (mode) => `${mode} ${modeName(mode)} ${RUSSIAN_MODES.get(mode.toLowerCase()) ?? ""}`;
 const isCountry = (code) => /^[A-Z]{2}$/.test(code);
 const countryName = (code) => (isCountry(code) ? locale.regions.of(code) : code);
 

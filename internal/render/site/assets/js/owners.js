@@ -12,8 +12,8 @@ function startOwners() {
     event.preventDefault();
     // An owner who waits for the next crawl and asks again gets that crawl's verdict.
     refresh(MINUTE);
-    // Only the address goes into the address bar, and not a password that was pasted with it.
-    goTo({ find: findAddress(byId("find").value)?.text ?? byId("find").value.trim() });
+    const text = byId("find").value.trim();
+    goTo({ find: (isConsoleLine(text) && shareable(text)) || text });
   });
 }
 
@@ -22,10 +22,9 @@ function drawOwners() {
   const address = findAddress(query);
   let file, cards;
   if (!query) cards = [wayIn(words().wayInTitle)];
-  else if (address && !isIP(address.ip)) cards = [notice(words().notAnIP(address.ip), words().notAnIPWhy)];
   else {
     file = address ? needHosts(hostFileOf(address.ip)) : needAllHosts();
-    cards = !file.data ? [] : address ? addressCards(file.data.servers, address) : nameCards(file.data.servers, query);
+    cards = file.data ? foundCards(file.data.servers, query, address) : [];
   }
   byId("view-owners").classList.toggle("asked", Boolean(query));
   setContent(byId("found"), file?.data ? verdictsAge(file.data.time) : file && !file.failure && words().loading);
@@ -33,8 +32,27 @@ function drawOwners() {
   return file;
 }
 
+// An address in a query may be the server's own, or part of its name.
+function foundCards(servers, query, address) {
+  if (!address) return nameCards(search(servers, query), query);
+  const isAsked = pastedServerTest(query);
+  const terms = termsOf(query);
+  const naming = servers.filter((server) => hasAddressInName(server, address.ip) && !isAsked(server));
+  const named = naming.filter((server) => terms.every((term) => haystack(server).includes(term)));
+  if (named.length && fold(query) !== address.text) {
+    return [...nameCards(named, query), ...(servers.some(isAsked) ? addressCards(servers, address) : [])];
+  }
+  return [
+    ...addressCards(servers, address),
+    naming.length && el("article.card.matches", el("h3", words().inTheirName(address.ip)), matchTable(naming, "address", FIRST_MATCHES)),
+  ];
+}
+
+const hasAddressInName = ({ name }, ip) => name.match(/\d{1,3}(?:\.\d{1,3}){3}/g)?.some((text) => ipNumber(text) === ipNumber(ip));
+
 function addressCards(servers, { ip, port, text }) {
   const w = words();
+  if (!isIP(ip)) return [notice(w.notAnIP(ip), w.notAnIPWhy)];
   const ports = servers.filter((server) => server.ip === ip).sort((a, b) => a.port - b.port);
   const asked = port === null ? ports : ports.filter((server) => server.port === port);
   if (asked.length === 1) return [verdictCard(asked[0], ports.length)];
@@ -47,9 +65,10 @@ function addressCards(servers, { ip, port, text }) {
   return [wayIn(w.unknownAddress(text), w.unknownAddressWhy)];
 }
 
+// nameCards puts a server of exactly that name first, and then follows the list.
 function nameCards(servers, query) {
   const whole = fold(query);
-  const found = search(servers, query).map((server) => ({ server, exact: fold(server.name).trim() === whole }))
+  const found = servers.map((server) => ({ server, exact: fold(server.name).trim() === whole }))
     .sort((a, b) => b.exact - a.exact || (a.server.place || Infinity) - (b.server.place || Infinity) || 0)
     .map(({ server }) => server);
   if (!found.length) return [wayIn(words().unknownName, words().unknownNameWhy)];
@@ -59,30 +78,36 @@ function nameCards(servers, query) {
 
 const notice = (title, why) => el("article.card.notice", el("h3", title), el("p.why", why));
 
+// portsCard sums up all ports of an IP address, and has the listed ones first.
 function portsCard(ip, ports) {
-  // A farm's ports share their evidence and their remedy.
-  const farm = ports.find((server) => server.reason === "farm");
-  return el("article.card.matches.bad",
-    el("h3", `${ip} · ${count(ports.length, words().portCount)}`),
-    el("p.pills", tally(ports, (server) => server.reason).map(([reason, size]) => reasonPill(reason, size))),
-    farm && [why(reasonWords(farm.reason), "bad"), evidenceBlock(farm), nextSteps(farm)],
-    matchTable(ports, "port", FIRST_PORTS),
+  const w = words();
+  const [listed, leftOut] = [true, false].map((wanted) => ports.filter((server) => isListed(server.reason) === wanted));
+  // A farm's ports share their evidence and their remedy. Beside other ports, that is folded away.
+  const farm = ports.filter((server) => server.reason === "farm");
+  const aboutFarm = farm.length && el("div.about-farm.bad", why(reasonWords("farm"), "bad"), evidenceBlock(farm[0]), nextSteps(farm[0]));
+  const byLabel = [...groupBy([...listed, ...leftOut], serverLabel)];
+  return el("article.card.matches",
+    el("h3", `${ip} · ${count(ports.length, w.portCount)}`),
+    el("p.summary", w.portSummary(number(listed.length), number(leftOut.length))),
+    el("p.pills", byLabel.map(([label, servers]) => el(`span.pill.${serverTone(servers[0])}`, `${label} · ${number(servers.length)}`))),
+    farm.length === ports.length ? aboutFarm : aboutFarm && disclosure("farm", w.aboutFarmPorts, aboutFarm),
+    matchTable([...listed, ...leftOut], "port", FIRST_PORTS),
   );
 }
 
 // matchTable has a line for each server, which starts with its "port" or its "address".
 function matchTable(servers, lead, first) {
   const w = words();
-  const shown = servers.slice(0, opened.get("matches") ?? first);
+  const shown = servers.slice(0, opened.get(lead) ?? first);
   const row = (server, index) =>
     el("tr",
-      el("td.lead", el("a", serverLinkAttributes(server, itemKey("matches", index)), String(server[lead]))),
+      el("td.lead", el("a", serverLinkAttributes(server, itemKey(lead, index)), String(server[lead]))),
       el("td.name", el("bdi", server.name.trim() || "–")),
       el("td.claim", server.slots && `${server.players}/${server.slots}`),
       el(`td.outcome.${serverTone(server)}`, server.reason === "ok" && !hasSign(server) ? w.listedAt(number(server.place)) : serverLabel(server)),
     );
   return [
     el(`table.by-${lead}`, el("thead", el("tr", el("th", w[lead]), el("th", w.server), el("th.claim", w.claim), el("th", w.verdict))), el("tbody", shown.map(row))),
-    shown.length < servers.length && moreButton("matches", shown.length, MORE_MATCHES, w.showMore),
+    shown.length < servers.length && moreButton(lead, shown.length, MORE_MATCHES, w.showMore),
   ];
 }

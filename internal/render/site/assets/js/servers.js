@@ -39,12 +39,14 @@ function startServers() {
       setFilter({ sort: sort === "place" ? "" : sort });
     });
   }
-  byId("more").addEventListener("click", () => showMore("rows", byId("rows").children.length, MORE_ROWS));
+  byId("more").addEventListener("click", () => showMore("rows", rowLimit(), MORE_ROWS));
   byId("reset").addEventListener("click", () => {
-    setFilter({ q: "", mode: "", country: "", list: "" });
+    setFilter({ q: "", mode: "", country: "" });
     byId("q").focus();
   });
 }
+
+const rowLimit = () => opened.get("rows") ?? FIRST_ROWS;
 
 // setFilter changes which servers the table has, or their order, and starts it from its first rows.
 function setFilter(changes) {
@@ -98,8 +100,10 @@ function drawServers() {
   drawFilter("country", counted.filter(hasMode), country, (server) => server.country, countryName);
 
   const matching = found.filter((server) => hasMode(server) && hasCountry(server));
-  drawRows(list, matching.slice(0, opened.get("rows") ?? FIRST_ROWS));
-  drawUnderRows(file, matching.length);
+  // If a new crawl has moved the server with the focus far down, it stays as the last row.
+  const focused = focusKey?.split(" ").at(-1);
+  drawRows(list, matching.filter((server, index) => index < rowLimit() || server.address === focused));
+  drawUnderRows(file, matching.length, part);
   return file;
 }
 
@@ -127,7 +131,8 @@ function drawFilter(id, servers, chosen, keyOf, nameOf) {
 
 // drawRows leaves the rows alone that stay, which saves their layout.
 function drawRows(list, servers) {
-  const keyOf = (server) => `${locale.tag} ${list.crawl} ${server.address}`;
+  const look = `${locale.tag} ${toQuery(lastingState())} ${list?.crawl}`;
+  const keyOf = (server) => `${look} ${server.address}`;
   const body = byId("rows");
   let kept = 0;
   for (let row = body.firstChild; row && kept < servers.length && row.key === keyOf(servers[kept]); row = row.nextSibling) kept++;
@@ -135,17 +140,17 @@ function drawRows(list, servers) {
   body.append(...servers.slice(kept).map((server, i) => Object.assign(serverRow(server, kept + i), { key: keyOf(server) })));
 }
 
-function drawUnderRows({ data: list, failure }, total) {
+function drawUnderRows({ data: list, failure }, total, part) {
   const shown = byId("rows").children.length;
   const noMatch = Boolean(list?.complete) && total === 0 && list.listed > 0;
   let message = words().shown(number(shown), number(total));
   if (!list?.complete) message = failure ? words().listFailed : words().loading;
-  else if (total === 0) message = noMatch ? words().noMatch : words().emptyList;
+  else if (total === 0) message = !noMatch ? words().emptyList : part ? words().noMatchInPart : words().noMatch;
   setText(byId("shown"), message);
   byId("more").hidden = !list?.complete || shown === total;
-  byId("reset").hidden = !noMatch;
+  byId("reset").hidden = !noMatch || !(state.q || state.mode || state.country);
   byId("ask").hidden = !noMatch || !state.q.trim();
-  fill(byId("ask"), verdictLink(findAddress(state.q)?.text ?? state.q), []);
+  fill(byId("ask"), verdictLink(state.q), []);
 }
 
 function serverRow(server, index) {

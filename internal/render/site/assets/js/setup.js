@@ -8,8 +8,8 @@ function startSetup() {
   byId("copy-vdf").addEventListener("click", () => copy(byId("vdf").textContent));
   byId("copy-command").addEventListener("click", () => copy(byId("command").textContent));
   byId("show-vdf").addEventListener("click", () => {
-    byId("vdf").hidden = !byId("vdf").hidden;
-    byId("show-vdf").setAttribute("aria-expanded", !byId("vdf").hidden);
+    opened.set("vdf", byId("vdf").hidden);
+    drawView();
   });
 }
 
@@ -35,6 +35,8 @@ function drawSetup(list) {
   const url = `${directory}${chosen ? `lists/${chosen.name}` : "servers"}.${layout === "json" ? "json" : "txt"}`;
   const vdf = document.body.dataset.vdf.replace("{url}", () => url);
   setText(byId("list-url"), url);
+  byId("vdf").hidden = !opened.get("vdf");
+  byId("show-vdf").setAttribute("aria-expanded", !byId("vdf").hidden);
   if (byId("vdf").textContent !== vdf) byId("vdf").textContent = vdf;
   // With a text type, browsers add ".txt" to the name. Notepad before Windows 10 needs CRLF.
   byId("download-vdf").href = `data:application/octet-stream,${encodeURIComponent(vdf.replaceAll("\n", "\r\n"))}`;

@@ -21,7 +21,7 @@ function verdictCard(server, portCount = 0) {
     !(hasSign(server) && server.reason === "ok") && why(reasonWords(server.reason), reasonTone(server.reason)),
     hasSign(server) && why(w.doubted, "warn"),
     evidenceBlock(server),
-    el("dl.facts", facts(server).filter(([, value]) => value).map(([name, value]) => el("div", el("dt", name), el("dd", value)))),
+    el("dl.facts", facts(server).filter(([, value]) => value).map(fact)),
     server.busy && busyChart(server.busy),
     nextSteps(server),
     mirrorList(server),
@@ -65,6 +65,8 @@ function otherFindings(server) {
 }
 
 const whyUnseen = ({ reason }) => (NOT_ASKED_REASONS.includes(reason) ? words().notAsked : words().never);
+
+const fact = ([name, value]) => el(name === words().changed ? "div.wide" : "div", el("dt", name), el("dd", value));
 
 function facts(server) {
   const w = words();

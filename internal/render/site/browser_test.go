@@ -38,7 +38,8 @@ func startBrowser(t *testing.T) context.Context {
 		chromedp.DisableGPU,
 		// A process for each page that is opened would take most of the tests' time.
 		chromedp.Flag("disable-site-isolation-trials", true),
-		chromedp.Flag("disable-features", "BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,Translate"),
+		chromedp.Flag("disable-features", "BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,"+
+			"SpareRendererForSitePerProcess,Translate"),
 		chromedp.Flag("kiosk", true),
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
@@ -65,7 +66,8 @@ type tab struct {
 	server *httptest.Server
 	host   *host
 
-	// base is the address of the published directory. bases has the earlier tests' too, whose page stays until the next opens.
+	// base is the address of the published directory.
+	// bases has the earlier tests' too, whose page stays until the next opens.
 	base  string
 	bases []string
 	// tolerated is part of the console errors that the test brings about.
@@ -107,7 +109,8 @@ func (b *tab) use(t *testing.T, files map[string][]byte) {
 			t.Error("no request was seen, so none was checked")
 		}
 		for _, url := range b.requested {
-			if !slices.ContainsFunc(append(b.bases, b.base, "data:"), func(base string) bool { return strings.HasPrefix(url, base) }) {
+			isUnder := func(base string) bool { return strings.HasPrefix(url, base) }
+			if !slices.ContainsFunc(append(b.bases, b.base, "data:"), isUnder) {
 				t.Errorf("the page asked for %s", url)
 			}
 		}
@@ -162,7 +165,9 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 
 // prefer sets the browser's languages and colour scheme.
 func (b *tab) prefer(languages, scheme string) {
-	call(b, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "test", AcceptLanguage: languages})
+	call(b, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{
+		UserAgent: "test", AcceptLanguage: languages,
+	})
 	call(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 	})
@@ -215,7 +220,8 @@ func (b *tab) eval(expression string) string {
 	b.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
-	result, err := chromedp.Run(ctx, chromedp.Evaluate[string](`(async () => String(await (`+expression+`)))()`, chromedp.EvalAwaitPromise))
+	script := `(async () => String(await (` + expression + `)))()`
+	result, err := chromedp.Run(ctx, chromedp.Evaluate[string](script, chromedp.EvalAwaitPromise))
 	b.must(err)
 	return result
 }
@@ -241,7 +247,8 @@ func (b *tab) want(expression, want string) {
 
 // texts is an expression for the text of the visible elements that match a selector, with "|" between them.
 func texts(selector string) string {
-	return fmt.Sprintf(`[...document.querySelectorAll(%q)].filter((node) => node.checkVisibility({visibilityProperty: true}))
+	return fmt.Sprintf(`[...document.querySelectorAll(%q)]
+		.filter((node) => node.checkVisibility({visibilityProperty: true}))
 		.map((node) => node.innerText.replace(/\s+/g, " ").trim()).join("|")`, selector)
 }
 
@@ -260,7 +267,8 @@ func (b *tab) mentions(selector string, parts ...string) {
 // pointAt waits for a visible element, scrolls to it if need be, and returns the point at a share of its width.
 func (b *tab) pointAt(selector string, share float64) (x, y float64) {
 	b.Helper()
-	b.await(fmt.Sprintf(`[...document.querySelectorAll(%q)].filter((node) => node.checkVisibility()).slice(0, 1).map((node) => {
+	b.await(fmt.Sprintf(`[...document.querySelectorAll(%q)]
+		.filter((node) => node.checkVisibility()).slice(0, 1).map((node) => {
 		node.scrollIntoView({block: "nearest", inline: "nearest"});
 		const box = node.getClientRects()[0];
 		return (box.left + box.width * %v) + " " + (box.top + box.height / 2);
@@ -319,7 +327,8 @@ func (b *tab) counts(selector string, want int) {
 
 func (b *tab) choose(id, value string) {
 	b.Helper()
-	b.want(fmt.Sprintf(`(byId(%[1]q).value = %[2]q, byId(%[1]q).dispatchEvent(new Event("change")), byId(%[1]q).value)`, id, value), value)
+	const script = `(byId(%[1]q).value = %[2]q, byId(%[1]q).dispatchEvent(new Event("change")), byId(%[1]q).value)`
+	b.want(fmt.Sprintf(script, id, value), value)
 }
 
 // keyDown presses a key as a keyboard does: chromedp.KeyEvent types a character even if the page cancels it.

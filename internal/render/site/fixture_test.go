@@ -17,8 +17,14 @@ func testOptions() Options {
 		StaleAfter: 12 * time.Hour,
 		Xash3D:     addresses("192.0.2.2:27016", "192.0.2.1:27015"),
 		Lists: []FilteredList{
-			{Name: "europe", Countries: []string{"de", "PL"}, Limit: 300, Servers: addresses("192.0.2.1:27015", "192.0.2.3:27015", "192.0.2.5:27015")},
-			{Name: "zombie", Modes: []string{"Zombie"}, MinPlayers: 2, Password: new(false), Servers: addresses("192.0.2.2:27015")},
+			{
+				Name: "europe", Countries: []string{"de", "PL"}, Limit: 300,
+				Servers: addresses("192.0.2.1:27015", "192.0.2.3:27015", "192.0.2.5:27015"),
+			},
+			{
+				Name: "zombie", Modes: []string{"Zombie"}, MinPlayers: 2, Password: new(false),
+				Servers: addresses("192.0.2.2:27015"),
+			},
 		},
 	}
 }
@@ -31,13 +37,21 @@ func addresses(texts ...string) (parsed []netip.AddrPort) {
 }
 
 // add appends a server that answered the crawl and is ten days old. The result is good until the next call.
-func add(s *snapshot.Snapshot, address string, reason snapshot.Reason, name string, signals ...snapshot.Signal) *snapshot.Server {
+func add(
+	s *snapshot.Snapshot, address string, reason snapshot.Reason, name string, signals ...snapshot.Signal,
+) *snapshot.Server {
 	born := s.GeneratedAt.Add(-240 * time.Hour)
 	s.Servers = append(s.Servers, snapshot.Server{
-		Address: netip.MustParseAddrPort(address), Reason: reason, Listed: reason.IsListed(), Evidence: "Evidence for " + address + ".", Signals: signals,
-		Answer: &snapshot.Answer{Name: name, Map: "de_dust2", Players: 12, MaxPlayers: 32}, Humans: 12, FirstSeen: born, Since: born, LastSeen: s.GeneratedAt,
+		Address: netip.MustParseAddrPort(address), Reason: reason, Listed: reason.IsListed(),
+		Evidence: "Evidence for " + address + ".", Signals: signals,
+		Answer: &snapshot.Answer{Name: name, Map: "de_dust2", Players: 12, MaxPlayers: 32}, Humans: 12,
+		FirstSeen: born, Since: born, LastSeen: s.GeneratedAt,
 	})
 	return &s.Servers[len(s.Servers)-1]
+}
+
+func signal(code snapshot.SignalCode, count, of int) snapshot.Signal {
+	return snapshot.Signal{Code: code, Count: count, Of: of}
 }
 
 // drop makes a server one that was listed for some days, until some hours ago.
@@ -53,15 +67,20 @@ func drop(server *snapshot.Server, days, hoursAgo time.Duration) *snapshot.Serve
 
 // convict rests a server's reason on its first signal.
 func convict(server *snapshot.Server, original netip.AddrPort) *snapshot.Server {
-	server.Fake = &snapshot.Verdict{Reason: server.Reason, Grounds: []snapshot.SignalCode{server.Signals[0].Code}, Original: original, ConfirmedAt: server.LastSeen}
+	server.Fake = &snapshot.Verdict{
+		Reason: server.Reason, Grounds: []snapshot.SignalCode{server.Signals[0].Code},
+		Original: original, ConfirmedAt: server.LastSeen,
+	}
 	return server
 }
 
-// smallSnapshot has one server of each kind that the table treats differently. Like the first release's, it has no Since,
-// Was, Busy or Handshake.
+// smallSnapshot has one server of each kind that the table treats differently. Like the first release's, it has
+// no Since, Was, Busy or Handshake.
 func smallSnapshot() *snapshot.Snapshot {
 	now := time.Now().Add(-5 * time.Minute)
-	server := func(address string, reason snapshot.Reason, name, level, mode, country string, humans int, up int64) snapshot.Server {
+	server := func(
+		address string, reason snapshot.Reason, name, level, mode, country string, humans int, up int64,
+	) snapshot.Server {
 		return snapshot.Server{
 			Address: netip.MustParseAddrPort(address), Reason: reason, Evidence: "Evidence for " + address + ".",
 			Answer: &snapshot.Answer{Name: name, Map: level, Players: humans + 2, Bots: 2, MaxPlayers: 32},
@@ -79,8 +98,8 @@ func smallSnapshot() *snapshot.Snapshot {
 		{Address: netip.MustParseAddrPort("192.0.2.6:27015"), Reason: snapshot.ReasonPinned},
 		server("198.51.100.1:27015", snapshot.ReasonMirror, "Dust Forever 2", "de_dust2", "Public", "DE", 20, 1000),
 		server("198.51.100.2:27015", "toString", "Odd one", "de_aztec", "", "", 0, 1000),
-		{Address: netip.MustParseAddrPort("198.51.100.3:27015"), Reason: snapshot.ReasonSilent, Evidence: "It never answered."},
-		{Address: netip.MustParseAddrPort("198.51.100.4:27015"), Reason: snapshot.ReasonSilent, Evidence: "It never answered."},
+		{Address: netip.MustParseAddrPort("198.51.100.3:27015"), Reason: snapshot.ReasonSilent},
+		{Address: netip.MustParseAddrPort("198.51.100.4:27015"), Reason: snapshot.ReasonSilent},
 	}
 	for i := range 7 {
 		servers[i].Listed = true
@@ -94,8 +113,14 @@ func smallSnapshot() *snapshot.Snapshot {
 		GeoCredit: snapshot.Credit{Text: "IP Geolocation by DB-IP", URL: "https://db-ip.com"},
 		Sources: []snapshot.Source{
 			{Name: "seeds.txt", Gave: 8, Listed: 6, Unique: 2},
-			{Name: "master.example.org:27010", Error: "it did not answer in 30s", FailingSince: now.Add(-50 * time.Hour)},
-			{Name: "https://example.org/servers.txt", Gave: 5, Listed: 1, Error: "the connection was reset", FailingSince: now},
+			{
+				Name:  "master.example.org:27010",
+				Error: "it did not answer in 30s", FailingSince: now.Add(-50 * time.Hour),
+			},
+			{
+				Name: "https://example.org/servers.txt", Gave: 5, Listed: 1,
+				Error: "the connection was reset", FailingSince: now,
+			},
 		},
 		History: []snapshot.Point{
 			{At: now.Add(-72 * time.Hour), Listed: 3, Players: 10},
@@ -141,38 +166,49 @@ func (v *inventor) host() netip.Addr {
 func (v *inventor) dead(n int) {
 	for range n {
 		v.snapshot.Servers = append(v.snapshot.Servers, snapshot.Server{
-			Address: netip.AddrPortFrom(v.host(), uint16(27015+v.IntN(20))), Reason: snapshot.ReasonSilent, Evidence: "It did not answer 3 queries.",
+			Address: netip.AddrPortFrom(v.host(), uint16(27015+v.IntN(20))),
+			Reason:  snapshot.ReasonSilent, Evidence: "It did not answer 3 queries.",
 		})
 	}
 }
 
 // answering adds a server with a name of its own. One in thirty got its reason in the last day.
-func (v *inventor) answering(ip netip.Addr, port int, reason snapshot.Reason, evidence string, signals ...snapshot.Signal) *snapshot.Server {
+func (v *inventor) answering(
+	ip netip.Addr, port int, reason snapshot.Reason, evidence string, signals ...snapshot.Signal,
+) *snapshot.Server {
 	now := v.snapshot.GeneratedAt
-	mode := v.pick("Public", "Public", "Zombie", "Deathmatch", "GunGame", "Kreedz", "JailBreak", "Deathrun", "Surf", "Awp", "Mix", "HideAndSeek", "BaseBuilder")
+	mode := v.pick("Public", "Public", "Zombie", "Deathmatch", "GunGame", "Kreedz", "JailBreak",
+		"Deathrun", "Surf", "Awp", "Mix", "HideAndSeek", "BaseBuilder")
 	alphabet := v.pick("aaeeioubcdfghklmnprstvz", "ааееиоубвгдзклмнпрстчш")
 	born := now.Add(-time.Duration(v.IntN(720)) * time.Hour)
 	v.snapshot.Servers = append(v.snapshot.Servers, snapshot.Server{
-		Address: netip.AddrPortFrom(ip, uint16(port)), Reason: reason, Listed: reason.IsListed(), Evidence: evidence, Signals: signals, GameMode: mode,
+		Address: netip.AddrPortFrom(ip, uint16(port)), Reason: reason, Listed: reason.IsListed(),
+		Evidence: evidence, Signals: signals, GameMode: mode,
 		Country: v.pick("RU", "RO", "UA", "PL", "DE", "TR", "BR", "KZ", "BG", "US", "AR", "FR", "RS", "LT", "GE", "XK"),
 		Answer: &snapshot.Answer{
-			Name:    v.word(alphabet) + " " + v.word(alphabet) + " | " + mode + " " + v.pick("24/7", "[18+]", "FREE VIP", "#1", "1000 FPS"),
+			Name: v.word(alphabet) + " " + v.word(alphabet) + " | " + mode + " " +
+				v.pick("24/7", "[18+]", "FREE VIP", "#1", "1000 FPS"),
 			Map:     v.pick("de_dust2", "de_dust2_2x2", "de_inferno", "cs_assault", "de_"+v.word("aeioubdklmnrst")),
-			Players: v.IntN(32), MaxPlayers: 32, Bots: v.IntN(8) / 6 * 2, Description: "Counter-Strike", Folder: "cstrike", Protocol: 48,
+			Players: v.IntN(32), MaxPlayers: 32, Bots: v.IntN(8) / 6 * 2,
+			Description: "Counter-Strike", Folder: "cstrike", Protocol: 48,
 		},
-		FirstSeen: born, Since: born, LastSeen: now, Sources: []string{"master.example.org:27010", "steam"}[:1+v.IntN(2)],
-		Uptime: snapshot.Uptime{UpSeconds: 600_000 - v.Int64N(40_000), WatchedSeconds: 600_000},
+		FirstSeen: born, Since: born, LastSeen: now,
+		Sources: []string{"master.example.org:27010", "steam"}[:1+v.IntN(2)],
+		Uptime:  snapshot.Uptime{UpSeconds: 600_000 - v.Int64N(40_000), WatchedSeconds: 600_000},
 	})
 	return &v.snapshot.Servers[len(v.snapshot.Servers)-1]
 }
 
 func (v *inventor) listed(n int) {
+	const evidence = "It answered as a Counter-Strike 1.6 server."
 	for i := range n {
-		server := v.answering(v.host(), 27015+v.IntN(20), snapshot.ReasonOK, "It answered as a Counter-Strike 1.6 server.")
+		server := v.answering(v.host(), 27015+v.IntN(20), snapshot.ReasonOK, evidence)
 		server.Humans = max(0, 30-60*i/n-v.IntN(8))
-		server.Players, server.LastOK, server.Handshake, server.Busy = server.Humans, server.LastSeen, snapshot.HandshakeEmulated, &snapshot.Hours{}
+		server.Players, server.LastOK = server.Humans, server.LastSeen
+		server.Handshake, server.Busy = snapshot.HandshakeEmulated, &snapshot.Hours{}
 		for hour := range server.Busy {
-			server.Busy[hour] = int16(float64(server.Humans)*(5+4*math.Cos(float64(hour-18)/24*2*math.Pi))) + int16(v.IntN(12))
+			daily := math.Cos(float64(hour-18) / 24 * 2 * math.Pi)
+			server.Busy[hour] = int16(float64(server.Humans)*(5+4*daily)) + int16(v.IntN(12))
 		}
 	}
 	for hour := 719; hour >= 0; hour-- {
@@ -222,38 +258,50 @@ func census() *snapshot.Snapshot {
 // eventfulSnapshot is smallSnapshot after a day in which servers were dropped, added and ranked down.
 func eventfulSnapshot() *snapshot.Snapshot {
 	s := smallSnapshot()
-	type signal = snapshot.Signal
 	var none netip.AddrPort
 	dust := &s.Servers[0]
 	dust.Handshake, dust.Sources = snapshot.HandshakeEmulated, []string{"seeds.txt", "steam"}
-	dust.Busy = &snapshot.Hours{40, 22, 10, -1, -1, 5, 12, 30, 48, 70, 95, 110, 130, 150, 175, 200, 240, 280, 305, 290, 250, 190, 120, 70}
+	dust.Busy = &snapshot.Hours{
+		40, 22, 10, -1, -1, 5, 12, 30, 48, 70, 95, 110,
+		130, 150, 175, 200, 240, 280, 305, 290, 250, 190, 120, 70,
+	}
 	original := dust.Address
 
 	slow := add(s, "203.0.113.1:27015", snapshot.ReasonOK, "Łódź Old School | Only de_dust2 | FREE VIP 22:00-10:00",
-		signal{Code: snapshot.SignalUnlistedPlayers, Count: 2, Of: 32}, signal{Code: snapshot.SignalNoHandshake})
-	slow.Doubted, slow.Handshake, slow.Players, slow.Map = true, snapshot.HandshakeSilent, 32, "zm_ice_attack3_remake_final_v2"
+		signal(snapshot.SignalUnlistedPlayers, 2, 32), signal(snapshot.SignalNoHandshake, 0, 0))
+	slow.Doubted, slow.Handshake = true, snapshot.HandshakeSilent
+	slow.Players, slow.Map = 32, "zm_ice_attack3_remake_final_v2"
 	slow.FirstSeen = s.GeneratedAt.Add(-5 * time.Hour)
 	slow.Since = slow.FirstSeen
 	add(s, "203.0.113.2:27015", snapshot.ReasonOK, "НОЧНОЙ ДОЗОР 18+ [STEAM BONUS] Паблик для взрослых").Country = "GB"
-	add(s, "203.0.113.3:27015", snapshot.ReasonWitnessed, "Far away").Evidence = "The witness list.example.net saw it at 12:00 UTC."
+	far := add(s, "203.0.113.3:27015", snapshot.ReasonWitnessed, "Far away")
+	far.Evidence = "The witness list.example.net saw it at 12:00 UTC."
 
 	drop(add(s, "203.0.113.4:27015", snapshot.ReasonSilent, "Short stay"), 2, 1)
-	convict(drop(add(s, "203.0.113.5:27015", snapshot.ReasonFake, "Veteran", signal{Code: snapshot.SignalFrozenRoster, Count: 14, Of: 60}), 90, 3), none)
+	veteran := add(s, "203.0.113.5:27015", snapshot.ReasonFake, "Veteran", signal(snapshot.SignalFrozenRoster, 14, 60))
+	convict(drop(veteran, 90, 3), none)
 	drop(add(s, "203.0.113.6:27015", snapshot.ReasonSilent, "Long gone"), 200, 30)
 	spammer := drop(add(s, "203.0.113.7:27015", snapshot.ReasonBlocked, "Spammer"), 20, 2)
 	spammer.BlockedBy, spammer.BlockReason = "entry 3", "advertising"
-	convict(add(s, "203.0.113.8:27015", snapshot.ReasonRedirect, "Come in", signal{Code: snapshot.SignalRedirect, Count: 2, Of: 2}), none).
-		Signals[0].Original = s.Servers[3].Address
+	redirect := signal(snapshot.SignalRedirect, 2, 2)
+	redirect.Original = s.Servers[3].Address
+	convict(add(s, "203.0.113.8:27015", snapshot.ReasonRedirect, "Come in", redirect), none)
 	zero := add(s, "203.0.113.9:27015", snapshot.ReasonWrongGame, "Zero")
 	zero.Folder, zero.AppID, zero.Protocol = "czero", 80, 48
-	s.Servers = append(s.Servers, snapshot.Server{Address: netip.MustParseAddrPort("203.0.113.10:80"), Reason: snapshot.ReasonLowPort})
+	s.Servers = append(s.Servers, snapshot.Server{
+		Address: netip.MustParseAddrPort("203.0.113.10:80"), Reason: snapshot.ReasonLowPort,
+	})
 	for i := range 24 {
-		convict(add(s, fmt.Sprintf("203.0.113.%d:27015", 100+i), snapshot.ReasonMirror, fmt.Sprint("Copy ", i), signal{Code: snapshot.SignalCopiedPlayers, Count: 15 + i%5, Of: 20}), original)
+		address, copied := fmt.Sprintf("203.0.113.%d:27015", 100+i), signal(snapshot.SignalCopiedPlayers, 15+i%5, 20)
+		convict(add(s, address, snapshot.ReasonMirror, fmt.Sprint("Copy ", i), copied), original)
 	}
 	for i := range 70 {
-		convict(add(s, fmt.Sprint("203.0.113.200:", 27015+i), snapshot.ReasonFarm, fmt.Sprint("Best server #", i), signal{Code: snapshot.SignalFarm, Count: 70}), none)
+		address, farm := fmt.Sprint("203.0.113.200:", 27015+i), signal(snapshot.SignalFarm, 70, 0)
+		convict(add(s, address, snapshot.ReasonFarm, fmt.Sprint("Best server #", i), farm), none)
 	}
-	s.Sources = append(s.Sources, snapshot.Source{Name: "https://list.example.net/", Gave: 9, Listed: 8, Witness: true, Witnessed: 1})
+	s.Sources = append(s.Sources, snapshot.Source{
+		Name: "https://list.example.net/", Gave: 9, Listed: 8, Witness: true, Witnessed: 1,
+	})
 	failing := s.Sources[1].FailingSince
 	s.BlockLists = []snapshot.BlockList{
 		{Name: "blocks.txt", Entries: 12},

@@ -125,7 +125,9 @@ func TestEverySignalHasWordsAndARemedyInBothLanguages(t *testing.T) {
 
 func TestScriptSortsReasonsAsTheSnapshotDoes(t *testing.T) {
 	for constant, is := range map[string]func(snapshot.Reason) bool{
-		"LISTED_REASONS": snapshot.Reason.IsListed, "SILENT_REASONS": snapshot.Reason.IsSilent, "FAKE_REASONS": snapshot.Reason.IsFake,
+		"LISTED_REASONS": snapshot.Reason.IsListed,
+		"SILENT_REASONS": snapshot.Reason.IsSilent,
+		"FAKE_REASONS":   snapshot.Reason.IsFake,
 	} {
 		list := scriptList(t, "evidence.js", constant)
 		for _, code := range codesOf(t, "Reason") {
@@ -150,13 +152,15 @@ func TestScriptKnowsWhichAddressesArePublic(t *testing.T) {
 	for _, text := range scriptList(t, "address.js", "NOT_PUBLIC") {
 		network := netip.MustParsePrefix(text)
 		last := netipx.PrefixLastIP(network)
-		networks, probes = append(networks, network), append(probes, network.Addr().Prev(), network.Addr(), last, last.Next())
+		networks = append(networks, network)
+		probes = append(probes, network.Addr().Prev(), network.Addr(), last, last.Next())
 	}
 	for i := range 1 << 16 {
 		probes = append(probes, netip.AddrFrom4([4]byte{byte(i >> 8), byte(i), 0, 1}))
 	}
 	for _, ip := range probes {
-		if special := slices.ContainsFunc(networks, func(n netip.Prefix) bool { return n.Contains(ip) }); ip.IsValid() && special == address.IsPublic(ip) {
+		special := slices.ContainsFunc(networks, func(n netip.Prefix) bool { return n.Contains(ip) })
+		if ip.IsValid() && special == address.IsPublic(ip) {
 			t.Fatalf("the script and package address differ on %s", ip)
 		}
 	}

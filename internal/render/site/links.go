@@ -11,8 +11,9 @@ import (
 // A span is a run of text, and where it leads if it is a link.
 type span struct{ Text, URL string }
 
-// A URL does not end in the punctuation of the sentence around it.
-var linkPattern = regexp.MustCompile(`(?i)(https?://[^\s<>"]*[^\s<>".,;:!?)])|(?:mailto:)?([\pL\d._+-]+@[\pL\d-]+(?:\.[\pL\d-]+)+)`)
+// linkPattern matches a URL, without the punctuation of the sentence around it, or else an e-mail address.
+var linkPattern = regexp.MustCompile(`(?i)(https?://[^\s<>"]*[^\s<>".,;:!?)])` +
+	`|(?:mailto:)?([\pL\d._+-]+@[\pL\d-]+(?:\.[\pL\d-]+)+)`)
 
 // linkify finds the web and e-mail addresses in free text.
 func linkify(text string) []span {

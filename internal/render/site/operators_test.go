@@ -53,7 +53,8 @@ func freshWhenLookedAtAgain(b *tab) {
 	old := renderByName(b, s, testOptions())
 	b.host.serve(old)
 	b.open("?view=status")
-	b.mentions("#sources", "Health at the crawl of "+s.GeneratedAt.UTC().Format("2 Jan"), s.GeneratedAt.UTC().Format("15:04")+" (3 hours ago)", "Worked")
+	b.mentions("#sources", "Health at the crawl of "+s.GeneratedAt.UTC().Format("2 Jan"),
+		s.GeneratedAt.UTC().Format("15:04")+" (3 hours ago)", "Worked")
 
 	s = eventfulSnapshot()
 	s.Sources[0].Error = "it is gone"
@@ -116,11 +117,13 @@ func reasonsOpenTheirServers(b *tab) {
 
 	b.click("#topic-links [href$=farm]")
 	b.shows("#sections h4", "203.0.113.200 70 ports")
-	b.shows("#sections .evidence", "Servers that answer on its IP address: 70. That is more than this list takes from one host.")
+	b.shows("#sections .evidence",
+		"Servers that answer on its IP address: 70. That is more than this list takes from one host.")
 
 	// Those that were listed the longest are the likeliest mistakes.
 	b.click("#topic-links [href$=silent]")
-	b.shows("#sections .who", "Long gone 203.0.113.6:27015|Short stay 203.0.113.4:27015|198.51.100.3:27015|198.51.100.4:27015")
+	b.shows("#sections .who",
+		"Long gone 203.0.113.6:27015|Short stay 203.0.113.4:27015|198.51.100.3:27015|198.51.100.4:27015")
 	b.mentions("#sections .group:last-child", "never answered")
 	b.enter("#match", "stay")
 	b.shows("#sections .who", "Short stay 203.0.113.4:27015")
@@ -138,8 +141,10 @@ func changesOfTheLastDay(b *tab) {
 	b.open("?view=status")
 	b.shows("#changes .drops bdi", "Veteran|Spammer|Short stay")
 	b.click("#changes .button")
-	b.shows("#sections header", "Invented answers Left out · 1|Blocked Left out · 1|No answer Left out · 1|Answering Listed · 1")
-	b.mentions("#sections", "Veteran 203.0.113.5:27015 was listed for 90 days 3 hours ago · Answering → Invented answers The connection times", "5 hours ago · New → Answering")
+	b.shows("#sections header",
+		"Invented answers Left out · 1|Blocked Left out · 1|No answer Left out · 1|Answering Listed · 1")
+	b.mentions("#sections", "Veteran 203.0.113.5:27015 was listed for 90 days 3 hours ago",
+		"3 hours ago · Answering → Invented answers The connection times", "5 hours ago · New → Answering")
 	b.lacks("#sections", "Long gone")
 }
 
@@ -185,6 +190,7 @@ func atTheSizeOfTheCensus(b *tab) {
 	b.want(firstScreen, before)
 	b.want(`document.activeElement.closest(".group") === document.querySelectorAll(".group")[20]`, "true")
 	b.click("#sections .members .more")
-	b.want(`document.querySelector(".members").children.length + " ports"`, strings.ReplaceAll(b.eval(`document.querySelector(".group .note").textContent`), "\u00a0", " "))
+	b.want(`document.querySelector(".members").children.length + " ports"`,
+		strings.ReplaceAll(b.eval(`document.querySelector(".group .note").textContent`), "\u00a0", " "))
 	b.mentions("#topic-status", "13,700 servers")
 }

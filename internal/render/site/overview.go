@@ -75,7 +75,8 @@ func firstScreens(servers []*snapshot.Server) (sections []section) {
 	for _, whole := range report.ByReason(servers) {
 		first := section{Reason: whole.Reason, Size: whole.Servers}
 		for _, g := range whole.Groups[:min(len(whole.Groups), firstGroups)] {
-			first.Groups = append(first.Groups, group{len(g.Servers), g.Original, firstVerdicts(g.Servers, firstOfGroup)})
+			shown := firstVerdicts(g.Servers, firstOfGroup)
+			first.Groups = append(first.Groups, group{len(g.Servers), g.Original, shown})
 		}
 		sections = append(sections, first)
 	}

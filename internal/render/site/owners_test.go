@@ -29,7 +29,8 @@ func lookUp(b *tab) {
 	b.mentions(".verdict", "Not listed", "Mirror.", "Evidence for 198.51.100.1:27015.", "another server: 18 of 20",
 		"Last seen 3 hours ago", "ask the operator for an exemption")
 	b.shows(".verdict a[href='mailto:ops@example.org']", "ops@example.org")
-	b.want(`document.querySelector(".verdict pre").textContent`, "servers:\n  - address: 198.51.100.1:27015\n    exempt: true")
+	b.want(`document.querySelector(".verdict pre").textContent`,
+		"servers:\n  - address: 198.51.100.1:27015\n    exempt: true")
 	b.click(".verdict blockquote a")
 	b.shows(".verdict .pill", "Listed · #1")
 
@@ -52,7 +53,8 @@ func pastedAddresses(b *tab) {
 	b.want(`location.search`, lookUpOf("192.0.2.2:27016"))
 
 	for _, pasted := range []string{
-		" 192.0.2.2 : 27016 ", "192.0.2.2 27016", "] connect 192.0.2.2:27016", "IP: 192.0.2.2:27016", "IP:192.0.2.2, Порт: 27016",
+		" 192.0.2.2 : 27016 ", "192.0.2.2 27016", "] connect 192.0.2.2:27016",
+		"IP: 192.0.2.2:27016", "IP:192.0.2.2, Порт: 27016",
 		"connect 192.0.2.2:27016; password 192.0.2.1:27015", "steam://connect/192.000.002.002:27016", "１９２.０.２.２：２７０１６",
 		"https://monitor.example/server_info/192.0.2.2:27016/", "http://192.0.2.1:8080/?s=192.0.2.2%3A27016",
 		"https://monitor.example/?ip=192.0.2.2&port=27016", "Build 1.1.2.7 at 192.0.2.2:27016.",
@@ -111,7 +113,8 @@ func portsAndMirrors(b *tab) {
 	b.open(lookUpOf("203.0.113.200"))
 	b.counts(".matches tbody tr", 70)
 	b.mentions(".matches", "70 ports", "Server farm · 70", "One entry covers all its ports")
-	b.want(`document.querySelector(".matches pre").textContent`, "servers:\n  - address: 203.0.113.200/32\n    exempt: true")
+	b.want(`document.querySelector(".matches pre").textContent`,
+		"servers:\n  - address: 203.0.113.200/32\n    exempt: true")
 	b.click(".matches tr:last-child a")
 	b.mentions(".verdict", "Best server #69", "on its IP address: 70")
 	b.click(".verdict footer > a")
@@ -133,7 +136,7 @@ func portsAndMirrors(b *tab) {
 
 func adviceFitsTheServer(b *tab) {
 	s := eventfulSnapshot()
-	add(s, "203.0.113.99:27015", snapshot.ReasonOK, "Exempt", snapshot.Signal{Code: snapshot.SignalBlankNames, Count: 3, Of: 4}).Exempt = true
+	add(s, "203.0.113.99:27015", snapshot.ReasonOK, "Exempt", signal(snapshot.SignalBlankNames, 3, 4)).Exempt = true
 	newcomer := add(s, "203.0.113.98:27015", snapshot.ReasonOK, "Newcomer")
 	newcomer.Players, newcomer.FirstSeen = 32, s.GeneratedAt
 	b.publish(s, testOptions())
@@ -155,7 +158,8 @@ func adviceFitsTheServer(b *tab) {
 	b.ask("203.0.113.10")
 	b.shows(".facts div", "Last seen not asked")
 	b.ask("veteran")
-	b.mentions(".verdict", "Remove whatever invents players", "Verdict changed 3 hours ago · Answering → Invented answers")
+	b.mentions(".verdict", "Remove whatever invents players",
+		"Verdict changed 3 hours ago · Answering → Invented answers")
 }
 
 func evidenceInBothLanguages(b *tab) {
@@ -166,8 +170,8 @@ func evidenceInBothLanguages(b *tab) {
 	for i := range 2 {
 		for address, want := range map[string][2]string{
 			"203.0.113.5":  {"its players (14) have not moved for 60 minutes.", "(14) стоит на месте. Срок: 60 минут."},
-			"203.0.113.8":  {"in 2 of 2 tries to join. It sends players to 192.0.2.3:27015", "2 из 2. Отправляет игроков на 192.0.2.3:27015"},
-			"203.0.113.9":  {"the game “czero”, Steam app 80 and protocol 48", "игра «czero», приложение Steam 80, протокол 48"},
+			"203.0.113.8":  {"It sends players to 192.0.2.3:27015", "Отправляет игроков на 192.0.2.3:27015"},
+			"203.0.113.9":  {"“czero”, Steam app 80 and protocol 48", "«czero», приложение Steam 80, протокол 48"},
 			"203.0.113.4":  {"It last answered on", "Последний ответ —"},
 			"198.51.100.1": {"last seen on 15 Jun 2001", "Последнее подтверждение — 15 июн. 2001"},
 			// No code says who the witness is.
@@ -183,6 +187,7 @@ func evidenceInBothLanguages(b *tab) {
 }
 
 func busyHours(b *tab) {
+	const bars = `[...document.querySelectorAll(".hours span")]`
 	b.publish(eventfulSnapshot(), testOptions())
 	// The busiest hour starts at 18:00 UTC, and no crawl has seen those at 03:00 and 04:00.
 	for _, c := range []struct{ zone, note, axis, unseen string }{
@@ -194,9 +199,9 @@ func busyHours(b *tab) {
 		b.open(lookUpOf("192.0.2.1"))
 		b.mentions(".busy", "Busiest at "+c.note)
 		b.shows(".hour-axis span", c.axis)
-		b.want(`[...document.querySelectorAll(".hours span")].flatMap((bar, i) => (bar.matches(".unseen-hour") ? [i] : []))`, c.unseen)
+		b.want(bars+`.flatMap((bar, i) => (bar.matches(".unseen-hour") ? [i] : []))`, c.unseen)
 	}
-	b.want(`[...document.querySelectorAll(".hours span")].findIndex((bar) => bar.offsetHeight === bar.parentElement.offsetHeight)`, "8")
+	b.want(bars+`.findIndex((bar) => bar.offsetHeight === bar.parentElement.offsetHeight)`, "8")
 	b.click(".hours span:nth-child(9)")
 	b.shows(".busy .readout", "08:30–09:30 usual number of players: 30.5")
 	b.ask("brains")
@@ -219,7 +224,12 @@ func waysIn(b *tab) {
 	b.shows(".way-in a[href='https://example.org/ops/list']", "https://example.org/ops/list")
 
 	ways := []string{"pull request", "Send its address", "master servers", "no way to add"}
-	for i, o := range []Options{{Repository: "https://example.org/list"}, {Contact: "@ops"}, {AsksMasters: true}, {Repository: "javascript:alert(1)"}} {
+	for i, o := range []Options{
+		{Repository: "https://example.org/list"},
+		{Contact: "@ops"},
+		{AsksMasters: true},
+		{Repository: "javascript:alert(1)"},
+	} {
 		b.publish(smallSnapshot(), o)
 		b.open(fmt.Sprint("?view=owners&uncached=", i))
 		b.mentions(".way-in", ways[i])

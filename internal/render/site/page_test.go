@@ -80,9 +80,15 @@ func hostileText(b *tab) {
 	hostile := "\u202e\x01" + markup + "\n\u2066\u2028e" + strings.Repeat("\u0301", 200) + strings.Repeat("W", 500)
 	s := smallSnapshot()
 	server := &s.Servers[0]
-	server.Name, server.Map, server.Evidence, server.GameMode, server.Country = hostile, hostile, hostile, "__proto__", markup
-	server.Sources, server.Handshake, server.Was, server.Since = []string{hostile}, snapshot.Handshake(hostile), snapshot.Reason(hostile), s.GeneratedAt
-	drop(add(s, "192.0.2.1:27016", snapshot.ReasonWrongGame, hostile, snapshot.Signal{Code: markup}), 1, 1).Folder = hostile
+	server.Name, server.Map, server.Evidence = hostile, hostile, hostile
+	server.GameMode, server.Country = "__proto__", markup
+	server.Sources, server.Handshake = []string{hostile}, snapshot.Handshake(hostile)
+	server.Was, server.Since = snapshot.Reason(hostile), s.GeneratedAt
+	drop(add(s, "192.0.2.1:27016", snapshot.ReasonWrongGame, hostile, signal(markup, 0, 0)), 1, 1).Folder = hostile
+	blocked := drop(add(s, "192.0.2.1:27018", snapshot.ReasonBlocked, ""), 1, 1)
+	blocked.BlockedBy, blocked.BlockReason = hostile, hostile
+	s.Problems = []snapshot.Problem{{Code: markup, Message: hostile}, {Code: "source-fails", Message: hostile}}
+	s.BlockLists = []snapshot.BlockList{{Name: hostile, Error: hostile}}
 	drop(add(s, "192.0.2.1:27017", snapshot.ReasonBlocked, hostile), 1, 1).Evidence = hostile
 	s.Servers[9].Reason = snapshot.Reason(markup)
 	s.Sources[1].Name, s.Sources[1].Error = hostile, hostile
@@ -91,8 +97,12 @@ func hostileText(b *tab) {
 
 	b.open("")
 	for query, selector := range map[string]string{
-		"?list=" + url.QueryEscape(hostile): "#list-unknown", "": "#rows .title", lookUpOf("onerror"): ".verdict h3", lookUpOf("192.0.2.1"): ".matches",
-		"?view=status": "#sources", "?view=changes": "#sections",
+		"?list=" + url.QueryEscape(hostile): "#list-unknown",
+		"":                                  "#rows .title",
+		lookUpOf("onerror"):                 ".verdict h3",
+		lookUpOf("192.0.2.1"):               ".matches",
+		"?view=status":                      "#sources",
+		"?view=changes":                     "#sections",
 	} {
 		b.visit(query)
 		b.mentions(selector, markup)
@@ -113,7 +123,8 @@ func policy(b *tab) {
 	b.open("")
 	b.want(`[...document.scripts].every((script) => script.src && !script.text)`, "true")
 	b.tolerated = "console: "
-	b.eval(`(window.refused = [], addEventListener("securitypolicyviolation", (e) => refused.push(e.effectiveDirective)))`)
+	b.eval(`(window.refused = [],
+		addEventListener("securitypolicyviolation", (e) => refused.push(e.effectiveDirective)))`)
 	b.eval(`(() => { try { document.body.innerHTML = "<b>" } catch {} })()`)
 	b.eval(`document.body.setAttribute("style", "color: red")`)
 	b.want(`refused.sort()`, "require-trusted-types-for,style-src-attr")
@@ -142,9 +153,11 @@ func everyWordExists(b *tab) {
 	b.want(`(function missing(en, ru, path) {
 		if (typeof en !== typeof ru) return [path];
 		if (typeof en !== "object") return [];
-		return Object.keys({ ...en, ...ru }).filter((key) => key !== "few").flatMap((key) => missing(en[key], ru[key], path + "." + key));
+		return Object.keys({ ...en, ...ru }).filter((key) => key !== "few")
+		.flatMap((key) => missing(en[key], ru[key], path + "." + key));
 	})(ENGLISH, RUSSIAN, "")`, "")
-	b.want(`[...document.querySelectorAll("[data-text], [data-label]")].map((n) => n.dataset.text ?? n.dataset.label).filter((key) => !ENGLISH[key])`, "")
+	b.want(`[...document.querySelectorAll("[data-text], [data-label]")]
+		.map((n) => n.dataset.text ?? n.dataset.label).filter((key) => !ENGLISH[key])`, "")
 }
 
 func theme(b *tab) {
@@ -160,14 +173,18 @@ func theme(b *tab) {
 }
 
 // sticksOut names the elements that make the page scroll sideways.
-const sticksOut = `((page) => page.scrollWidth <= page.clientWidth ? "" : location.search + [...page.querySelectorAll("*")]
-	.filter((node) => node.getBoundingClientRect().right > page.clientWidth).map((node) => " " + node.tagName + "." + node.className)
+const sticksOut = `((page) => page.scrollWidth <= page.clientWidth ? "" :
+		location.search + [...page.querySelectorAll("*")]
+	.filter((node) => node.getBoundingClientRect().right > page.clientWidth)
+		.map((node) => " " + node.tagName + "." + node.className)
 )(document.documentElement)`
 
 // cutOff names the visible texts that do not fit their box, and the menus whose longest choice does not.
-const cutOff = `[...document.querySelectorAll("main :is(td, th, tr, bdi, button, h3, dd, select), header a")].filter((node) => {
+const cutOff = `[...document.querySelectorAll("main :is(td, th, tr, bdi, button, h3, dd, select), header a")]
+		.filter((node) => {
 	if (!node.checkVisibility()) return false;
-	if (!node.options) return node.scrollWidth > node.clientWidth + 1 || node.scrollHeight > node.clientHeight + 2 && node.matches("bdi");
+	if (!node.options) return node.scrollWidth > node.clientWidth + 1 ||
+		node.scrollHeight > node.clientHeight + 2 && node.matches("bdi");
 	const [style, pen] = [getComputedStyle(node), document.createElement("canvas").getContext("2d")];
 	pen.font = style.fontSize + " " + style.fontFamily;
 	const room = node.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
@@ -175,9 +192,11 @@ const cutOff = `[...document.querySelectorAll("main :is(td, th, tr, bdi, button,
 }).map((node) => node.textContent)`
 
 // smallTargets names the controls that are too small for a finger. A link within a sentence is as high as its line.
-const smallTargets = `[...document.querySelectorAll(":is(header, main) :is(a, button, select, input, summary):not(p a, li > a:not(.who))")]
+const smallTargets = `[...document.querySelectorAll(
+		":is(header, main) :is(a, button, select, input, summary):not(p a, li > a:not(.who))")]
 	.filter((node) => node.checkVisibility())
-	.filter((node) => ((box) => Math.min(box.width, box.height) < 43.5)((node.closest(".matches tr") ?? node).getBoundingClientRect()))
+	.filter((node) => ((box) => Math.min(box.width, box.height) < 43.5)
+		((node.closest(".matches tr") ?? node).getBoundingClientRect()))
 	.map((node) => node.outerHTML)`
 
 func phone(b *tab) {
@@ -185,8 +204,13 @@ func phone(b *tab) {
 	b.prefer("ru", "dark")
 	b.open("")
 	for query, selector := range map[string]string{
-		"?layout=json": "#rows", "?layout=xash3d": "#command", lookUpOf("dust forever"): ".busy", lookUpOf("203.0.113.200"): ".matches",
-		"?view=status": "#countries", "?view=reasons&reason=mirror": "#sections", "?view=changes": "#sections",
+		"?layout=json":                "#rows",
+		"?layout=xash3d":              "#command",
+		lookUpOf("dust forever"):      ".busy",
+		lookUpOf("203.0.113.200"):     ".matches",
+		"?view=status":                "#countries",
+		"?view=reasons&reason=mirror": "#sections",
+		"?view=changes":               "#sections",
 	} {
 		b.visit(query)
 		b.await(texts(selector), "some text", func(got string) bool { return got != "" })
@@ -197,7 +221,8 @@ func phone(b *tab) {
 		for _, width := range []int64{340, 833} {
 			b.resize(width, 700)
 			b.want(sticksOut, "")
-			b.want(`[...document.querySelectorAll("#rows .name")].every((cell) => !cell.checkVisibility() || cell.offsetWidth > 150)`, "true")
+			b.want(`[...document.querySelectorAll("#rows .name")]
+		.every((cell) => !cell.checkVisibility() || cell.offsetWidth > 150)`, "true")
 		}
 	}
 }

@@ -103,7 +103,8 @@ func search(b *tab) {
 
 func filtersLiveInTheURL(b *tab) {
 	b.open("")
-	b.want(`[...byId("mode").options].map((option) => option.text)`, "All modes,constructor (1),KZ/Bhop (1),Public (2),Zombie Mod (2)")
+	b.want(`[...byId("mode").options].map((option) => option.text)`,
+		"All modes,constructor (1),KZ/Bhop (1),Public (2),Zombie Mod (2)")
 	b.choose("mode", "zombie")
 	b.shows(names, "Весёлые зомби|Brains")
 	b.choose("country", "PL")
@@ -227,7 +228,9 @@ func xash3D(b *tab) {
 
 func download(b *tab) {
 	dir := b.TempDir()
-	_, err := chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
+	_, err := chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
+		Behavior: "allow", DownloadPath: dir,
+	})
 	b.must(err)
 	b.open("?list=europe")
 	b.click("#download-vdf")

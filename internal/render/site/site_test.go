@@ -234,7 +234,10 @@ func TestMasterServerVDF(t *testing.T) {
 	for _, match := range regexp.MustCompile(`(?m)"address"\s+"(.*)"$`).FindAllStringSubmatch(vdf, -1) {
 		addresses = append(addresses, match[1])
 	}
-	want := []string{"hl1master.steampowered.com:27011", "ms.tsarvar.com:27010", "https://example.org/a%20b/%22%5C%0A%20/servers.txt"}
+	want := []string{
+		"hl1master.steampowered.com:27011", "ms.tsarvar.com:27010",
+		"https://example.org/a%20b/%22%5C%0A%20/servers.txt",
+	}
 	if diff := cmp.Diff(want, addresses); diff != "" {
 		t.Error(diff)
 	}
@@ -252,7 +255,11 @@ func TestLinkify(t *testing.T) {
 		"@ops on Telegram":           {{"@ops on Telegram", ""}},
 		"javascript:alert(1)":        {{"javascript:alert(1)", ""}},
 		"Chat (https://example.org/c), or a@example.org.": {
-			{"Chat (", ""}, {"https://example.org/c", "https://example.org/c"}, {"), or ", ""}, {"a@example.org", "mailto:a@example.org"}, {".", ""},
+			{"Chat (", ""},
+			{"https://example.org/c", "https://example.org/c"},
+			{"), or ", ""},
+			{"a@example.org", "mailto:a@example.org"},
+			{".", ""},
 		},
 	} {
 		if diff := cmp.Diff(want, linkify(text)); diff != "" {
@@ -271,7 +278,9 @@ func TestFlagsLieWhereThePageLooks(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The colour near each flag's lower left corner.
-	for code, want := range map[string]string{"RU": "red", "PL": "red", "UA": "yellow", "DE": "yellow", "RO": "blue", "XK": "blue", "ZZ": "none"} {
+	for code, want := range map[string]string{
+		"RU": "red", "PL": "red", "UA": "yellow", "DE": "yellow", "RO": "blue", "XK": "blue", "ZZ": "none",
+	} {
 		r, g, b, a := sheet.At(int(code[1]-'A')*40+3, int(code[0]-'A')*30+26).RGBA()
 		got := "red"
 		switch {

@@ -14,7 +14,8 @@ import (
 
 // The timer after an animation frame runs when that frame has been laid out and painted.
 const stopwatch = `
-	window.painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))));
+	window.painted = () => new Promise((done) =>
+		requestAnimationFrame(() => setTimeout(() => done(performance.now()))));
 	window.when = (test) => new Promise((done) => new MutationObserver((_, observer) => {
 		if (!test()) return;
 		observer.disconnect();
@@ -52,10 +53,9 @@ func TestSpeed(t *testing.T) {
 		{"1.6 Mbit/s, 150 ms", network.Conditions{Latency: 150, DownloadThroughput: 200_000, UploadThroughput: -1}},
 		{"loopback", network.Conditions{DownloadThroughput: -1, UploadThroughput: -1}},
 	} {
-		_, err := chromedp.Call(b.ctx, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{
+		call(b, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{
 			MatchedNetworkConditions: []*network.Conditions{&link.conditions},
 		})
-		b.must(err)
 		var first, all []float64
 		for range 7 {
 			b.do(chromedp.Navigate(b.base))

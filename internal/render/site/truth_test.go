@@ -277,10 +277,6 @@ type signalCases []struct {
 	english, russian [2]string
 }
 
-func signal(code snapshot.SignalCode, count, of int) snapshot.Signal {
-	return snapshot.Signal{Code: code, Count: count, Of: of}
-}
-
 // check gives each case a port of 203.0.113.1, and leaves the last one's card open.
 func (cases signalCases) check(r reader, s *snapshot.Snapshot) {
 	r.Helper()

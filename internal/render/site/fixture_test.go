@@ -66,12 +66,11 @@ func drop(server *snapshot.Server, days, hoursAgo time.Duration) *snapshot.Serve
 }
 
 // convict rests a server's reason on its first signal.
-func convict(server *snapshot.Server, original netip.AddrPort) *snapshot.Server {
+func convict(server *snapshot.Server, original netip.AddrPort) {
 	server.Fake = &snapshot.Verdict{
 		Reason: server.Reason, Grounds: []snapshot.SignalCode{server.Signals[0].Code},
 		Original: original, ConfirmedAt: server.LastSeen,
 	}
-	return server
 }
 
 // smallSnapshot has one server of each kind that the table treats differently. Like the first release's, it has

@@ -2,8 +2,6 @@
 //
 // [Open] takes the file as it was downloaded. It reads the records of DB-IP, GeoLite2 and IPinfo, and flat ones with a
 // country_code. The free databases ask to be named wherever their results are shown: see [DB.Credit].
-//
-// The exported names will not change.
 package geo
 
 import (
@@ -22,7 +20,8 @@ import (
 // MaxBytes is the largest database that Open takes, packed or unpacked. Country databases are about a tenth of it.
 const MaxBytes = 256 << 20
 
-var errTooLarge = fmt.Errorf("the database is larger than the limit of %d MiB; use a country database, not a city one", MaxBytes>>20)
+var errTooLarge = fmt.Errorf("the database is larger than the limit of %d MiB; use a country database, not a city one",
+	MaxBytes>>20)
 
 // DB is a database in memory. It is safe for concurrent use. A nil *DB knows no country.
 type DB struct{ reader *maxminddb.Reader }
@@ -41,8 +40,8 @@ func Open(data []byte) (*DB, error) {
 	}
 	reader, err := maxminddb.OpenBytes(fromTar(data))
 	if err != nil {
-		// The library's message can quote the file, which is untrusted.
-		return nil, fmt.Errorf("not a whole MaxMind DB file (%.120q); use a .mmdb, .mmdb.gz or .tar.gz file", err.Error())
+		// The library's message is left out, because it can quote the file.
+		return nil, errors.New("not a whole MaxMind DB file; use a .mmdb, .mmdb.gz or .tar.gz file")
 	}
 	if err := checkRecords(reader); err != nil {
 		return nil, err
@@ -50,7 +49,7 @@ func Open(data []byte) (*DB, error) {
 	return &DB{reader}, nil
 }
 
-// gunzip measures first, so that a small file that unpacks past the limit takes no memory.
+// gunzip unpacks twice. The first pass only counts, so that a file that is past the limit takes no memory.
 func gunzip(packed []byte) ([]byte, error) {
 	unpack := func(to io.Writer) (int64, error) {
 		from, err := gzip.NewReader(bytes.NewReader(packed))
@@ -123,8 +122,8 @@ func (db *DB) Country(address netip.Addr) string {
 	return code
 }
 
-// recordedCode tries each vendor's place. IPinfo's country is a code in older files and a name in newer ones, so it
-// comes last. MaxMind's registered_country is the owner's, not the server's.
+// recordedCode tries the field that each vendor uses. IPinfo's "country" comes last, because in newer files it is a
+// name. MaxMind's registered_country is not used: it is the country of the network's owner, not of the server.
 func recordedCode(record maxminddb.Result) string {
 	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 	for _, path := range [][]any{{"country", "iso_code"}, {"country_code"}, {"country"}} {

@@ -53,7 +53,9 @@ func gzipped(data []byte) []byte {
 func archived(data []byte) []byte {
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
-	for _, file := range [][2]string{{"db/LICENSE.txt", "terms"}, {"db/Country.mmdb", string(data)}, {"db/README.txt", "more"}} {
+	for _, file := range [][2]string{
+		{"db/LICENSE.txt", "terms"}, {"db/Country.mmdb", string(data)}, {"db/README.txt", "more"},
+	} {
 		_ = w.WriteHeader(&tar.Header{Name: file[0], Size: int64(len(file[1]))})
 		_, _ = io.WriteString(w, file[1])
 	}
@@ -67,15 +69,21 @@ func TestVendorsAndPackings(t *testing.T) {
 		record                  record
 	}{
 		{"DBIP-Country-Lite", "https://db-ip.com", record{"country": record{"iso_code": str("PL")}}},
-		{"GeoLite2-Country", "https://www.maxmind.com", record{"country": record{"iso_code": str("PL")}, "registered_country": record{"iso_code": str("US")}}},
+		{"GeoLite2-Country", "https://www.maxmind.com", record{
+			"country": record{"iso_code": str("PL")}, "registered_country": record{"iso_code": str("US")},
+		}},
 		{"ipinfo ipinfo_lite.mmdb", "https://ipinfo.io", record{"country": str("Poland"), "country_code": str("PL")}},
 		{"ipinfo country.mmdb", "https://ipinfo.io", record{"country": str("PL"), "country_name": str("Poland")}},
 		{"country ipvAll", "", record{"country_code": str("pl")}},
 	} {
 		plain := build(t, vendor.databaseType, vendor.record)
-		for packing, data := range map[string][]byte{"plain": plain, "gz": gzipped(plain), "tar.gz": gzipped(archived(plain))} {
+		for packing, data := range map[string][]byte{
+			"plain": plain, "gz": gzipped(plain), "tar.gz": gzipped(archived(plain)),
+		} {
 			db := open(t, data)
-			for address, want := range map[string]string{"192.0.2.7": "PL", "::ffff:192.0.2.7": "PL", "192.0.3.7": "", "2001:db8::1": ""} {
+			for address, want := range map[string]string{
+				"192.0.2.7": "PL", "::ffff:192.0.2.7": "PL", "192.0.3.7": "", "2001:db8::1": "",
+			} {
 				if got := db.Country(netip.MustParseAddr(address)); got != want {
 					t.Errorf("%s, %s: %s is in %q, want %q", vendor.databaseType, packing, address, got, want)
 				}
@@ -88,8 +96,12 @@ func TestVendorsAndPackings(t *testing.T) {
 }
 
 func TestOnlyCountriesAreGiven(t *testing.T) {
-	for code, want := range map[string]string{"XK": "XK", "ZZ": "", "eu": "", "AP": "", "": "", "POL": "", "P1": "", "é": ""} {
-		data, err := geotest.Database(map[netip.Prefix]string{netip.MustParsePrefix("127.0.0.0/8"): "DE", netip.MustParsePrefix("127.1.0.0/16"): code})
+	for code, want := range map[string]string{
+		"XK": "XK", "ZZ": "", "eu": "", "AP": "", "": "", "POL": "", "P1": "", "é": "",
+	} {
+		data, err := geotest.Database(map[netip.Prefix]string{
+			netip.MustParsePrefix("127.0.0.0/8"): "DE", netip.MustParsePrefix("127.1.0.0/16"): code,
+		})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -144,7 +156,8 @@ func FuzzOpen(f *testing.F) {
 			return
 		}
 		code := db.Country(netip.MustParseAddr("192.0.2.7"))
-		if code != "" && (len(code) != 2 || strings.ContainsFunc(code, func(r rune) bool { return r < 'A' || r > 'Z' })) {
+		noCapital := func(r rune) bool { return r < 'A' || r > 'Z' }
+		if code != "" && (len(code) != 2 || strings.ContainsFunc(code, noCapital)) {
 			t.Errorf("got %q", code)
 		}
 	})

@@ -14,7 +14,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/nextclient"
 )
 
-// maxCvarBytes is the longest cvar name in a file. It lets Wants fold a name without allocating.
+// maxCvarBytes is the longest cvar name in a file. It lets Wants lower a name without allocating.
 const maxCvarBytes = 64
 
 // Cvars is a parsed cvar file: which public cvars show that a mod is running. The format is in docs/modes.md.
@@ -49,7 +49,7 @@ func DefaultCvars() *Cvars {
 	return cvars
 }
 
-// ParseCvars reads a cvar file. The format is not the client's, so nothing is passed over: any fault is an error.
+// ParseCvars reads a cvar file. Any fault is an error, because no client reads this format more loosely.
 func ParseCvars(data []byte) (*Cvars, error) {
 	if _, err := parseDocument(data); err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func ParseCvars(data []byte) (*Cvars, error) {
 	return c, nil
 }
 
-// explainShape words the library's error without its Go types.
+// explainShape rewrites the JSON library's error, which names Go types, for an operator.
 func explainShape(err error) error {
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
@@ -139,8 +139,10 @@ func (c *Cvars) Wants(name string) bool {
 }
 
 // Match returns the mode of the one mod that the cvars show to be running. If they show none, or several that do not
-// go together, the result has no Mode and is not Decided: a cvar outlives its plugin until the server restarts.
-// For the same reason, ask only where [Set.Match] did not decide.
+// go together, the result has no Mode and is not Decided.
+//
+// A plugin's cvars stay after it is unloaded, until the server restarts. So use this only for a server that
+// [Set.Match] did not decide.
 func (c *Cvars) Match(server Server, values map[string]string) Match {
 	running := c.running(server, values)
 	var standing []runningMod
@@ -155,7 +157,8 @@ func (c *Cvars) Match(server Server, values map[string]string) Match {
 	first := standing[0]
 	for _, other := range standing[1:] {
 		if !strings.EqualFold(other.Mode, first.Mode) {
-			return Match{Why: fmt.Sprintf("cvars %q (%s) and %q (%s) disagree", first.cvar, first.Mode, other.cvar, other.Mode)}
+			why := fmt.Sprintf("cvars %q (%s) and %q (%s) disagree", first.cvar, first.Mode, other.cvar, other.Mode)
+			return Match{Why: why}
 		}
 	}
 	return Match{Mode: first.Mode, Decided: true, Why: "cvar " + strconv.Quote(first.cvar)}
@@ -176,7 +179,7 @@ func (c *Cvars) running(server Server, values map[string]string) []runningMod {
 	if len(values) == 0 {
 		return nil
 	}
-	off := make(map[string]bool, len(values)) // by folded name; false is published and on
+	off := make(map[string]bool, len(values)) // holds each published cvar, by its name in lower case
 	for name, value := range values {
 		name = string(appendFolded(nil, name))
 		off[name] = off[name] || isOff(value)
@@ -184,6 +187,10 @@ func (c *Cvars) running(server Server, values map[string]string) []runningMod {
 	state := func(name string) (switchedOff, published bool) {
 		switchedOff, published = off[string(appendFolded(make([]byte, 0, maxCvarBytes), name))]
 		return switchedOff, published
+	}
+	isSwitchedOff := func(name string) bool {
+		switchedOff, _ := state(name)
+		return switchedOff
 	}
 	mapHits := c.offOnMaps.search(nil, server.Map, inMap)
 
@@ -195,7 +202,7 @@ func (c *Cvars) running(server Server, values map[string]string) []runningMod {
 			return published && (rule.AnyValue || !switchedOff)
 		})
 		if shown >= 0 &&
-			!slices.ContainsFunc(rule.Switches, func(name string) bool { switchedOff, _ := state(name); return switchedOff }) &&
+			!slices.ContainsFunc(rule.Switches, isSwitchedOff) &&
 			!slices.ContainsFunc(mapHits, func(h hit) bool { return h.rule == position }) {
 			running = append(running, runningMod{rule, rule.Cvars[shown]})
 		}

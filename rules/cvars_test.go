@@ -39,7 +39,8 @@ func TestDefaultCvars(t *testing.T) {
 		{"a mod manager", "de_dust2", "MultiModManager=1,zp_version=4.3,gg_version=2.13", "Special"},
 		{"on a map that suits the mod", "traps_v2", "deathrun_version=3.0.3", "Deathrun"},
 		{"on a map that does not", "de_dust2", "deathrun_version=3.0.3,usurf_version=5.2", ""},
-		{"hints", "de_dust2", "deathmatch=1,mp_forcerespawn=1,sv_airaccelerate=100,fn_version=2,mp_bhop_version=1,AWPLimiter_version=1", ""},
+		{"hints", "de_dust2", "deathmatch=1,mp_forcerespawn=1,sv_airaccelerate=100," +
+			"fn_version=2,mp_bhop_version=1,AWPLimiter_version=1", ""},
 	} {
 		values := cvarValues(test.values)
 		all := cvars.Match(rules.Server{Map: test.mapName}, values)
@@ -85,21 +86,24 @@ func TestParseCvarsRefuses(t *testing.T) {
 		`{"game_mode": "A", "cvars": ["a"], "off_on_maps": ["*"]}`:         "holds no word",
 		`{"game_mode": "A", "cvars": ["` + strings.Repeat("a", 65) + `"]}`: "1 to 64 bytes",
 	} {
-		if _, err := rules.ParseCvars([]byte(`{"rules": [` + rule + `]}`)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := rules.ParseCvars([]byte(`{"rules": [` + rule + `]}`))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", rule, err, want)
 		}
 	}
 }
 
 func FuzzParseCvars(f *testing.F) {
-	f.Add([]byte(`{"rules": [{"game_mode": "A", "cvars": ["a"], "switches": ["s"], "off_on_maps": ["de"], "outranks": ["B"]},
+	f.Add([]byte(`{"rules": [{"game_mode": "A", "cvars": ["a"], "switches": ["s"], "off_on_maps": ["de"],
+		"outranks": ["B"]},
 		{"game_mode": "B", "cvars": ["b"], "any_value": true}]}`), "a=1,B=,s=1", "cs_x")
 	f.Fuzz(func(t *testing.T, file []byte, values, mapName string) {
 		cvars, err := rules.ParseCvars(file)
 		if err != nil {
 			return
 		}
-		if got := cvars.Match(rules.Server{Map: mapName}, cvarValues(values)); got.Decided != nextclient.ValidMode(got.Mode) {
+		got := cvars.Match(rules.Server{Map: mapName}, cvarValues(values))
+		if got.Decided != nextclient.ValidMode(got.Mode) {
 			t.Errorf("got %+v", got)
 		}
 	})

@@ -18,7 +18,8 @@ func madeUpServers(t testing.TB) (examples []example) {
 	for line := range strings.Lines(string(testkit.ReadFile(t, "testdata/names.txt"))) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			fields := append(strings.Split(line, " ; "), "Counter-Strike")
-			examples = append(examples, example{rules.Server{Map: fields[1], Name: fields[2], Description: fields[3]}, fields[0]})
+			server := rules.Server{Map: fields[1], Name: fields[2], Description: fields[3]}
+			examples = append(examples, example{server, fields[0]})
 		}
 	}
 	return examples

@@ -34,7 +34,8 @@ func Parse(data []byte) (set *Set, warnings []string, err error) {
 	if mode, isText := members["default_game_mode"].Text(); nextclient.ValidMode(mode) {
 		set.defaultMode = mode
 	} else if members["default_game_mode"].Present() && (!isText || mode != "") {
-		warnings = append(warnings, `"default_game_mode" is not `+identifierForm+", so servers that no rule names get no mode")
+		warnings = append(warnings,
+			`"default_game_mode" is not `+identifierForm+", so servers that no rule names get no mode")
 	}
 	number := 0
 	for value := range members["rules"].Elements() {
@@ -47,13 +48,15 @@ func Parse(data []byte) (set *Set, warnings []string, err error) {
 func parseDocument(data []byte) (nextclient.Value, error) {
 	switch {
 	case len(data) > maxFileBytes:
-		return nextclient.Value{}, fmt.Errorf("the file is larger than the limit of %d MiB; shorten it", maxFileBytes>>20)
+		return nextclient.Value{}, fmt.Errorf("the file is larger than the limit of %d MiB; shorten it",
+			maxFileBytes>>20)
 	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
 		return nextclient.Value{}, errors.New("the file is UTF-16; it must be saved as UTF-8")
 	}
 	document, err := nextclient.ParseDocument(data, maxDepth)
 	if err != nil {
-		return document, fmt.Errorf("%w; the file must be strict JSON, without comments or trailing commas, saved as UTF-8", err)
+		return document, fmt.Errorf("%w; the file must be strict JSON, "+
+			"without comments or trailing commas, saved as UTF-8", err)
 	}
 	return document, nil
 }
@@ -94,7 +97,9 @@ func (s *Set) addRule(number int, value nextclient.Value) (warnings []string) {
 		}
 	}
 
-	s.rules = append(s.rules, rule{label: label, mode: mode, priority: priority, needsKeyword: len(keywords) > 0, needsMap: len(mapNames) > 0})
+	s.rules = append(s.rules, rule{
+		label: label, mode: mode, priority: priority, needsKeyword: len(keywords) > 0, needsMap: len(mapNames) > 0,
+	})
 	for _, k := range keywords {
 		s.keywords.add(k)
 	}
@@ -104,7 +109,7 @@ func (s *Set) addRule(number int, value nextclient.Value) (warnings []string) {
 	return warnings
 }
 
-// meantMember returns the optional member of a rule that name is, give or take its case and a final s.
+// meantMember returns the member of a rule that a misspelt name stands for, such as "maps" for "Map", or "".
 func meantMember(name string) string {
 	for _, member := range []string{"keywords", "maps", "priority"} {
 		if strings.EqualFold(name, member) || strings.EqualFold(name+"s", member) {
@@ -114,7 +119,7 @@ func meantMember(name string) string {
 	return ""
 }
 
-// readList returns the usable entries of one of a rule's lists, and a phrase if anything was dropped.
+// readList returns the usable entries of one of a rule's lists, and a warning's text if any was dropped.
 func readList(members map[string]nextclient.Value, name string, rule int) (keywords []*keyword, problem string) {
 	const wider = ", so the rule is wider: it matches on its other list alone"
 	list := members[name]
@@ -135,7 +140,8 @@ func readList(members map[string]nextclient.Value, name string, rule int) (keywo
 	case len(keywords) == 0:
 		problem = fmt.Sprintf("%q holds no word%s", name, wider)
 	case firstDropped > 0:
-		problem = fmt.Sprintf("%q loses %d of %d entries, first entry %d: each must be a string with a digit or a Latin, Greek or Cyrillic letter",
+		problem = fmt.Sprintf("%q loses %d of %d entries, first entry %d: "+
+			"each must be a string with a digit or a Latin, Greek or Cyrillic letter",
 			name, entries-len(keywords), entries, firstDropped)
 	}
 	return keywords, problem

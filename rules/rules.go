@@ -7,7 +7,7 @@
 // register, from the server's answer to A2S_RULES.
 //
 // Both never change once made, and are safe for concurrent use. The embedded files improve between releases, so a
-// server's mode may change; the file formats and the exported names do not.
+// server's mode may change; the file formats do not.
 package rules
 
 import (
@@ -21,7 +21,7 @@ import (
 // Server is what a server says about itself, in the bytes that it sent. They need not be valid UTF-8.
 type Server struct{ Name, Map, Description string }
 
-// Match is a mode and the ground for it.
+// Match is a mode and the reason for it.
 type Match struct {
 	// Mode is a game mode identifier, or "" for none.
 	Mode string
@@ -71,7 +71,7 @@ func (s *Set) Modes() []string {
 
 // Match returns the mode that the client would give the server with these rules.
 func (s *Set) Match(server Server) Match {
-	// More room than this would double the stack of each of the thousands of goroutines that call it at once.
+	// Room for 12 hits fits into a goroutine's first stack. Thousands of goroutines may call Match at once.
 	hits := s.keywords.search(make([]hit, 0, 12), server.Name, inName)
 	hits = s.keywords.search(hits, server.Description, inDescription)
 	hits = s.maps.search(hits, server.Map, inMap)
@@ -93,7 +93,8 @@ func (s *Set) Match(server Server) Match {
 	case winner.rule == nil:
 		return Match{Mode: s.defaultMode, Why: "the default: no rule matches"}
 	case rival.rule != nil:
-		return Match{Mode: s.defaultMode, Why: fmt.Sprintf("the default: a tie between %s, and %s", winner.phrase(), rival.phrase())}
+		why := fmt.Sprintf("the default: a tie between %s, and %s", winner.phrase(), rival.phrase())
+		return Match{Mode: s.defaultMode, Why: why}
 	}
 	return Match{Mode: winner.rule.mode, Decided: true, Why: winner.phrase()}
 }
@@ -104,7 +105,7 @@ type evidence struct {
 	inText, mapName hit
 }
 
-// nextRule takes the hits of one rule from the front.
+// nextRule takes the first rule's hits from a slice that is sorted by rule.
 func (s *Set) nextRule(hits []hit) (found evidence, rest []hit) {
 	position := hits[0].rule
 	found.rule = &s.rules[position]

@@ -42,7 +42,8 @@ func clientAnswers(t testing.TB) (all []clientAnswer) {
 	t.Helper()
 	for _, path := range []string{"testdata/modes.json", "testdata/modes-bytes.json"} {
 		var answers []clientAnswer
-		if err := json.Unmarshal(testkit.ReadFile(t, path), &answers, json.RejectUnknownMembers(true)); err != nil || len(answers) == 0 {
+		err := json.Unmarshal(testkit.ReadFile(t, path), &answers, json.RejectUnknownMembers(true))
+		if err != nil || len(answers) == 0 {
 			t.Fatalf("%s: %d answers: %v", path, len(answers), err)
 		}
 		all = append(all, answers...)
@@ -79,11 +80,16 @@ func TestMatchSaysWhy(t *testing.T) {
 		t.Fatal(err)
 	}
 	for server, want := range map[rules.Server]rules.Match{
-		{Description: "foxes"}:     {Mode: "Fox", Decided: true, Why: `rule 2 (Fox): "Fox*" in the description`},
-		{Name: "owl", Map: "tree"}: {Mode: "Owl", Decided: true, Why: `rule 3 (Owl): "owl" in the name and "tree" in the map`},
-		{Map: "cave"}:              {Decided: true, Why: `rule 4: "cave\x1b" in the map`},
-		{Name: "owl"}:              {Mode: "Plain", Why: "the default: no rule matches"},
-		{Name: "fox", Map: "cave"}: {Mode: "Plain", Why: `the default: a tie between rule 2 (Fox): "Fox*" in the name, and rule 4: "cave\x1b" in the map`},
+		{Description: "foxes"}: {Mode: "Fox", Decided: true, Why: `rule 2 (Fox): "Fox*" in the description`},
+		{Name: "owl", Map: "tree"}: {
+			Mode: "Owl", Decided: true, Why: `rule 3 (Owl): "owl" in the name and "tree" in the map`,
+		},
+		{Map: "cave"}: {Decided: true, Why: `rule 4: "cave\x1b" in the map`},
+		{Name: "owl"}: {Mode: "Plain", Why: "the default: no rule matches"},
+		{Name: "fox", Map: "cave"}: {
+			Mode: "Plain",
+			Why:  `the default: a tie between rule 2 (Fox): "Fox*" in the name, and rule 4: "cave\x1b" in the map`,
+		},
 	} {
 		if got := set.Match(server); got != want {
 			t.Errorf("%q: got %+v, want %+v", server, got, want)
@@ -97,11 +103,15 @@ func TestWarnings(t *testing.T) {
 		`{"maps": ["a"]}`:                     `rule 1 is skipped: it has no string named "game_mode"`,
 		`{"game_mode": "A B", "maps": ["a"]}`: `rule 1 is skipped: its "game_mode" "A B" is not 1 to 31`,
 		`{"game_mode": "A", "keywords": "a"}`: `rule 1 (A) is skipped: neither "keywords" nor "maps"`,
-		`{"game_mode": "A", "maps": ["a"], "priority": "1"}`:   `rule 1 (A) is skipped: its "priority"`,
-		`{"game_mode": "A", "maps": ["a"], "keywords": "b"}`:   `rule 1 (A): "keywords" is not an array, so the rule is wider`,
-		`{"game_mode": "A", "maps": ["*"], "keywords": ["b"]}`: `rule 1 (A): "maps" holds no word, so the rule is wider`,
-		`{"game_mode": "A", "maps": ["a", 1, "狐"]}`:            `rule 1 (A): "maps" loses 2 of 3 entries, first entry 2`,
-		`{"game_mode": "A", "map": ["a"], "keywords": ["b"]}`:  `rule 1 (A): "map" is ignored; the client knows only "maps"`,
+		`{"game_mode": "A", "maps": ["a"], "priority": "1"}`: `rule 1 (A) is skipped: its "priority"`,
+		`{"game_mode": "A", "maps": ["a"], "keywords": "b"}`: `rule 1 (A): "keywords" is not an array, ` +
+			`so the rule is wider`,
+		`{"game_mode": "A", "maps": ["*"], "keywords": ["b"]}`: `rule 1 (A): "maps" holds no word, ` +
+			`so the rule is wider`,
+		`{"game_mode": "A", "maps": ["a", 1, "狐"]}`: `rule 1 (A): "maps" loses 2 of 3 entries, ` +
+			`first entry 2`,
+		`{"game_mode": "A", "map": ["a"], "keywords": ["b"]}`: `rule 1 (A): "map" is ignored; ` +
+			`the client knows only "maps"`,
 	} {
 		_, warnings, err := rules.Parse([]byte(`{"rules": [` + rule + `]}`))
 		if err != nil || len(warnings) != 1 || !strings.HasPrefix(warnings[0], want) {

@@ -71,7 +71,8 @@ func TestLayouts(t *testing.T) {
 	}
 	for _, layout := range [][2]string{
 		{string(nextclient.Text(entries)), "192.0.2.1:27015\n192.0.2.2:1"},
-		{string(nextclient.JSON(entries)), `[{"address":"192.0.2.1:27015","country":"PL","game_mode":"Surf"},{"address":"192.0.2.2:1"}]`},
+		{string(nextclient.JSON(entries)), `[{"address":"192.0.2.1:27015","country":"PL","game_mode":"Surf"},` +
+			`{"address":"192.0.2.2:1"}]`},
 		{string(nextclient.Text(nil)), ""},
 		{string(nextclient.JSON(nil)), "[]"},
 	} {
@@ -87,7 +88,9 @@ func readsBack(entries []nextclient.Entry) bool {
 	legacy, textErr := nextclient.Parse(nextclient.Text(entries))
 	released, dead := nextclient.ParseReleased(nextclient.Text(entries))
 	return jsonErr == nil && textErr == nil && dead == 0 && slices.Equal(extended, entries) &&
-		slices.EqualFunc(legacy, entries, func(a, b nextclient.Entry) bool { return a == nextclient.Entry{Address: b.Address} }) &&
+		slices.EqualFunc(legacy, entries, func(a, b nextclient.Entry) bool {
+			return a == nextclient.Entry{Address: b.Address}
+		}) &&
 		slices.EqualFunc(released, entries, func(a netip.AddrPort, b nextclient.Entry) bool { return a == b.Address })
 }
 
@@ -100,7 +103,8 @@ func TestWrittenListsReadBack(t *testing.T) {
 	entry := rapid.Custom(func(t *rapid.T) nextclient.Entry {
 		ip := rapid.Uint32Min(1).Draw(t, "ip")
 		return nextclient.Entry{
-			Address: netip.AddrPortFrom(netip.AddrFrom4([4]byte{byte(ip >> 24), byte(ip >> 16), byte(ip >> 8), byte(ip)}),
+			Address: netip.AddrPortFrom(
+				netip.AddrFrom4([4]byte{byte(ip >> 24), byte(ip >> 16), byte(ip >> 8), byte(ip)}),
 				rapid.Uint16Min(1).Draw(t, "port")),
 			Country:  rapid.StringMatching(`([A-Z]{2})?`).Draw(t, "country"),
 			GameMode: rapid.StringMatching(`\w{0,31}`).Draw(t, "mode"),
@@ -114,7 +118,8 @@ func TestWrittenListsReadBack(t *testing.T) {
 }
 
 func sameEntries(count int) []nextclient.Entry {
-	return slices.Repeat([]nextclient.Entry{{Address: netip.MustParseAddrPort("192.0.2.10:27015"), Country: "RO", GameMode: "Public"}}, count)
+	address := netip.MustParseAddrPort("192.0.2.10:27015")
+	return slices.Repeat([]nextclient.Entry{{Address: address, Country: "RO", GameMode: "Public"}}, count)
 }
 
 func TestFitStopsAtTheLastByte(t *testing.T) {
@@ -127,7 +132,8 @@ func TestFitStopsAtTheLastByte(t *testing.T) {
 	for i := range spare {
 		entries[i].GameMode += "x"
 	}
-	if size, got := len(nextclient.JSON(entries[:fit])), nextclient.Fit(entries); size != nextclient.MaxBytes || got != fit {
+	size, got := len(nextclient.JSON(entries[:fit])), nextclient.Fit(entries)
+	if size != nextclient.MaxBytes || got != fit {
 		t.Errorf("at %d bytes %d fit, want %d", size, got, fit)
 	}
 	entries[0].GameMode += "x"
@@ -183,7 +189,8 @@ func FuzzParse(f *testing.F) {
 		if entries, err := nextclient.Parse(body); err == nil && !readsBack(entries) {
 			t.Errorf("%v does not read back", entries)
 		}
-		if servers, dead := nextclient.ParseReleased(body); len(servers) > 0 && len(servers)+dead != 1+bytes.Count(body, []byte("\n")) {
+		servers, dead := nextclient.ParseReleased(body)
+		if len(servers) > 0 && len(servers)+dead != 1+bytes.Count(body, []byte("\n")) {
 			t.Errorf("%d servers and %d dead entries are not one for each line", len(servers), dead)
 		}
 	})

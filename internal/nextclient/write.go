@@ -1,4 +1,4 @@
-// Package nextclient is what the game client expects: the two list layouts, its request, and its way to read JSON.
+// Package nextclient is what the game client expects: the two list layouts, and its way to read JSON.
 package nextclient
 
 import (

@@ -3,6 +3,7 @@ package address
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/bits"
 	"net/netip"
@@ -30,7 +31,7 @@ var hostName = regexp.MustCompile(`^([A-Za-z0-9_]([A-Za-z0-9_-]{0,62})\.)*[A-Za-
 func Parse(written string) (Address, error) {
 	s := withoutConnect(strings.TrimSpace(written))
 	if strings.Count(s, ":") > 1 && !strings.Contains(s, "/") {
-		return Address{}, fmt.Errorf("%s is no IPv4 address, and the game knows no other kind", Quote(written))
+		return Address{}, mistake(written, "is no IPv4 address, and the game knows no other kind")
 	}
 	host, port, hasPort := strings.Cut(s, ":")
 	var a Address
@@ -39,21 +40,36 @@ func Parse(written string) (Address, error) {
 	} else if len(host) <= 253 && hostName.MatchString(host) && !strings.Contains(port, "/") {
 		a.Host = strings.ToLower(host)
 	} else {
-		return Address{}, fmt.Errorf("%s is no address; write one as 203.0.113.5:27015", Quote(written))
+		return Address{}, mistake(written, "is no address; write one as 203.0.113.5:27015")
 	}
 	if hasPort {
 		number, err := strconv.ParseUint(port, 10, 16)
 		if err != nil || number == 0 {
-			return Address{}, fmt.Errorf("%s has no port from 1 to 65535 after its colon", Quote(written))
+			return Address{}, mistake(written, "has no port from 1 to 65535 after its colon")
 		}
 		a.Port = uint16(number)
 	}
 	return a, nil
 }
 
-// Quote shows a mistyped address, but not the server's password, nor the key of a URL in its place.
+func mistake(written, cause string) error {
+	return fmt.Errorf("%s %w", Quote(written), errors.New(cause))
+}
+
+// Cause returns an error of [Parse] or [ParseRange] without the text that it quotes, as in "is no address".
+func Cause(err error) error { return errors.Unwrap(err) }
+
+// Quote shows a mistyped address, but not the server's password. Of a URL in its place it shows only the host.
 func Quote(written string) string {
-	return fmt.Sprintf("%.60q", phrase.URL(withoutConnect(strings.TrimSpace(written))))
+	shown := withoutConnect(strings.TrimSpace(written))
+	if strings.Contains(shown, "://") {
+		return fmt.Sprintf("%.60q", phrase.Source(shown))
+	}
+	shown = phrase.URL(shown)
+	if host, path, _ := strings.Cut(shown, "/"); strings.Trim(path, "0123456789.") != "" {
+		shown = host + "/…"
+	}
+	return fmt.Sprintf("%.60q", shown)
 }
 
 // withoutConnect removes the console command or link around a pasted address, and the link's password.
@@ -103,7 +119,7 @@ func ParseRange(written string) (Range, error) {
 	if ip, ok := parseIPv4(first); ok && hasSlash {
 		length, ok := prefixLength(size)
 		if !ok {
-			return Range{}, fmt.Errorf("%s needs a length from 0 to 32, or a netmask, after its slash", Quote(written))
+			return Range{}, mistake(written, "needs a length from 0 to 32, or a netmask, after its slash")
 		}
 		return Range{Prefix: netip.PrefixFrom(ip, length).Masked()}, nil
 	}

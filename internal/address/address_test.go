@@ -33,7 +33,9 @@ func TestParseRange(t *testing.T) {
 
 func TestErrorsShowNoSecret(t *testing.T) {
 	for _, written := range []string{
-		"steam://connect/203.0.113:27015/hidden", "connect 203.0.113; password hidden", "http://u:12/hidden@example.org", "u:hidden@example.org",
+		"steam://connect/203.0.113:27015/hidden", "connect 203.0.113; password hidden",
+		"http://u:12/hidden@example.org",
+		"u:hidden@example.org", "https://example.org/hidden/list.txt", "example.org/hidden",
 	} {
 		if _, err := Parse(written); err == nil || strings.Contains(err.Error(), "hidden") {
 			t.Errorf("%s gave %v", written, err)

@@ -6,7 +6,7 @@ import (
 	"net/netip"
 )
 
-// An Packed is an IPv4 address and then a port, most significant byte first, as a master sends them.
+// A Packed is an IPv4 address and then a port, most significant byte first, as a master sends them.
 type Packed [6]byte
 
 // Pack returns false for an address that is not IPv4.

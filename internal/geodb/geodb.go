@@ -28,17 +28,20 @@ func Load(ctx context.Context, location, cacheDir string, now time.Time, warn fu
 	return loadWithin(ctx, location, cacheDir, now, warn, downloadTime)
 }
 
-func loadWithin(ctx context.Context, location, cacheDir string, now time.Time, warn func(error), timeout time.Duration) (*geo.DB, error) {
+func loadWithin(
+	ctx context.Context, location, cacheDir string, now time.Time, warn func(error), timeout time.Duration,
+) (*geo.DB, error) {
 	if !web.IsURL(location) {
 		db, err := openFile(location)
 		if err != nil {
-			return nil, fmt.Errorf("country database %s: %w", phrase.URL(location), err)
+			return nil, fmt.Errorf("country database %s: %w", phrase.Source(location), err)
 		}
 		return db, nil
 	}
 
 	kept := newCache(cacheDir, location)
-	limited, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the download did not finish within %v", timeout))
+	late := fmt.Errorf("the download did not finish within %v", timeout)
+	limited, cancel := context.WithTimeoutCause(ctx, timeout, late)
 	defer cancel()
 	var failure error
 	// found ends the search. A new month's file appears a day or more late, which is no cause for a warning.
@@ -55,7 +58,8 @@ func loadWithin(ctx context.Context, location, cacheDir string, now time.Time, w
 		db, data, err := download(limited, edition.url)
 		if err == nil {
 			if err := kept.replace(edition.stamp, data); err != nil {
-				warn(fmt.Errorf("cannot keep a copy of the country database, so every crawl downloads it: %w; set cache_dir to a writable directory", err))
+				warn(fmt.Errorf("cannot keep a copy of the country database, so every crawl downloads it: %w; "+
+					"set cache_dir to a writable directory", rootCause(err)))
 			}
 			return found(db, edition.stamp), nil
 		}
@@ -63,15 +67,24 @@ func loadWithin(ctx context.Context, location, cacheDir string, now time.Time, w
 			return nil, ctx.Err()
 		}
 		if failure == nil || errors.Is(failure, errNotFound) {
-			failure = fmt.Errorf("country database %s: %w", phrase.URL(edition.url), err)
+			failure = fmt.Errorf("country database %s: %w", phrase.Source(edition.url), err)
 		}
 	}
 	if db, stamp := kept.newest(); db != nil {
 		warn(fmt.Errorf("%w; using the kept copy of %s", failure, stamp))
 		return db, nil
 	}
-	warn(fmt.Errorf("%w; there is no kept copy, so servers keep the countries that they had, and new ones get none; check the geo setting", failure))
+	warn(fmt.Errorf("%w; there is no kept copy, so servers keep the countries that they had, "+
+		"and new ones get none; check the geo setting", failure))
 	return nil, nil
+}
+
+// rootCause returns the innermost error. The outer ones name local paths, and a warning goes to a public log.
+func rootCause(err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err
 }
 
 // An edition is one issue of a database. Its stamp is the month or day for which it is current.
@@ -95,7 +108,9 @@ func editions(location string, now time.Time) []edition {
 }
 
 func download(ctx context.Context, url string) (*geo.DB, []byte, error) {
-	response, err := web.Fetch(ctx, web.Request{URL: url, MaxBytes: geo.MaxBytes, MaxRedirects: web.UsualRedirects, Retries: 1, AllowPrivate: true})
+	response, err := web.Fetch(ctx, web.Request{
+		URL: url, MaxBytes: geo.MaxBytes, MaxRedirects: web.UsualRedirects, Retries: 1, AllowPrivate: true,
+	})
 	switch {
 	case err != nil:
 		return nil, nil, cmp.Or(context.Cause(ctx), err)
@@ -111,7 +126,8 @@ func download(ctx context.Context, url string) (*geo.DB, []byte, error) {
 func openFile(path string) (*geo.DB, error) {
 	data, err := input.ReadFile(path, geo.MaxBytes)
 	if err != nil {
-		return nil, fmt.Errorf("%w; name a country database in MaxMind DB format, as a file or an https:// URL", input.WithoutPath(err))
+		return nil, fmt.Errorf("%w; name a country database in MaxMind DB format, as a file or an https:// URL",
+			input.WithoutPath(err))
 	}
 	return geo.Open(data)
 }

@@ -73,10 +73,12 @@ func (v *vendor) crawl(day, country, asked, warning string) {
 		v.t.Fatal(err)
 	}
 	var warnings []string
-	db, err := loadWithin(v.t.Context(), v.location, v.cacheDir, now.In(time.FixedZone("west", -5*3600)), func(err error) {
+	local := now.In(time.FixedZone("west", -5*3600))
+	db, err := loadWithin(v.t.Context(), v.location, v.cacheDir, local, func(err error) {
 		warnings = append(warnings, err.Error())
 	}, v.timeout)
-	if got := db.Country(netip.MustParseAddr("192.0.2.1")); err != nil || got != country || (db == nil) != (country == "") {
+	got := db.Country(netip.MustParseAddr("192.0.2.1"))
+	if err != nil || got != country || (db == nil) != (country == "") {
 		v.t.Errorf("%s: got %q, %v; want %q", day, got, err, country)
 	}
 	all := strings.Join(warnings, "\n")
@@ -135,7 +137,9 @@ func TestUndatedURL(t *testing.T) {
 }
 
 func TestADownloadThatNeverEndsLeavesTheKeptCopy(t *testing.T) {
-	for path, want := range map[string]string{"/loop": "redirects more than 5 times", "/hang": "did not finish", "/drip": "did not finish"} {
+	for path, want := range map[string]string{
+		"/loop": "redirects more than 5 times", "/hang": "did not finish", "/drip": "did not finish",
+	} {
 		v := newVendor(t, "")
 		if want == "did not finish" {
 			v.timeout = 200 * time.Millisecond
@@ -183,7 +187,8 @@ func TestCancelledDownloadIsAnError(t *testing.T) {
 	v := newVendor(t, "/db")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Load(ctx, v.location, v.cacheDir, time.Now(), func(err error) { t.Error(err) }); !errors.Is(err, context.Canceled) {
+	_, err := Load(ctx, v.location, v.cacheDir, time.Now(), func(err error) { t.Error(err) })
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -198,7 +203,7 @@ func TestFile(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	refused(v.location, v.location)
+	refused(v.location, "country database countries.mmdb: ")
 	refused("example.invalid/db?token="+secret, "https://")
 	testkit.WriteFile(t, v.location, []byte("192.0.2.0,192.0.2.255,PL\n"))
 	refused(v.location, "not a whole MaxMind DB")

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// withheld stands for a URL of which no part is sure to be free of the key.
+// withheld stands for a malformed URL, in which any part may be the password or the key.
 const withheld = "…"
 
 var (
@@ -18,8 +18,8 @@ var (
 	atHost         = regexp.MustCompile(`(?i)@(\[|localhost|[\w-]+:\d|\d+\.\d+\.\d+\.\d|([\w-]+\.)+[a-z]{2})`)
 )
 
-// URL returns a URL fit for a message or the snapshot. It also takes a file's path or a mistyped address, because a URL
-// with a wrong scheme is taken for one of those and still holds its key.
+// URL returns a URL without its user, password and query, for a place whose path is public, such as a target. It also
+// takes a file's path or a mistyped address, because a URL with a wrong scheme is taken for one of those.
 func URL(written string) string {
 	prefix := scheme.FindString(written)
 	rest := written[len(prefix):]
@@ -35,7 +35,8 @@ func URL(written string) string {
 		rest = rest[:end]
 	}
 	// With no @ to end it, a password stands where the port should.
-	if host, port, _ := strings.Cut(rest[:authorityEnd(rest)], ":"); prefix != "" && strings.Trim(port, "0123456789") != "" {
+	host, port, _ := strings.Cut(rest[:authorityEnd(rest)], ":")
+	if prefix != "" && strings.Trim(port, "0123456789") != "" {
 		return prefix + host + ":" + withheld
 	}
 	return prefix + rest
@@ -44,11 +45,18 @@ func URL(written string) string {
 // Source returns the published name of a source, a witness or a block list: a URL's host, or a file's base name.
 // Private lists keep their secret in a URL's path, and a directory may hold a user's name.
 func Source(location string) string {
-	safe := URL(location)
-	if prefix := scheme.FindString(safe); prefix != "" {
-		return safe[len(prefix):][:authorityEnd(safe[len(prefix):])]
+	prefix := scheme.FindString(location)
+	if prefix == "" {
+		safe := URL(location)
+		return safe[strings.LastIndexAny(safe, `/\`)+1:]
 	}
-	return safe[strings.LastIndexAny(safe, `/\`)+1:]
+	rest := location[len(prefix):]
+	// The path is left out here, so that a slip in it does not hide the host.
+	u, err := url.Parse("//" + rest[:authorityEnd(rest)])
+	if err != nil || u.Host == "" || mayHidePassword(u, rest) {
+		return withheld
+	}
+	return u.Host
 }
 
 func authorityEnd(s string) int { return strings.IndexAny(s+"/", "/?#") }

@@ -7,10 +7,9 @@ import (
 
 func TestURL(t *testing.T) {
 	for written, want := range map[string]string{
-		// A source's name must not change between releases, because the snapshot remembers by it.
 		"https://example.org/list.txt":                        "https://example.org/list.txt",
 		"HTTPS://u:SECRET@Example.org:8443/a b?key=SECRET#x":  "https://Example.org:8443/a%20b",
-		"https://example.org/список":                          "https://example.org/%D1%81%D0%BF%D0%B8%D1%81%D0%BE%D0%BA",
+		"https://example.org/да":                              "https://example.org/%D0%B4%D0%B0",
 		"https://example.org?key=SECRET":                      "https://example.org",
 		"https://example.org/repo@main/list.txt":              "https://example.org/repo@main/list.txt",
 		"https://example.org/@a.example/list.txt":             "https://example.org/@a.example/list.txt",
@@ -47,18 +46,36 @@ func TestURL(t *testing.T) {
 	}
 }
 
+func TestSource(t *testing.T) {
+	for location, want := range map[string]string{
+		"https://u:SECRET@example.org:8443/SECRET?SECRET#SECRET": "example.org:8443",
+		"https://example.org/SECRET@SECRET/list.txt":             "example.org",
+		"https://example.org/%zz/SECRET":                         "example.org",
+		"http://lists/a@SECRET/list.txt":                         "…",
+		"http://u:12/SECRET@example.org/SECRET":                  "…",
+		"http://u:SECRET":                                        "…",
+		"/home/SECRET/seeds.txt":                                 "seeds.txt",
+		`C:\SECRET\seeds.txt`:                                    "seeds.txt",
+		"standard input":                                         "standard input",
+	} {
+		if got := Source(location); got != want {
+			t.Errorf("%s gave %s, want %s", location, got, want)
+		}
+	}
+}
+
 func TestText(t *testing.T) {
 	for message, want := range map[string]string{
-		"unable to access 'https://x:SECRET@example.org/r.git/?t=SECRET': 403":  "unable to access 'https://example.org/r.git/': 403",
-		`Get "http://u:SECRET SECRET@example.org/?k=\"SECRET": refused`:         `Get "http://example.org/": refused`,
-		"'http://example.org/?k=a'SECRET' failed":                               "'http://example.org/' failed",
-		"see (https://example.org/?k=SECRET), or <https://example.org/#SECRET>": "see (https://example.org/), or <https://example.org/>",
-		"unexpected argument example.org/list?key=SECRET":                       "unexpected argument example.org/list",
-		"unknown flag --seed=u:SECRET@example.org/list":                         "unknown flag --seed=example.org/list",
-		"pages:SECRET@example.org:owner/r.git":                                  "pages:example.org:owner/r.git",
-		"pages:git@example.org:owner/r.git":                                     "pages:git@example.org:owner/r.git",
-		"s3://bucket/prefix":                                                    "s3://bucket/prefix",
-		`did you mean "--seeds"? Write to a@example.org: now`:                   `did you mean "--seeds"? Write to a@example.org: now`,
+		"at 'https://x:SECRET@example.org/r.git/?t=SECRET': 403":        "at 'https://example.org/r.git/': 403",
+		`Get "http://u:SECRET SECRET@example.org/?k=\"SECRET": refused`: `Get "http://example.org/": refused`,
+		"'http://example.org/?k=a'SECRET' failed":                       "'http://example.org/' failed",
+		"(https://a.org/?k=SECRET), or <https://a.org/#SECRET>":         "(https://a.org/), or <https://a.org/>",
+		"unexpected argument example.org/list?key=SECRET":               "unexpected argument example.org/list",
+		"unknown flag --seed=u:SECRET@example.org/list":                 "unknown flag --seed=example.org/list",
+		"pages:SECRET@example.org:owner/r.git":                          "pages:example.org:owner/r.git",
+		"pages:git@example.org:owner/r.git":                             "pages:git@example.org:owner/r.git",
+		"s3://bucket/prefix":                                            "s3://bucket/prefix",
+		`or "--seeds"? Write to a@example.org: now`:                     `or "--seeds"? Write to a@example.org: now`,
 	} {
 		if got := Redact(message); got != want {
 			t.Errorf("%s gave %s, want %s", message, got, want)
@@ -73,16 +90,19 @@ func FuzzURL(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, noise string) {
 		secret := "SECRET" + noise + "SECRET"
-		forms := []string{"https://example.org/a?key=" + secret, "example.org/a?key=" + secret, "u:" + secret + "@example.org/a"}
+		forms := []string{
+			"https://example.org/a?key=" + secret, "example.org/a?key=" + secret, "u:" + secret + "@example.org/a",
+		}
 		// A password that holds an @, a host and a query is a well-formed URL of that host.
 		if !strings.Contains(noise, "@") || !strings.Contains(noise, "=") {
 			forms = append(forms, "https://u:"+secret+"@example.org/a")
 		}
 		for _, written := range forms {
-			if got := URL(written); strings.Contains(got, "SECRET") {
+			if got := URL(written) + Source(written); strings.Contains(got, "SECRET") {
 				t.Errorf("%q gave %q", written, got)
 			}
-			if got := Redact("at " + written); !strings.ContainsAny(noise, " \t\r\n\f") && strings.Contains(got, "SECRET") {
+			got := Redact("at " + written)
+			if !strings.ContainsAny(noise, " \t\r\n\f") && strings.Contains(got, "SECRET") {
 				t.Errorf("%q in a message gave %q", written, got)
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"net/netip"
 	"sync"
@@ -17,7 +16,7 @@ import (
 var errInward = errors.New("refused to follow it to an address that is not public")
 
 // A route watches the connections of one fetch, so that a stranger cannot steer it into the operator's own network.
-// It judges the address that is about to be dialled, not a name, so DNS tricks change nothing.
+// It checks the IP address that is about to be dialled, so a host name that points inward is refused too.
 type route struct {
 	allowPrivate bool
 	connect      func(ctx context.Context, network, hostPort string) (net.Conn, error)
@@ -61,7 +60,7 @@ func (r *route) admit(hostPort string) error {
 	if !r.public && (ip == r.first || r.allowPrivate && !ip.IsLinkLocalUnicast()) {
 		return nil
 	}
-	return fmt.Errorf("%w (%s)", errInward, ip)
+	return errInward
 }
 
 func (r *route) wasPublic() bool {

@@ -44,10 +44,12 @@ type Response struct {
 	Status    int
 	Header    http.Header
 	Body      []byte
-	URL       *url.URL // pass it through redact.URL before showing it
+	URL       *url.URL // may hold a key, so show only phrase.Source of it
 	Redirects int
 	// Public reports whether any host on the way was at a public address.
 	Public bool
+	// Unframed is set if the body ends when the connection does. A broken connection then gives no error.
+	Unframed bool
 }
 
 // ErrInvalidURL does not quote the URL, as the parser's own error would.
@@ -62,7 +64,7 @@ func StatusError(status int) error {
 }
 
 // Fetch carries out a request. If the body ends early, is late or is too large, it returns both the response,
-// with what did arrive, and an error. No error holds any part of the URL, so callers add redact.URL of it.
+// with what did arrive, and an error. No error holds any part of the URL, so callers add its phrase.Source.
 func Fetch(ctx context.Context, r Request) (*Response, error) {
 	response, body, err := Open(ctx, r)
 	if err != nil {
@@ -77,7 +79,8 @@ func Fetch(ctx context.Context, r Request) (*Response, error) {
 	return response, err
 }
 
-// Open is [Fetch] for a caller that reads the body as it arrives. The caller closes it, and limits it: MaxBytes is not applied.
+// Open is [Fetch] for a caller that reads the body as it arrives. MaxBytes is not applied: the caller limits the body,
+// and closes it.
 func Open(ctx context.Context, r Request) (*Response, io.ReadCloser, error) {
 	return open(ctx, r, newRoute(r))
 }
@@ -104,8 +107,10 @@ func open(ctx context.Context, r Request, route *route) (*Response, io.ReadClose
 		}
 		next, _ := answer.Location()
 		if answer.StatusCode/100 != 3 || next == nil {
-			response := &Response{Status: answer.StatusCode, Header: answer.Header, URL: location, Redirects: redirects, Public: route.wasPublic()}
-			return response, newBody(answer), nil
+			return &Response{
+				Status: answer.StatusCode, Header: answer.Header, URL: location, Redirects: redirects,
+				Public: route.wasPublic(), Unframed: isUnframed(answer),
+			}, newBody(answer), nil
 		}
 		answer.Body.Close()
 		if redirects == r.MaxRedirects {
@@ -113,6 +118,13 @@ func open(ctx context.Context, r Request, route *route) (*Response, io.ReadClose
 		}
 		location = next
 	}
+}
+
+// isUnframed reports whether nothing marks the end of a body: no length, no chunks and no compression.
+func isUnframed(answer *http.Response) bool {
+	encoding := strings.ToLower(answer.Header.Get("Content-Encoding"))
+	return answer.ProtoMajor == 1 && answer.ContentLength < 0 && len(answer.TransferEncoding) == 0 &&
+		(encoding == "" || encoding == "identity")
 }
 
 func newClient(r Request, route *route) *retryablehttp.Client {
@@ -132,7 +144,8 @@ func newClient(r Request, route *route) *retryablehttp.Client {
 		Backoff:      retryablehttp.DefaultBackoff,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 		CheckRetry: func(ctx context.Context, answer *http.Response, err error) (bool, error) {
-			if errors.Is(err, errInward) || err == nil && r.ReturnThrottled && answer.StatusCode == http.StatusTooManyRequests {
+			throttled := err == nil && answer.StatusCode == http.StatusTooManyRequests
+			if errors.Is(err, errInward) || throttled && r.ReturnThrottled {
 				return false, nil
 			}
 			return retryablehttp.DefaultRetryPolicy(ctx, answer, err)

@@ -49,7 +49,9 @@ func TestRedirectsCannotLeadInward(t *testing.T) {
 		{"10.0.0.1/10.0.0.2", true, true, false},
 		{"10.0.0.1/169.254.7.7", true, false, false},
 	} {
-		request := Request{URL: "http://" + c.path, MaxRedirects: 5, MaxBytes: 100, Retries: 2, AllowPrivate: c.allowPrivate}
+		request := Request{
+			URL: "http://" + c.path, MaxRedirects: 5, MaxBytes: 100, Retries: 2, AllowPrivate: c.allowPrivate,
+		}
 		route, dialled := newRoute(request), 0
 		route.connect = func(_ context.Context, _, address string) (net.Conn, error) {
 			if err := route.admit(address); err != nil {
@@ -64,7 +66,8 @@ func TestRedirectsCannotLeadInward(t *testing.T) {
 			body.Close()
 		}
 		hops := strings.Count(c.path, "/")
-		if c.allowed && (err != nil || response.Public != c.public || dialled != hops+1) || !c.allowed && (!errors.Is(err, errInward) || dialled != hops) {
+		if c.allowed && (err != nil || response.Public != c.public || dialled != hops+1) ||
+			!c.allowed && (!errors.Is(err, errInward) || dialled != hops) {
 			t.Errorf("%+v: %d connections, %+v, %v", c, dialled, response, err)
 		}
 	}
@@ -97,7 +100,9 @@ func TestFetch(t *testing.T) {
 	server := httptest.NewServer(mux)
 	defer server.Close()
 	get := func(path string, limit int) (*Response, error) {
-		return Fetch(t.Context(), Request{URL: server.URL + path + "?key=hidden", Body: []byte("12345"), MaxBytes: limit, MaxRedirects: 1})
+		return Fetch(t.Context(), Request{
+			URL: server.URL + path + "?key=hidden", Body: []byte("12345"), MaxBytes: limit, MaxRedirects: 1,
+		})
 	}
 
 	if response, err := get("/moved", 5); err != nil || string(response.Body) != "12345" {
@@ -110,7 +115,8 @@ func TestFetch(t *testing.T) {
 		t.Errorf("a redirect to no URL: %+v, %v", response, err)
 	}
 	for _, path := range []string{"/parrot", "/parrot/hidden@example.org", "/%zz", "/reset"} {
-		if _, err := get(path, 5); err == nil || strings.Contains(err.Error(), "hidden") || strings.Contains(err.Error(), "127.0.0.1") {
+		_, err := get(path, 5)
+		if err == nil || strings.Contains(err.Error(), "hidden") || strings.Contains(err.Error(), "127.0.0.1") {
 			t.Errorf("%s: %v", path, err)
 		}
 	}

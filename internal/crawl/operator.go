@@ -3,6 +3,7 @@ package crawl
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -53,11 +54,20 @@ func (w *wiring) blocks(ctx context.Context) ([]blockEntry, error) {
 			listsNamed[name]++
 			place := listsNamed[name]
 			pending = append(pending, lookup{entry, name, func() ([]pipeline.Block, error) {
-				return w.lookups.blockList(name, place, func() ([]pipeline.Block, error) { return env.FetchBlocks(ctx, written.List, written.Reason) })
+				return w.lookups.blockList(name, place, func() ([]pipeline.Block, error) {
+					blocks, err := env.FetchBlocks(ctx, written.List, written.Reason)
+					for i := range blocks {
+						blocks[i].List, blocks[i].Remote = name, true
+					}
+					return blocks, err
+				})
 			}})
 		case written.List != "":
-			if entry.blocks, hosts, err = env.ReadBlocks(written.List, written.Reason); err != nil {
-				return nil, cli.Usagef("cannot use the block list %s: %w", phrase.URL(written.List), input.WithoutPath(err))
+			entry.blocks, hosts, err = env.ReadBlocks(written.List, written.Reason)
+			if errors.Is(err, source.ErrBadLines) {
+				w.env.Warn(fmt.Errorf("block %s: %w", phrase.Source(written.List), err))
+			} else if err != nil {
+				return nil, cli.Usagef("cannot use the block list %s: %w", phrase.Source(written.List), input.WithoutPath(err))
 			}
 		case written.Address != "":
 			// The configuration has checked it.
@@ -70,7 +80,13 @@ func (w *wiring) blocks(ctx context.Context) ([]blockEntry, error) {
 			entry.blocks = []pipeline.Block{{Name: written.Name, Description: written.Description, Cvar: written.Cvar, Reason: written.Reason}}
 		}
 		for _, host := range hosts {
-			pending = append(pending, lookup{entry, host.Address.Host, func() ([]pipeline.Block, error) { return env.ResolveBlock(ctx, host) }})
+			pending = append(pending, lookup{entry, host.Address.Host, func() ([]pipeline.Block, error) {
+				blocks, err := env.ResolveBlock(ctx, host)
+				for i := range blocks {
+					blocks[i].List = host.Address.Host
+				}
+				return blocks, err
+			}})
 		}
 	}
 

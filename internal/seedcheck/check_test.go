@@ -48,17 +48,17 @@ func TestTheCheckSeesWhatCrawlWouldRead(t *testing.T) {
 	for _, c := range []struct{ proposed, inSummary, inError string }{
 		{"# new\r\n127.0.9.100 with a label\r\n", "Added addresses: 0", ""},
 		{present + "; connect 127.0.9.1:27015; password x", "Added addresses: 0", ""},
-		{";127.0.9.100;27015\n;127.0.9.1;27016", "127.0.9.1:27016: would not be listed (not-public)", ""},
+		{";ip;port\n;127.0.9.100;27015\n;127.0.9.1;27016", "127.0.9.1:27016: would not be listed (not-public)", ""},
 		{present + "# a\r127.0.9.1:27015 127.0.9.2:27015", "Added addresses: 2", ""},
-		{present + `{"a":["\u003127.0.9.1"]}`, "127.0.9.1:27015: would not", ""},
+		{`{"a":["\u003127.0.9.1"]}`, "127.0.9.1:27015: would not", ""},
 		{present + "ab.example.org", "ab.example.org at 127.0.9.2:27015: would not", ""},
 		{present + "127.0.9.1:53", "not probed, because its port is below 1024", ""},
-		{present + "127.0.9.1:99999", `    seeds.txt:2: "127.0.9.1:99999" has no port`, ""},
+		{present + "127.0.9.1:99999", "    seeds.txt:2: its entry has no port", ""},
 		{"127.0.9.1", "Removed addresses: 1", ""},
 		{many, "", "adds 21 addresses, and at most 20"},
 		{strings.Repeat("a", maxAdded+1) + ".example.org", "", "adds 21 addresses"},
 		{"\xff\xfe1\x00\n\x00", "", "save it as UTF-8"},
-		{present + `{"a":`, "cut short on line 2", "crawl would refuse"},
+		{`{"a":`, "cut short on line 1", "crawl would refuse"},
 		{"# nothing", "it has no address", "crawl would refuse"},
 	} {
 		summary, _, err := runCheck(t, config.Default(), present, c.proposed)

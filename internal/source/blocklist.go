@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/netip"
 	"os"
-	"slices"
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/defaults"
+	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
@@ -24,35 +23,42 @@ const (
 )
 
 // ErrBadLines is wrapped when a block list was read to its end, but some of its lines were not understood.
-// The entries that were understood come with it.
+// The entries that were understood come with it. No entry comes with any other error.
 var ErrBadLines = errors.New("it has unreadable lines")
 
-// ReadBlocks reads the operator's own block list. A line's own words are its reason, or else the one given.
+// ReadBlocks reads the operator's own block list. An entry without a reason of its own gets the one given.
 // Host names are returned apart, for the caller to look up.
 func (e Env) ReadBlocks(path, reason string) ([]pipeline.Block, []HostBlock, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, input.WithoutPath(err)
 	}
 	defer f.Close()
-	list := blockList{model: pipeline.Block{Reason: reason}, bad: complaints{input: path}}
-	err = list.read(f)
-	list.bad.warnOfAll(e.Warn)
-	return list.blocks, list.hosts, err
+	list, err := readBlockList(content{Reader: f}, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	list.warn(phrase.Source(path)+":", e.Warn)
+	return list.result(reason)
 }
 
-// FetchBlocks reads a block list on the web. With an error it returns what it did get.
+// FetchBlocks is [Env.ReadBlocks] for a list on the web. Its host names count as unreadable lines, so that a stranger
+// cannot make the crawler look them up.
 func (e Env) FetchBlocks(ctx context.Context, url, reason string) ([]pipeline.Block, error) {
-	name := phrase.URL(url)
-	list := blockList{model: pipeline.Block{Reason: reason, List: name, Remote: true}, bad: complaints{input: name, discreet: true}}
+	var list *blockList
 	err := e.within(ctx, defaults.ListTimeout, func(ctx context.Context) error {
-		_, err := e.download(ctx, web.Request{URL: url}, list.read)
+		_, err := e.download(ctx, web.Request{URL: url}, func(body content) (err error) {
+			list, err = readBlockList(body, true)
+			return err
+		})
 		return err
 	})
-	if err == nil {
-		list.bad.warnOfAll(e.Warn)
+	if err != nil {
+		return nil, err
 	}
-	return list.blocks, err
+	list.warn(phrase.Source(url)+", line ", e.Warn)
+	blocks, _, err := list.result(reason)
+	return blocks, err
 }
 
 // A HostBlock blocks whatever a host name points to, on one port or (0) on all.
@@ -65,7 +71,8 @@ type HostBlock struct {
 func (e Env) ResolveBlock(ctx context.Context, host HostBlock) (blocks []pipeline.Block, err error) {
 	resolved, err := Resolve(ctx, e.Resolver, host.Address, 0)
 	for _, a := range resolved {
-		blocks = append(blocks, pipeline.Block{Prefix: netip.PrefixFrom(a.Addr(), 32), Port: a.Port(), Reason: host.Reason, List: host.Address.Host})
+		r := address.Range{Address: address.Address{IP: a.Addr(), Port: a.Port()}}
+		blocks = append(blocks, AddressBlock(r, host.Reason))
 	}
 	return blocks, err
 }
@@ -78,51 +85,61 @@ func AddressBlock(r address.Range, reason string) pipeline.Block {
 	return pipeline.Block{Prefix: netip.PrefixFrom(r.IP, 32), Port: r.Port, Reason: reason}
 }
 
+// A blockList is a block list as it was written.
 type blockList struct {
-	model    pipeline.Block
-	blocks   []pipeline.Block
-	hosts    []HostBlock
-	patterns int
-	bad      complaints
+	reader
+	isRemote        bool
+	entries         []entry
+	reasons         []string // one for each entry
+	hosts, patterns int
 }
 
-func (l *blockList) read(content io.Reader) error {
-	r := reader{text: newText(content, maxListBytes), parse: l.parse, take: l.add, bad: &l.bad}
-	if err := r.read(); err != nil {
-		return err
+func readBlockList(from content, isRemote bool) (*blockList, error) {
+	l := &blockList{isRemote: isRemote}
+	l.reader = reader{kind: blockKind, take: l.add, explain: l.setReasons}
+	err := l.read(from, maxListBytes, maxListBytes)
+	if err == nil && (len(l.entries) == 0 || isRemote && len(l.entries) == l.hosts) {
+		// An error page is not an empty list.
+		err = l.refusal()
 	}
-	// An error page is not an empty list.
-	if r.given == 0 && l.bad.count > 0 {
-		return errors.New("none of its lines is an address, a CIDR range or a name: pattern")
+	return l, input.WithoutPath(err)
+}
+
+func (l *blockList) setReasons(count int, reason string) {
+	for i := len(l.reasons) - count; i < len(l.reasons) && reason != ""; i++ {
+		l.reasons[i] = cmp.Or(l.reasons[i], reason)
+	}
+}
+
+func (l *blockList) add(line int, e entry) error {
+	l.entries, l.reasons = append(l.entries, e), append(l.reasons, "")
+	if e.pattern != "" {
+		l.patterns++
+	} else if e.Host != "" {
+		if l.hosts++; l.isRemote && l.hosts <= maxHostNames {
+			return l.complain(line, errors.New("a host name in a remote list is not looked up"))
+		}
+	}
+	if len(l.entries) > maxBlocks || l.patterns > maxPatterns || l.hosts > maxHostNames {
+		return fmt.Errorf("%w of %d blocks, %d name patterns or %d host names",
+			errTooMany, maxBlocks, maxPatterns, maxHostNames)
 	}
 	return nil
 }
 
-// parse refuses a remote list's host names, so that a stranger cannot make the crawler look them up.
-func (l *blockList) parse(found []entry, written string) ([]entry, error) {
-	found, err := parseBlockLine(found, written)
-	if isHost := func(e entry) bool { return e.Host != "" }; l.model.Remote && slices.ContainsFunc(found, isHost) {
-		return slices.DeleteFunc(found, isHost), errNoAddress
+func (l *blockList) result(usualReason string) (blocks []pipeline.Block, hosts []HostBlock, err error) {
+	for i, e := range l.entries {
+		switch reason := cmp.Or(l.reasons[i], usualReason); {
+		case e.Host != "":
+			hosts = append(hosts, HostBlock{e.Address, reason})
+		case e.pattern != "":
+			blocks = append(blocks, pipeline.Block{Name: e.pattern, Reason: reason})
+		default:
+			blocks = append(blocks, AddressBlock(e.Range, reason))
+		}
 	}
-	return found, err
-}
-
-func (l *blockList) add(e entry) error {
-	block := l.model
-	block.Reason = cmp.Or(e.reason, block.Reason)
-	switch {
-	case e.Host != "":
-		l.hosts = append(l.hosts, HostBlock{e.Address, block.Reason})
-	case e.pattern != "":
-		block.Name = e.pattern
-		l.blocks, l.patterns = append(l.blocks, block), l.patterns+1
-	default:
-		where := AddressBlock(e.Range, "")
-		block.Prefix, block.Port = where.Prefix, where.Port
-		l.blocks = append(l.blocks, block)
+	if l.unreadable > 0 {
+		err = fmt.Errorf("%w (%d)", ErrBadLines, l.unreadable)
 	}
-	if len(l.blocks) > maxBlocks || l.patterns > maxPatterns || len(l.hosts) > maxHostNames {
-		return fmt.Errorf("%w of %d blocks, %d name patterns or %d host names", errTooMany, maxBlocks, maxPatterns, maxHostNames)
-	}
-	return nil
+	return blocks, hosts, err
 }

@@ -6,13 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/rollcall-list/rollcall/internal/address"
 )
 
 // The decoder holds one whole token, and the name of each member that it is inside. These limits bound that.
@@ -23,244 +20,236 @@ const (
 
 const jsonString = `"(\\.|[^"\\\n])*"`
 
-// jsonStart tells JSON from a title or a clan's tag in brackets.
-var jsonStart = regexp.MustCompile(`^[\[\s]*\{\s*(` + jsonString + `\s*:|[}\n])|^\[[\[\s]*(` + jsonString + `\s*[,\]]|\])`)
-
-func startsJSON(s []byte) bool {
-	return len(s) > 0 && (s[0] == '[' || s[0] == '{') && jsonStart.Match(s)
-}
-
-// An arrayKind says which of an array's strings are entries.
-type arrayKind int
-
-const (
-	// In a listArray every element is meant as an entry, and one that is not is unreadable.
-	listArray arrayKind = iota
-	// In a groupArray, such as "europe", the strings that look like addresses or host names are entries.
-	groupArray
-	// A detailArray is inside an element of another array. A host name needs a port there, unlike a file or a nickname.
-	detailArray
-	// A textArray has no entries, though its strings may look like them.
-	textArray
-)
-
 var (
-	listNames = []string{"servers", "seeds", "list", "addr", "addrs", "address", "addresses", "ip", "ips", "hosts", "blocked", "blocklist", "blacklist"}
-	// A snapshot names masters by their addresses in "sources".
-	textNames = []string{"sources", "name", "names", "players", "tags", "version", "versions"}
+	// jsonStart tells JSON from a title or a clan's tag in brackets.
+	jsonStart = form(`^[\[\s]*\{\s*(`, jsonString, `\s*:|[}\r\n])|^\[[\[\s]*(`, jsonString, `\s*[,\]]|\])`)
+	// jsonComment matches a line end and a comment, or the fence around code that was copied from a chat.
+	jsonComment = form("^\n[ \t]*(#|//|;|```)")
+	entryStart  = form(`^\s*(?:connect +)?`, entryForm)
+	hostOrName  = form(`^\s*(?:`, domainForm, `\s*$|name:)`)
+
+	// listNames are the members in which every element is meant as an entry.
+	listNames = []string{
+		"servers", "seeds", "list", "addr", "addrs", "address", "addresses", "ip", "ips", "hosts",
+		"blocked", "blocklist", "blacklist",
+	}
+	// textNames hold no entries, though their strings may look like them. Nor do a server's "sources" in a snapshot.
+	textNames = []string{"name", "names", "players", "tags", "version", "versions", "error", "errors"}
 )
 
-// kindOfMember returns the kind of an array that is the value of a member.
-func kindOfMember(name string, inElement bool) arrayKind {
-	switch {
-	case slices.Contains(listNames, name):
-		return listArray
-	case slices.Contains(textNames, name) && (inElement || name != "sources"):
-		return textArray
-	case inElement:
-		return detailArray
-	}
-	return groupArray
+func startsJSON(next []byte) bool {
+	next = bytes.TrimLeft(next, " \t")
+	return len(next) > 0 && (next[0] == '[' || next[0] == '{') && jsonStart.Match(next)
 }
 
-// A jsonReader reads one JSON value of any shape, token by token.
+func isEntry(text string) bool { return entryStart.MatchString(text) && !gameVersion.MatchString(text) }
+
+// A jsonReader reads JSON of any shape. It takes only addresses: another master's modes and countries are not trusted.
 type jsonReader struct {
 	*reader
 	decoder *jsontext.Decoder
-	// lent is the size of the piece of text that the decoder got last, and lentInAll that of all pieces.
-	lent      int
-	lentInAll int64
-	// failure is why the text ended, unless it ended in the ordinary way.
+	// lent counts the bytes that the decoder has got.
+	lent int64
+	// failure is the first error. After it every token is invalid, which ends each loop.
 	failure error
+	// emptyLists counts the places where entries could stand and none does.
+	emptyLists int
 }
 
-// readJSON takes only addresses. Another master's modes and countries are not trusted.
+// readJSON reads one value, or several in a row.
 func (r *reader) readJSON() error {
-	r.raw.Limit = max(r.raw.Limit, r.maxJSONBytes)
 	j := &jsonReader{reader: r}
+	// To find a repeated name, the decoder would keep all names. Servers' names are often invalid UTF-8.
 	j.decoder = jsontext.NewDecoder(j, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	token, err := j.token()
-	if err == nil {
-		err = j.container(token.Kind(), listArray, false)
+	for token, isFirst := j.next(), true; token.Kind() != 0; token, isFirst = j.next(), false {
+		line, progress := j.line, j.progress()
+		if token.Kind() == '{' {
+			j.object(record{}, inGroup, !isFirst)
+		} else {
+			j.value(token, new(record), inList)
+		}
+		if j.progress() == progress && (!isFirst || j.decoder.PeekKind() != 0) {
+			j.give(line, record{})
+		}
 	}
-	if err == nil {
-		r.skip(j.lent - len(j.decoder.UnreadBuffer()))
+	if j.failure == nil && j.progress() == 0 {
+		return fmt.Errorf("its JSON has no address: %w", errNoList)
 	}
-	return err
+	return j.failure
 }
 
-// Read lends the decoder at most a line. The text stays at the start of that piece, so that its line number is the
-// latest token's, and so that whatever follows the value can be read as lines again.
+// Read gives the decoder at most a line at a time, so that the line of each token is known.
 func (j *jsonReader) Read(p []byte) (int, error) {
-	j.skip(j.lent)
-	j.lent = 0
-	next, err := j.ahead(min(len(p), maxLineBytes))
-	if j.lentInAll-j.decoder.InputOffset() > maxJSONToken {
-		err = fmt.Errorf("its JSON has a value of more than %d KiB on line %d", maxJSONToken>>10, j.line)
+	next, err := j.text.Peek(min(len(p), maxLineBytes))
+	if j.lent-j.decoder.InputOffset() > maxJSONToken {
+		next, err = nil, fmt.Errorf("its JSON has a value of more than %d KiB on line %d", maxJSONToken>>10, j.line)
 	}
-	if err != nil {
+	if len(next) == 0 {
 		if !errors.Is(err, io.EOF) {
-			j.failure = err
+			j.fail(err)
 		}
 		return 0, err
 	}
-	if end := bytes.IndexByte(next, '\n'); end >= 0 {
+	if end := bytes.IndexByte(next[1:], '\n'); end >= 0 {
 		next = next[:end+1]
 	}
-	j.lent = copy(p, next)
-	j.lentInAll += int64(j.lent)
-	return j.lent, nil
+	n := copy(p, next)
+	if jsonComment.Match(next) {
+		n = 1
+	}
+	j.lent += int64(n)
+	j.skip(next)
+	return n, nil
 }
 
-func (j *jsonReader) token() (jsontext.Token, error) {
+func (j *jsonReader) fail(err error) { j.failure = cmp.Or(j.failure, err) }
+
+// progress grows with everything that has been given or warned of.
+func (j *jsonReader) progress() int { return j.given + j.unreadable + j.emptyLists }
+
+// next returns the invalid token at the end of the text, and after any failure.
+func (j *jsonReader) next() jsontext.Token {
 	token, err := j.decoder.ReadToken()
+	container, count := j.decoder.StackIndex(j.decoder.StackDepth())
 	switch {
-	case err != nil:
-		return token, cmp.Or(j.failure, fmt.Errorf("its JSON is malformed or cut short on line %d", j.line))
+	case err != nil && !errors.Is(err, io.EOF):
+		// The decoder's own error quotes the text.
+		j.fail(fmt.Errorf("its JSON is malformed or cut short on line %d", j.line))
 	case j.decoder.StackDepth() > maxJSONDepth:
-		return token, fmt.Errorf("its JSON nests deeper than %d levels", maxJSONDepth)
+		j.fail(fmt.Errorf("its JSON nests deeper than %d levels", maxJSONDepth))
+	case err == nil && container == '{' && count%2 == 1 && len(token.String()) > maxValueBytes:
+		j.fail(fmt.Errorf("its JSON has a member's name of more than %d bytes on line %d", maxValueBytes, j.line))
 	}
-	return token, nil
+	if j.failure != nil {
+		return jsontext.Token{}
+	}
+	return token
 }
 
-// container reads the object or array that has just opened, as the whole text or as an element of an array.
-func (j *jsonReader) container(opened jsontext.Kind, in arrayKind, isElement bool) error {
-	if opened == '[' {
-		if isElement {
-			// An array in an array is a row, with a name beside its address.
-			in = max(in, detailArray)
-		}
-		return j.array(in)
+// A place says what a JSON value stands in, and so how sure it is to be meant as an entry.
+type place int
+
+const (
+	// inList is the outermost array, or a member such as "servers". Each of its elements must give an entry.
+	inList place = iota
+	// inGroup is any other member outside an entry, such as "europe".
+	inGroup
+	// inEntry is inside an element. A bare host name counts for nothing there, because a file's name looks the same.
+	inEntry
+)
+
+// value reads the value that starts with a token. A number in it may be the owner's port.
+func (j *jsonReader) value(token jsontext.Token, owner *record, in place) {
+	switch token.Kind() {
+	case '{':
+		j.object(record{}, in, false)
+	case '[':
+		j.array(owner, in)
+	default:
+		owner.set(otherField, token.String())
 	}
-	line, before := j.line, j.given+j.bad.count
-	if err := j.object(isElement, in != textArray); err != nil {
-		return err
-	}
-	if in == listArray && j.given+j.bad.count == before {
-		return j.bad.add(line, errors.New(`this object has no "address" or "addr"`))
-	}
-	return nil
 }
 
-// A member is an address in an object, kept until the object's end because its port may follow.
-type member struct {
-	line    int
-	written string
+// array reads the array that has just opened.
+func (j *jsonReader) array(owner *record, in place) {
+	if j.decoder.PeekKind() == ']' && in != inEntry {
+		j.emptyLists++
+	}
+	for token := j.next(); token.Kind() != ']' && token.Kind() != 0; token = j.next() {
+		line, progress := j.line, j.progress()
+		switch written := token.String(); {
+		case token.Kind() == '{':
+			j.object(record{}, inEntry, in != inEntry)
+		case token.Kind() == '"' && (isEntry(written) || in != inEntry && hostOrName.MatchString(written)):
+			// In a row such as ["Dust", "203.0.113.5", 27016], the number is the next cell.
+			if j.decoder.PeekKind() == '0' {
+				written += "," + j.next().String()
+			}
+			j.give(line, recordOf(written))
+		default:
+			j.value(token, owner, inEntry)
+		}
+		if in == inList && j.progress() == progress {
+			j.give(line, record{})
+		}
+	}
 }
 
-// object gives its "address" and "addr" members. If it holds no address at all and mayUseIP is set, it gives its "ip" or "host".
-func (j *jsonReader) object(inElement, mayUseIP bool) error {
-	var (
-		addr, ip, host member
-		port, reason   string
-		before         = j.given
-	)
-	for {
-		token, err := j.token()
-		if err != nil {
-			return err
-		}
-		if token.Kind() == '}' {
-			break
-		}
+// object reads the object that has just opened. Its "ip" or "host" is an entry only in an element of a list or beside
+// a port, because an error reply may give the crawler's own address under that name.
+func (j *jsonReader) object(own record, in place, isElement bool) {
+	before, isOuter := j.given, j.decoder.StackDepth() == 1
+	if j.decoder.PeekKind() == '}' && (in == inList || isOuter) {
+		j.emptyLists++
+	}
+	var hasError, hasMessage, holdsList bool
+	for token := j.next(); token.Kind() == '"'; token = j.next() {
 		name := strings.ToLower(token.String())
-		if len(name) > maxValueBytes {
-			return fmt.Errorf("its JSON has a member's name of more than %d bytes on line %d", maxValueBytes, j.line)
-		}
-		if token, err = j.token(); err != nil {
-			return err
-		}
-		switch kind := token.Kind(); {
-		case kind == '[':
-			err = j.array(kindOfMember(name, inElement || addr.line > 0))
-		case kind == '{':
-			err = j.object(inElement || addr.line > 0, slices.Contains(listNames, name))
-		case name == "port" && kind != 'n':
-			port = scalar(token)
-		case kind != '"':
-		case name == "address" || name == "addr":
-			if addr.line > 0 {
-				err = j.giveValue(addr.line, addr.written, port, reason)
-			}
-			addr = member{j.line, scalar(token)}
-		case name == "ip":
-			ip = member{j.line, scalar(token)}
-		case name == "host":
-			host = member{j.line, scalar(token)}
-		case name == "reason":
-			reason = scalar(token)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if mayUseIP && j.given == before {
-		addr = cmp.Or(addr, ip, host)
-	}
-	if addr.line == 0 {
-		return nil
-	}
-	return j.giveValue(addr.line, addr.written, port, reason)
-}
-
-// scalar returns a token's text. Every open object keeps several, so a long one is cut to just above the limit.
-func scalar(token jsontext.Token) string {
-	s := token.String()
-	if len(s) > maxValueBytes {
-		return strings.Clone(s[:maxValueBytes+1])
-	}
-	return s
-}
-
-func (j *jsonReader) array(kind arrayKind) error {
-	// held is a string that the next element may be the port of: ["203.0.113.5", 27016].
-	var held member
-	for {
-		token, err := j.token()
-		if err != nil {
-			return err
-		}
-		opened, written := token.Kind(), scalar(token)
-		if held.line > 0 {
-			port := ""
-			if portNumber.MatchString(written) {
-				port = written
-			}
-			if err := j.giveValue(held.line, held.written, port, ""); err != nil {
-				return err
-			}
-			if held = (member{}); port != "" {
-				continue
-			}
+		value := j.next()
+		isContainer := value.Kind() == '{' || value.Kind() == '['
+		hasMessage = hasMessage || name == "message" || name == "errors"
+		hasError = hasError || name == "error" && j.isSet(value)
+		if own.set(otherField, name); own.values[addressField] != "" {
+			in = inEntry
 		}
 		switch {
-		case opened == ']':
-			return nil
-		case opened == '{' || opened == '[':
-			err = j.container(opened, kind, true)
-		case opened == '"' && isEntry(written, kind):
-			held = member{j.line, written}
-		case kind == listArray:
-			err = j.bad.add(j.line, fmt.Errorf("%s is no address; write one as 203.0.113.5:27015", address.Quote(written)))
+		case slices.Contains(textNames, name), name == "sources" && in == inEntry:
+			j.skipContainer(isContainer)
+		case in != inEntry && (isEntry(name) || value.Kind() == '{' && hostOrName.MatchString(name)):
+			j.keyed(name, value)
+		case isContainer && slices.Contains(listNames, name):
+			holdsList = true
+			j.value(value, &own, inList)
+		case value.Kind() == '{' && in == inList:
+			j.object(record{}, inEntry, true)
+		case value.Kind() == '"', value.Kind() == '0' && fieldNames[name] >= portField:
+			own.set(fieldNames[name], value.String())
+		default:
+			j.value(value, &own, max(in, inGroup))
 		}
-		if err != nil {
-			return err
-		}
+	}
+	line := j.line
+	// Several objects in a row are a list, with a server on each line.
+	isElement = isElement || isOuter && j.decoder.PeekKind() != 0
+	if isOuter && !isElement && (hasError || hasMessage && j.given == before) {
+		j.fail(fmt.Errorf("its JSON is an error reply: %w", errNoList))
+	}
+	takesIP := !holdsList && (isElement || own.values[portField] != "")
+	if own.values[addressField] != "" || takesIP && own.address() != "" {
+		j.give(line, own)
+	}
+	j.explain(j.given-before, reasonIn(own.values[reasonField]))
+}
+
+// keyed reads the value of a member whose name is an address, as in another crawler's state file.
+func (j *jsonReader) keyed(key string, value jsontext.Token) {
+	var own record
+	if own.values[keyField] = key; value.Kind() == '{' {
+		j.object(own, inEntry, true)
+		return
+	}
+	j.value(value, &own, inEntry)
+	j.give(j.line, own)
+}
+
+// give hands on a record's entries. After a failure the record may be cut, so it is left out.
+func (j *jsonReader) give(line int, whole record) {
+	if j.failure == nil {
+		j.fail(j.reader.give(line, whole.parse(j.kind)))
 	}
 }
 
-// isEntry reports whether a string of an array is meant as an entry. An address inside a name is not.
-func isEntry(written string, kind arrayKind) bool {
-	written = strings.TrimFunc(written, isBlank)
-	if kind == textArray || isGameVersion(written) {
-		return false
+// isSet reports whether the value that starts with a token is more than null, false, zero or empty.
+func (j *jsonReader) isSet(token jsontext.Token) bool {
+	if token.Kind() == '{' || token.Kind() == '[' {
+		return j.decoder.PeekKind() != '}' && j.decoder.PeekKind() != ']'
 	}
-	if _, isPattern := cutNamePrefix(written); isPattern && kind == listArray || meantAsAddress(written) {
-		return true
+	return !slices.Contains([]string{"null", "false", "0", ""}, token.String())
+}
+
+// skipContainer reads to the end of an object or array, if one has just opened.
+func (j *jsonReader) skipContainer(opened bool) {
+	for depth := j.decoder.StackDepth(); opened && j.decoder.StackDepth() >= depth && j.failure == nil; {
+		j.next()
 	}
-	if kind == detailArray {
-		return false
-	}
-	a, err := address.Parse(written)
-	return err == nil && (isDotted(a.Host) || kind == listArray)
 }

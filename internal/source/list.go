@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"net/http"
+	"net/netip"
 
 	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/input"
@@ -24,33 +24,41 @@ type httpList struct {
 // List is another NextClient master, in either layout, or any seed file on the web.
 func (e Env) List(url string) pipeline.Source { return httpList{e, url} }
 
-func (l httpList) Name() string { return phrase.URL(l.url) }
+func (l httpList) Name() string { return phrase.Source(l.url) }
 
 func (l httpList) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 	var (
-		list   *seedList
+		found  []netip.AddrPort
 		public bool
 	)
 	err := l.env.within(ctx, defaults.ListTimeout, func(ctx context.Context) (err error) {
 		// Some masters answer only the client's own request, and some hosts refuse a GET that has a body.
 		for _, request := range []web.Request{web.ClientRequest(l.url, web.NewerQuery), {URL: l.url}} {
-			list = newSeedList(maxOutsideAddresses, complaints{input: l.Name(), discreet: true})
-			public, err = l.env.download(ctx, request, func(body io.Reader) error { return list.read(body, maxListBytes) })
+			list := newSeedList(maxOutsideAddresses)
+			public, err = l.env.download(ctx, request, func(body content) (err error) {
+				list, err = readSeedList(l.url, body, maxListBytes, maxOutsideAddresses)
+				return err
+			})
 			if !list.empty() {
-				list.bad.warnOfAll(l.env.Warn)
-				return cmp.Or(err, list.resolve(ctx, l.env.Resolver))
+				list.warn(l.Name()+", line ", l.env.Warn)
+				var notWhole error
+				found, notWhole = list.resolve(ctx, l.env.Resolver)
+				return cmp.Or(err, notWhole)
 			}
 			if errors.Is(err, input.ErrTooLarge) {
 				break
 			}
 		}
-		return cmp.Or(err, errors.New("it gave no address"))
+		if errors.Is(err, ErrNoSeeds) {
+			return errors.New("it gave no address")
+		}
+		return err
 	})
-	return outside(list.addresses, public), err
+	return outside(found, public), err
 }
 
 // download passes a body to read as it arrives, and reports whether it came from a public address.
-func (e Env) download(ctx context.Context, request web.Request, read func(io.Reader) error) (public bool, err error) {
+func (e Env) download(ctx context.Context, request web.Request, read func(content) error) (public bool, err error) {
 	request.MaxRedirects, request.Retries, request.AllowPrivate = web.UsualRedirects, retries, e.AllowPrivate
 	response, body, err := web.Open(ctx, request)
 	if err != nil {
@@ -60,5 +68,5 @@ func (e Env) download(ctx context.Context, request web.Request, read func(io.Rea
 	if response.Status != http.StatusOK {
 		return true, web.StatusError(response.Status)
 	}
-	return response.Public, read(body)
+	return response.Public, read(content{body, response.Unframed})
 }

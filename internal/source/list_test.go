@@ -25,11 +25,14 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 
 func TestLists(t *testing.T) {
 	const one = "203.0.113.1:27015"
+	always := func(body string) func(http.ResponseWriter, string, int32) {
+		return func(w http.ResponseWriter, _ string, _ int32) { fmt.Fprint(w, body) }
+	}
 	for name, c := range map[string]struct {
 		answer        func(w http.ResponseWriter, body string, call int32)
 		want, wantErr string
 	}{
-		"a master that needs the client's body": {want: one, answer: func(w http.ResponseWriter, body string, _ int32) {
+		"the client's body is needed": {want: one, answer: func(w http.ResponseWriter, body string, _ int32) {
 			if body == string(web.NewerQuery) {
 				fmt.Fprintf(w, `[{"address":%q,"game_mode":"Zombie"}]`, one)
 			}
@@ -48,7 +51,7 @@ func TestLists(t *testing.T) {
 				fmt.Fprint(w, one)
 			}
 		}},
-		"half a line is not used": {want: one, wantErr: "ended early", answer: func(w http.ResponseWriter, _ string, _ int32) {
+		"half a line": {want: one, wantErr: "ended early", answer: func(w http.ResponseWriter, _ string, _ int32) {
 			w.Header().Set("Content-Length", "1000")
 			fmt.Fprint(w, one+"\n203.0.113.2:270")
 		}},
@@ -56,9 +59,14 @@ func TestLists(t *testing.T) {
 			w.Header().Set("Content-Length", "1000")
 			fmt.Fprintf(w, `[{"address":%q},{"address":"203.0.113.2`, one)
 		}},
-		"a page that echoes the key": {want: one, answer: func(w http.ResponseWriter, _ string, _ int32) { fmt.Fprint(w, "key=hidden\n"+one) }},
-		"not found":                  {wantErr: "404", answer: func(w http.ResponseWriter, _ string, _ int32) { w.WriteHeader(http.StatusNotFound) }},
-		"empty":                      {wantErr: "no address", answer: func(http.ResponseWriter, string, int32) {}},
+		"a title":        {want: one, answer: always("hidden\n" + one)},
+		"a bad line":     {want: one, wantErr: "1 unreadable line", answer: always(one + "\nhidden")},
+		"a failing name": {want: one, wantErr: "name on line 2", answer: always(one + "\nhidden.example.org")},
+		"a page":         {wantErr: "no list", answer: always(one + "\n<p>hidden</p>")},
+		"not found": {wantErr: "404", answer: func(w http.ResponseWriter, _ string, _ int32) {
+			w.WriteHeader(http.StatusNotFound)
+		}},
+		"empty": {wantErr: "no address", answer: always("")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -68,12 +76,13 @@ func TestLists(t *testing.T) {
 				c.answer(w, string(body), calls.Add(1))
 			})
 			env, warnings := newEnv()
-			list := env.List(strings.Replace(url, "//", "//user:hidden@", 1) + "/list?key=hidden")
+			list := env.List(strings.Replace(url, "//", "//user:hidden@", 1) + "/hidden?key=hidden")
 			harvest, err := list.Fetch(t.Context())
 			failsWith(t, err, c.wantErr)
 			equal(t, "addresses", joined(harvest), c.want)
-			equal(t, "name", list.Name(), url+"/list")
-			if said := fmt.Sprint(err, *warnings); strings.Contains(said, "hidden") || c.want != "" && harvest.Origin != pipeline.OriginPrivate {
+			equal(t, "name", list.Name(), strings.TrimPrefix(url, "http://"))
+			said := fmt.Sprint(err, *warnings)
+			if strings.Contains(said, "hidden") || c.want != "" && harvest.Origin != pipeline.OriginPrivate {
 				t.Errorf("origin %d, and it said %s", harvest.Origin, said)
 			}
 		})
@@ -83,8 +92,10 @@ func TestLists(t *testing.T) {
 func TestHostileLists(t *testing.T) {
 	url := serve(t, fleet.HostileWeb().ServeHTTP)
 	for path, want := range map[string]string{
-		"/hang": "did not finish", "/drip": "did not finish", "/endless": "limit of 250000 addresses", "/endless-line": "limit of 16 MiB",
-		"/bomb": "limit of 16 MiB", "/loop": "more than 5 times", "/inward": "not public",
+		"/hang": "did not finish", "/drip": "did not finish", "/endless": "limit of 250000 addresses",
+		"/endless-line": "limit of 16 MiB",
+		"/bomb":         "limit of 16 MiB",
+		"/loop":         "more than 5 times", "/inward": "not public",
 	} {
 		t.Run(path[1:], func(t *testing.T) {
 			t.Parallel()

@@ -68,7 +68,7 @@ func (m master) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 		defer context.AfterFunc(ctx, func() { conn.Close() })()
 		return (&masterSession{master: m, conn: conn, found: found, buffer: make([]byte, 65535)}).run()
 	})
-	return outside(found, public), err
+	return outside(found.unpack(), public), err
 }
 
 // dialMaster opens the one socket of a session. A new port would start the list again.
@@ -158,10 +158,8 @@ func (s *masterSession) take(got *answer, entries []netip.AddrPort, terminated b
 	got.pages++
 	got.terminated = got.terminated || terminated
 	before := len(s.found.list)
-	for _, entry := range entries {
-		if err := s.found.add(entry); err != nil {
-			return err
-		}
+	if err := s.found.add(entries...); err != nil {
+		return err
 	}
 	if len(s.found.list) > before {
 		got.freshPages++

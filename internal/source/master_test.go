@@ -27,6 +27,21 @@ func TestMasters(t *testing.T) {
 			return datagrams
 		}
 	}
+	var (
+		lost      = func([][]byte) [][]byte { return nil }
+		oldPage   = func([][]byte) [][]byte { return [][]byte{fleet.MasterPage(all[:4], false)} }
+		junkFirst = func(d [][]byte) [][]byte { return append([][]byte{{1, 2}}, d...) }
+		from      = func(i int) change { return on(1, func(d [][]byte) [][]byte { return d[i:] }) }
+
+		twice        = func(_ int, d [][]byte) [][]byte { return append(d, d...) }
+		silent       = func(int, [][]byte) [][]byte { return nil }
+		unterminated = func(_ int, d [][]byte) [][]byte { return withoutTerminators(d) }
+		twoPages     = func(n int, d [][]byte) [][]byte { return d[:max(0, min(len(d), 3-n))] }
+		endless      = func(n int, _ [][]byte) [][]byte {
+			page := fleet.MasterPage([]netip.AddrPort{netip.AddrPortFrom(all[0].Addr(), uint16(n))}, false)
+			return [][]byte{append(page, make([]byte, 5)...)}
+		}
+	)
 	for name, c := range map[string]struct {
 		kind    fleet.MasterKind
 		change  change
@@ -34,22 +49,18 @@ func TestMasters(t *testing.T) {
 		wantErr string
 	}{
 		"paged":                          {kind: fleet.MasterPaged, want: 10},
-		"paged, with a page lost":        {fleet.MasterPaged, on(2, func([][]byte) [][]byte { return nil }), 10, ""},
-		"paged, with every page twice":   {fleet.MasterPaged, func(_ int, d [][]byte) [][]byte { return append(d, d...) }, 10, ""},
-		"report 22: an old page again":   {fleet.MasterPaged, on(2, func([][]byte) [][]byte { return [][]byte{fleet.MasterPage(all[:4], false)} }), 10, ""},
-		"junk between the pages":         {fleet.MasterPaged, on(1, func(d [][]byte) [][]byte { return append([][]byte{{1, 2}}, d...) }), 10, ""},
+		"paged, with a page lost":        {fleet.MasterPaged, on(2, lost), 10, ""},
+		"paged, with every page twice":   {fleet.MasterPaged, twice, 10, ""},
+		"an old page again":              {fleet.MasterPaged, on(2, oldPage), 10, ""},
+		"junk between the pages":         {fleet.MasterPaged, on(1, junkFirst), 10, ""},
 		"a burst":                        {kind: fleet.MasterBurst, want: 10},
-		"a burst, with a packet lost":    {fleet.MasterBurst, on(1, func(d [][]byte) [][]byte { return d[1:] }), 10, ""},
-		"a burst, with one packet left":  {fleet.MasterBurst, on(1, func(d [][]byte) [][]byte { return d[2:] }), 10, ""},
+		"a burst, with a packet lost":    {fleet.MasterBurst, from(1), 10, ""},
+		"a burst, with one packet left":  {fleet.MasterBurst, from(2), 10, ""},
 		"one page for ever":              {kind: fleet.MasterRepeating, want: 10},
-		"silent":                         {fleet.MasterPaged, func(int, [][]byte) [][]byte { return nil }, 0, "did not answer"},
-		"a burst without any terminator": {fleet.MasterBurst, func(_ int, d [][]byte) [][]byte { return withoutTerminators(d) }, 10, ""},
-		"report 21: silent half-way": {fleet.MasterPaged, func(n int, d [][]byte) [][]byte {
-			return d[:max(0, min(len(d), 3-n))]
-		}, 8, "incomplete"},
-		"endless": {fleet.MasterPaged, func(n int, _ [][]byte) [][]byte {
-			return [][]byte{append(fleet.MasterPage([]netip.AddrPort{netip.AddrPortFrom(all[0].Addr(), uint16(n))}, false), make([]byte, 5)...)}
-		}, -1, "did not finish"},
+		"silent":                         {fleet.MasterPaged, silent, 0, "did not answer"},
+		"a burst without any terminator": {fleet.MasterBurst, unterminated, 10, ""},
+		"silent half-way":                {fleet.MasterPaged, twoPages, 8, "incomplete"},
+		"endless":                        {fleet.MasterPaged, endless, -1, "did not finish"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -68,11 +79,13 @@ func TestMasters(t *testing.T) {
 			if c.want < 0 {
 				env.Timeout = time.Second
 			}
-			harvest, err := master{env, server.Address.String(), filter, 100 * time.Millisecond, 250 * time.Millisecond}.Fetch(t.Context())
+			quick := master{env, server.Address.String(), filter, 100 * time.Millisecond, 250 * time.Millisecond}
+			harvest, err := quick.Fetch(t.Context())
 			failsWith(t, err, c.wantErr)
+			slices.SortFunc(harvest.Addresses, netip.AddrPort.Compare)
 			if c.want < 0 && len(requests) > 11 {
 				t.Errorf("%d pages in a second are not paced", len(requests))
-			} else if c.want >= 0 && !slices.Equal(slices.SortedFunc(slices.Values(harvest.Addresses), netip.AddrPort.Compare), all[:c.want]) {
+			} else if c.want >= 0 && !slices.Equal(harvest.Addresses, all[:c.want]) {
 				t.Errorf("got %v", harvest.Addresses)
 			}
 			equal(t, "the first request", <-requests, "1\xff0.0.0.0:0\x00"+filter+"\x00")
@@ -95,14 +108,17 @@ func TestMasterByteLimit(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer conn.Close()
-	session := masterSession{master: master{wait: time.Minute}, conn: conn, buffer: make([]byte, 9000), received: maxMasterBytes - 7999}
+	session := masterSession{
+		master: master{wait: time.Minute}, conn: conn, buffer: make([]byte, 9000), received: maxMasterBytes - 7999,
+	}
 	failsWith(t, session.run(), "limit of 8 MiB")
 }
 
 func FuzzMasterPage(f *testing.F) {
 	f.Add(fleet.MasterPage([]netip.AddrPort{netip.MustParseAddrPort("203.0.113.1:27015")}, true))
 	f.Fuzz(func(t *testing.T, datagram []byte) {
-		if entries, _, _ := parsePage(datagram); len(entries) > len(datagram)/entryBytes || slices.Contains(entries, listStart) {
+		entries, _, _ := parsePage(datagram)
+		if len(entries) > len(datagram)/entryBytes || slices.Contains(entries, listStart) {
 			t.Errorf("gave %v", entries)
 		}
 	})

@@ -1,180 +1,243 @@
 package source
 
 import (
+	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
-	"github.com/rollcall-list/rollcall/internal/address"
+	"github.com/rollcall-list/rollcall/internal/input"
 )
 
-// maxValueBytes limits an address, a reason or a name in JSON and KeyValues.
-const maxValueBytes = 1 << 10
+const (
+	maxLineBytes = 16 << 10
+	// maxTitleLines is the most lines above the first address that pass for a title.
+	maxTitleLines = 8
+	maxWarnings   = 20
+	// maxBadLines ends the reading of something that is evidently no list.
+	maxBadLines = 10_000
 
-// errZeroBytes is for what a crash or a full disk leaves in the place of a file's lines.
-var errZeroBytes = errors.New("this line is filled with zero bytes, so the file is probably damaged")
+	titleRemark   remark = "it is taken for a title; put a # before it to silence this warning"
+	rankRemark    remark = "it is taken for a comment; put a name that starts with # in quotes, or a space after the #"
+	headingRemark remark = `it looks like a heading but has no column "address", so no reason is read below it; ` +
+		"put a # before it if it is a title"
+)
 
-// An entry is one thing that a list names. A seed is always an address; a block may be a network or a name pattern.
-type entry struct {
-	address.Range
-	pattern, reason string
+var (
+	// errNoList is wrapped when a file is refused as a whole. None of its entries may be used.
+	errNoList = errors.New("it is no list; the formats are an address on each line, CSV, JSON and KeyValues, " +
+		"in UTF-8, and for seeds internet_cache.dat")
+	errLongLine = fmt.Errorf("it is longer than %d KiB; put each address on a line of its own", maxLineBytes>>10)
+	errCutLine  = errors.New("it may be cut off: it has no line end, and the reply does not state its length")
+)
+
+// A content is the bytes of a list.
+type content struct {
+	io.Reader
+	// unframed is set for a reply that ends when its connection does, so that a broken one looks whole.
+	unframed bool
 }
 
-// A grammar appends the entries of a line, a cell or a JSON string to found. If it does not understand all of the text,
-// it returns an error, along with the entries that are beyond doubt.
-type grammar func(found []entry, written string) ([]entry, error)
-
-// A reader finds the entries of a seed file or a block list, in lines, tables, JSON and KeyValues.
-// It hands each one on as it arrives, so what it holds does not grow with the list.
+// A reader reads one seed file or block list. It hands each entry on as it arrives, and holds none.
 type reader struct {
-	*text
-	parse grammar
+	kind listKind
 	// take ends the reading if it returns an error.
-	take func(entry) error
-	bad  *complaints
-	// maxJSONBytes replaces the text's limit once JSON is found, if it is larger.
-	maxJSONBytes int
+	take func(line int, e entry) error
+	// explain gives a reason to those of the last count entries that have none.
+	explain func(count int, reason string)
 
+	text *bufio.Reader
+	// line is the number of the line that the next byte is on.
+	line int
 	// table is the latest heading row, or nil.
 	table *table
-	// semicolonTable is set if a line that starts with a semicolon is a row, and no comment.
-	semicolonTable bool
-	// given counts the entries so far, and found is room for those of one line.
-	given int
-	found []entry
+	// unnamedColumns is set below a title that looks like a heading. The words on its lines may be private columns.
+	unnamedColumns bool
+
+	given, unreadable, remarks int
+	ambiguous                  bool
+	// warnings holds the first unreadable lines and the first remarks, as "line: cause".
+	warnings []error
 }
 
-// read reads to the end of the text or the first error. What was taken before an error stands.
-func (r *reader) read() error {
-	head, _ := r.ahead(headBytes)
-	r.semicolonTable = isSemicolonTable(head)
+// read chooses the format at the first line that is no comment or title, and reads to the end or the first error.
+func (r *reader) read(from content, maxBytes, maxJSONBytes int) error {
+	limited := &input.LimitedReader{Reader: from, Limit: maxBytes}
+	r.text, r.line = bufio.NewReaderSize(input.Decoder(limited), 4*maxLineBytes), 1
 	for {
-		if err := r.readNext(); errors.Is(err, io.EOF) {
+		next, err := r.text.Peek(maxLineBytes)
+		switch atTop := r.given == 0 && r.table == nil; {
+		case len(next) == 0 && errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case len(next) == 0:
 			return err
+		case next[0] == '\n':
+			// A list of nothing but line ends packs very well, so they must be cheap to read.
+			r.skip(next[:len(next)-len(bytes.TrimLeft(next, "\n"))])
+		case atTop && startsJSON(next):
+			limited.Limit = maxJSONBytes
+			return r.readJSON()
+		case atTop && startsKeyValues(next):
+			return r.readKeyValues()
+		default:
+			if err := r.readRow(next, from.unframed); err != nil {
+				return err
+			}
 		}
 	}
 }
 
-// readNext reads one line, or the row, JSON value or KeyValues block that starts on it.
-func (r *reader) readNext() error {
-	next, err := r.ahead(maxLineBytes)
-	if err != nil {
-		return err
-	}
-	start := bytes.TrimLeftFunc(bytes.TrimLeft(next, "\n"), func(c rune) bool { return c == ',' || c != 0 && isBlank(c) })
-	indent := next[:len(next)-len(start)]
-	switch blankLines := bytes.LastIndexByte(indent, '\n') + 1; {
-	case blankLines > 0:
-		r.skip(blankLines)
-		return nil
-	case r.table != nil:
-		if cells, size := r.table.quotedRow(next); size > 0 {
-			line := r.line
-			r.skip(size)
-			return r.readRow(line, cells, strings.Join(cells, "\t"))
-		}
-	case startsJSON(start):
-		r.skip(len(indent))
-		return r.readJSON()
-	case startsKeyValues(start):
-		return r.readKeyValues()
-	}
+// skip reads bytes that have been peeked at.
+func (r *reader) skip(peeked []byte) {
+	r.line += bytes.Count(peeked, []byte{'\n'})
+	_, _ = r.text.Discard(len(peeked))
+}
 
+// readLine returns the next line, and whether it has a line end. A line that an error cuts short is not returned,
+// because half of an address can be somebody else's address.
+func (r *reader) readLine() (line string, ended bool, err error) {
+	for long := false; ; long = true {
+		next, err := r.text.Peek(maxLineBytes + len("\r\n"))
+		end := bytes.IndexAny(next[:min(len(next), maxLineBytes+1)], "\r\n")
+		switch ended = end >= 0; {
+		case ended:
+		case len(next) > maxLineBytes:
+			r.skip(next[:maxLineBytes])
+			continue
+		case !errors.Is(err, io.EOF) || len(next) == 0:
+			return "", false, err
+		default:
+			end = len(next)
+		}
+		// Some programs end a text with one zero byte. More of them are binary data.
+		if bytes.Count(next[:end], []byte{0}) > 1 {
+			return "", false, errNoList
+		}
+		line = string(next[:end])
+		if bytes.HasPrefix(next[end:], []byte("\r\n")) {
+			end++
+		}
+		_, _ = r.text.Discard(end + 1)
+		if r.line++; long {
+			return "", ended, errLongLine
+		}
+		return line, ended, nil
+	}
+}
+
+var (
+	// commentLine includes empty rows, rules, Excel's "sep=;", and a comment that a spreadsheet has put in quotes.
+	commentLine = form(`^(?:[\s,;|"=_*~+:-]*$|[\s,|]*(?:#|//|;|"(?:#|//|;)[^"]*"[\s,;]*$)|sep=.?$)`)
+	// rankedName matches a row that starts with a server's name such as "#1 Public", and so is a comment.
+	rankedName = form(`^#\d+ .*`, cellEnd, ` *`, ipForm)
+	// hasAddress matches a line with an address, even a damaged one. Such a line is no title and no heading.
+	hasAddress = form(`^\W*\d{1,3}[.,]\d{1,3}[.,]\d{1,3}\b|\d[.,]\d+[.,]\d+[.,]\d|:\d{4}|\b27\d{3}\b|://|::`)
+	// otherFormat matches a setting of an INI or YAML file, markup and SQL. In those a port can stand apart from its
+	// address, so reading only some of their lines would give wrong addresses.
+	otherFormat = form(`^[a-z_][\w.]*\s*=|^\W*port\W+\d|^<(?:[!?]|html)|</\w+>|^(?:insert into|create table) `)
+	// sectionTitle matches "[Zombie]", "Zombie:" and a code fence.
+	sectionTitle = form("^(?:\\[.*\\]|[^.]*:|```\\w*)$")
+	// wholeLine matches the end of a line that cannot have been longer.
+	wholeLine = form(`:\d{5}$`)
+)
+
+// readRow reads the line at the start of next, or the row of a table that starts there.
+func (r *reader) readRow(next []byte, unframed bool) error {
 	number := r.line
-	line, err := r.readLine()
+	if cells, size := r.table.rowOverLines(next); size > 0 {
+		r.skip(next[:size])
+		return r.give(number, r.table.parseRow(cells, r.kind))
+	}
+	raw, ended, err := r.readLine()
+	line := strings.TrimSpace(plainBlanks(raw))
+	var got parsed
 	switch {
 	case errors.Is(err, errLongLine):
-		return r.bad.add(number, err)
+		return r.complain(number, err)
 	case err != nil:
 		return err
-	}
-	return r.readPlain(number, line)
-}
-
-func (r *reader) readPlain(number int, line string) error {
-	if strings.Contains(line, "\x00\x00") {
-		return r.bad.add(number, errZeroBytes)
-	}
-	trimmed := strings.TrimFunc(line, isBlank)
-	if isComment(trimmed) || trimmed[0] == ';' && !r.semicolonTable && !r.table.hasEmptyFirstCell(trimmed) {
+	case line == "", r.given == 0 && r.table == nil && r.takeHeading(raw):
 		return nil
-	}
-	if r.table != nil {
-		return r.readRow(number, splitRow(line, r.table.delimiter), trimmed)
-	}
-	found, err := r.parse(r.found[:0], trimmed)
-	return r.finishLine(number, trimmed, found, err)
-}
-
-func (r *reader) readRow(number int, cells []string, line string) error {
-	found, err := r.table.parseRow(r.found[:0], cells, line, r.parse)
-	return r.finishLine(number, line, found, err)
-}
-
-// finishLine is give for a line, which may also be a heading row or a title.
-func (r *reader) finishLine(number int, line string, found []entry, err error) error {
-	if err == nil || len(found) > 0 || addressLike.MatchString(gameVersion.ReplaceAllString(line, "")) {
-		return r.give(number, found, err)
-	}
-	if heading := parseHeading(line); heading != nil {
-		// Below a single heading, such as "Address", the lines are plain ones.
-		if r.table = heading; len(heading.columns) == 1 {
-			r.table = nil
+	case r.kind == seedKind && rankedName.MatchString(line):
+		return r.complain(number, rankRemark)
+	case commentLine.MatchString(line) && !r.table.hasEmptyFirstCell(line):
+		return nil
+	case unframed && !ended && !wholeLine.MatchString(line):
+		return r.complain(number, errCutLine)
+	case r.table != nil:
+		got = r.table.parseRow(splitRow(raw, r.table.delimiter), r.kind)
+	default:
+		if got = parseLine(raw, r.kind); r.unnamedColumns {
+			got.reason = ""
 		}
-		return nil
 	}
+
 	switch {
+	case got.fault == nil, len(got.entries) > 0, errors.Is(got.fault, errAmbiguous):
+	case r.takeHeading(raw):
+		return nil
+	case r.table == nil && otherFormat.MatchString(line):
+		return fmt.Errorf("line %d: %w", number, errNoList)
+	case hasAddress.MatchString(line):
 	case sectionTitle.MatchString(line):
-		r.bad.sectionTitles++
-	case r.given == 0:
-		r.bad.topLines++
+		got.fault = titleRemark
+	case r.given == 0 && r.table == nil && r.remarks < maxTitleLines:
+		got.fault = titleRemark
+		if r.unnamedColumns = r.kind == blockKind && severalColumns.MatchString(line); r.unnamedColumns {
+			got.fault = headingRemark
+		}
 	}
-	return r.bad.add(number, err)
+	return r.give(number, got)
 }
 
-// giveValue gives the entries of a value in JSON or KeyValues. The port and the reason are for those that have none.
-func (r *reader) giveValue(line int, written, port, reason string) error {
-	if len(written) > maxValueBytes {
-		return r.bad.add(line, fmt.Errorf("this value is longer than %d bytes", maxValueBytes))
-	}
-	found, err := r.parse(r.found[:0], strings.TrimFunc(written, isBlank))
-	found, portErr := complete(found, port, reason)
-	return r.give(line, found, cmp.Or(err, portErr))
-}
-
-// give hands on a line's entries, and records what was wrong with it.
-func (r *reader) give(line int, found []entry, wrong error) error {
-	for _, e := range found {
-		if err := r.take(e); err != nil {
+// give hands on the entries of a line, and records what was wrong with it.
+func (r *reader) give(line int, got parsed) error {
+	for _, e := range got.entries {
+		if err := r.take(line, e); err != nil {
 			return err
 		}
 		r.given++
 	}
-	clear(found)
-	r.found = found
-	if wrong != nil {
-		return r.bad.add(line, wrong)
+	r.explain(len(got.entries), got.reason)
+	if got.fault == nil {
+		return nil
+	}
+	return r.complain(line, got.fault)
+}
+
+// complain returns an error when there are too many unreadable lines to go on.
+func (r *reader) complain(line int, cause error) error {
+	count := &r.unreadable
+	if errors.As(cause, new(remark)) {
+		count = &r.remarks
+	}
+	if *count++; *count <= maxWarnings {
+		r.warnings = append(r.warnings, fmt.Errorf("%d: %w", line, cause))
+	}
+	if r.ambiguous = r.ambiguous || errors.Is(cause, errAmbiguous); r.unreadable > maxBadLines {
+		return fmt.Errorf("%w of %d unreadable lines", errTooMany, maxBadLines)
 	}
 	return nil
 }
 
-var (
-	// addressLike tells a damaged address from a title.
-	addressLike = regexp.MustCompile(`^\W*\d+[.,]\d+[.,]\w|\d[.,]\d+[.,]\d+[.,]\d|:\d{4}|://|:\w*:\w*:|::`)
-	// sectionTitle matches "[Zombie]", "Zombie:", a rule and a code fence.
-	sectionTitle = regexp.MustCompile("^(\\[.*\\]|[^.]*:|[-=_*~+|: ]+|```\\w*)$")
-	quotedCell   = regexp.MustCompile(`^"[^"]*"\s*[,;\t]\s*[^,;\s]`)
-)
+// warn reports each warning after a prefix, such as "seeds.txt:".
+func (r *reader) warn(prefix string, warn func(error)) {
+	for _, warning := range r.warnings {
+		warn(fmt.Errorf("%s%w", prefix, warning))
+	}
+}
 
-// isComment includes a line with nothing but separators, and a comment that a spreadsheet has put in quotes.
-// It does not include a row that starts with a name such as "#1 Public" in quotes.
-func isComment(line string) bool {
-	rest := strings.TrimLeftFunc(line, isSeparator)
-	return rest == "" || (rest[0] == '#' || strings.HasPrefix(rest, "//")) && !quotedCell.MatchString(line)
+// refusal returns the one error for a list that gave no entry, or nil if it has only comments.
+func (r *reader) refusal() error {
+	for _, warning := range r.warnings {
+		if !errors.As(warning, new(remark)) {
+			return fmt.Errorf("%w (line %w)", errNoList, warning)
+		}
+	}
+	if r.remarks > 0 {
+		return errNoList
+	}
+	return nil
 }

@@ -15,6 +15,11 @@ import (
 
 const resolveTimeout = 10 * time.Second
 
+var (
+	errNoIPv4 = errors.New("has no IPv4 address")
+	errLookUp = errors.New("could not be looked up")
+)
+
 // A Resolver finds a host name's addresses. *net.Resolver is one.
 type Resolver interface {
 	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
@@ -30,11 +35,11 @@ func Resolve(ctx context.Context, resolver Resolver, a address.Address, defaultP
 	defer cancel()
 	ips, err := resolver.LookupNetIP(ctx, "ip4", a.Host)
 	if dnsErr, ok := errors.AsType[*net.DNSError](err); ok && dnsErr.IsNotFound || err == nil && len(ips) == 0 {
-		return nil, fmt.Errorf("the host name %s has no IPv4 address", a.Host)
+		return nil, fmt.Errorf("the host name %s %w", a.Host, errNoIPv4)
 	}
 	if err != nil {
 		// The resolver's own error names the local name server, and this one may be published.
-		return nil, fmt.Errorf("the host name %s could not be looked up", a.Host)
+		return nil, fmt.Errorf("the host name %s %w", a.Host, errLookUp)
 	}
 	var resolved []netip.AddrPort
 	for _, ip := range ips {

@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"io"
 	"net/netip"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/address"
+	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -30,116 +30,107 @@ var ErrNoSeeds = errors.New("it has no address; add one on each line, such as 20
 
 // A seedList is a seed file as it was written, before its host names are looked up.
 type seedList struct {
+	reader
 	addresses *addressSet
 	hosts     []placedHost
-	bad       complaints
 }
 
-// A placedHost is a host name, and the number of addresses that came before it.
+// A placedHost is a host name, its line (0 for an argument), and the number of addresses that came before it.
 type placedHost struct {
 	address.Address
-	place int
+	line, place int
 }
 
-func newSeedList(limit int, bad complaints) *seedList {
-	return &seedList{addresses: newAddressSet(limit), bad: bad}
+func newSeedList(limit int) *seedList {
+	l := &seedList{addresses: newAddressSet(limit)}
+	l.reader = reader{kind: seedKind, take: l.add, explain: func(int, string) {}}
+	return l
 }
 
-func (l *seedList) add(e entry) error {
+func (l *seedList) add(line int, e entry) error {
 	if e.Port = cmp.Or(e.Port, address.GamePort); e.Host == "" {
 		return l.addresses.add(netip.AddrPortFrom(e.IP, e.Port))
 	}
 	if len(l.hosts) == maxHostNames {
 		return fmt.Errorf("%w of %d host names", errTooMany, maxHostNames)
 	}
-	// A copy, or the name would keep its whole line in memory.
+	// Without a copy, the name would keep its whole line in memory.
 	e.Host = strings.Clone(e.Host)
-	l.hosts = append(l.hosts, placedHost{e.Address, len(l.addresses.list)})
+	l.hosts = append(l.hosts, placedHost{e.Address, line, len(l.addresses.list)})
 	return nil
 }
 
-func (l *seedList) empty() bool { return len(l.addresses.list)+len(l.hosts) == 0 }
+// empty reports whether the list names no server, not even on an ambiguous line.
+func (l *seedList) empty() bool { return len(l.addresses.list)+len(l.hosts) == 0 && !l.ambiguous }
 
-// read keeps what came before an error. JSON may be as large as another Rollcall's snapshot.
-func (l *seedList) read(content io.Reader, maxBytes int) error {
-	r := reader{text: newText(content, maxBytes), parse: parseSeedLine, take: l.add, bad: &l.bad, maxJSONBytes: snapshot.MaxBytes}
-	return r.read()
+// readSeedList keeps what came before an error, unless the file is refused as a whole.
+func readSeedList(location string, from content, maxBytes, maxAddresses int) (*seedList, error) {
+	list, buffered := newSeedList(maxAddresses), bufio.NewReader(from.Reader)
+	var err error
+	if head, _ := buffered.Peek(buffered.Size()); isCache(location, head) {
+		err = readCache(buffered, maxBytes, list.addresses)
+	} else {
+		// JSON may be as large as another Rollcall's snapshot.
+		err = list.read(content{buffered, from.unframed}, maxBytes, snapshot.MaxBytes)
+	}
+	if err == nil && list.empty() {
+		err = cmp.Or(list.refusal(), ErrNoSeeds)
+	}
+	if errors.Is(err, errNoList) {
+		list = newSeedList(maxAddresses)
+	}
+	return list, input.WithoutPath(err)
 }
 
-// resolve puts the addresses of each host name in its place. It goes on past names that have none, and its error tells of them.
-func (l *seedList) resolve(ctx context.Context, resolver Resolver) error {
-	if len(l.hosts) == 0 {
-		return nil
+// resolve returns the addresses in the order of the file, with those of each host name in its place. Its error says
+// why the list is not whole: unreadable lines, and host names that failed.
+func (l *seedList) resolve(ctx context.Context, resolver Resolver) (_ []netip.AddrPort, err error) {
+	var causes []string
+	if l.unreadable > 0 {
+		causes = append(causes, "it has "+phrase.Count(l.unreadable, "unreadable line"))
 	}
 	found, errs := InParallel(l.hosts, func(host placedHost) ([]netip.AddrPort, error) {
 		return Resolve(ctx, resolver, host.Address, address.GamePort)
 	})
-	written := l.addresses.list
-	l.addresses = newAddressSet(l.addresses.limit)
-	for place, host := 0, 0; place < len(written) || host < len(l.hosts); {
-		var next []netip.AddrPort
-		if host < len(l.hosts) && l.hosts[host].place == place {
-			next, host = found[host], host+1
-		} else {
-			next, place = []netip.AddrPort{written[place].AddrPort()}, place+1
-		}
-		for _, a := range next {
-			if err := l.addresses.add(a); err != nil {
-				return err
-			}
+	all, written, done := newAddressSet(l.addresses.limit), l.addresses.unpack(), 0
+	for i, host := range l.hosts {
+		err, done = cmp.Or(err, all.add(written[done:host.place]...), all.add(found[i]...)), host.place
+		if errs[i] != nil && len(causes) < maxWarnings {
+			causes = append(causes, host.describe(errs[i]))
 		}
 	}
-
-	var failures []string
-	for _, err := range errs {
-		if err != nil {
-			failures = append(failures, err.Error())
-		}
+	if err = cmp.Or(err, all.add(written[done:]...)); err == nil && len(causes) > 0 {
+		err = errors.New(strings.Join(causes, "; "))
 	}
-	// The guard compares this error with the last crawl's, so the order of the file must not show in it.
-	slices.Sort(failures)
-	switch failures = slices.Compact(failures); {
-	case len(failures) == 0:
-		return nil
-	case l.bad.discreet:
-		return fmt.Errorf("%s could not be resolved", phrase.Count(len(failures), "host name"))
-	case len(failures) == 1:
-		return errors.New(failures[0])
-	}
-	return fmt.Errorf("%d host names failed: %s", len(failures), strings.Join(failures[:min(len(failures), maxComplaints)], "; "))
+	return all.unpack(), err
 }
 
-// readSeedFile warns of the first bad lines. Their count is left to the source's error.
-func (e Env) readSeedFile(path string, r io.Reader) (*seedList, error) {
-	content := bufio.NewReader(r)
-	if magic, _ := content.Peek(4); string(magic) == "PK\x03\x04" || string(magic) == "\xd0\xcf\x11\xe0" {
-		return nil, errors.New("it is a workbook or an archive; save it as CSV or plain text")
+// describe words a failed lookup. In a file the name may be a private label, so its line stands for it.
+func (h placedHost) describe(failure error) string {
+	if h.line == 0 {
+		return failure.Error()
 	}
-	list := newSeedList(maxSeedAddresses, complaints{input: path})
-	err := list.read(content, maxSeedBytes)
-	list.bad.warnOfFirst(e.Warn)
-	if err == nil && list.empty() {
-		err = ErrNoSeeds
-	}
-	return list, err
+	return fmt.Sprintf("the host name on line %d %v", h.line, errors.Unwrap(failure))
 }
 
-// ReadSeeds reads a seed file at once, because a fault in the operator's own file is an error and not a warning.
-// Messages call it path; the snapshot calls it name.
+// ReadSeeds reads a seed file at once, because a file that cannot be used is the operator's own error.
+// The path only tells the client's cache from other files, and is in no message.
 func (e Env) ReadSeeds(name, path string, r io.Reader) (pipeline.Source, error) {
-	list, err := e.readSeedFile(path, r)
+	list, err := readSeedList(path, content{Reader: r}, maxSeedBytes, maxSeedAddresses)
 	if err != nil {
 		return nil, err
 	}
-	return seeds{e, name, list}, nil
+	list.warn(phrase.Source(name)+":", e.Warn)
+	return seeds{e, phrase.Source(name), list}, nil
 }
 
-// WrittenSeeds returns what [Env.ReadSeeds] finds in a seed file, each with its port: the IP addresses, then the host names.
+// WrittenSeeds returns what [Env.ReadSeeds] finds in a seed file: the IP addresses, then the host names.
 func (e Env) WrittenSeeds(path string, r io.Reader) (written []address.Address, err error) {
-	list, err := e.readSeedFile(path, r)
+	file, err := e.ReadSeeds(path, path, r)
 	if err != nil {
 		return nil, err
 	}
+	list := file.(seeds).list
 	for _, a := range list.addresses.unpack() {
 		written = append(written, address.Address{IP: a.Addr(), Port: a.Port()})
 	}
@@ -151,20 +142,18 @@ func (e Env) WrittenSeeds(path string, r io.Reader) (written []address.Address, 
 
 // Arguments is the addresses on the command line.
 func (e Env) Arguments(args []string) (pipeline.Source, error) {
-	list := newSeedList(maxSeedAddresses, complaints{})
+	list := newSeedList(maxSeedAddresses)
 	for _, arg := range args {
 		// An unquoted "connect 203.0.113.5" arrives as two arguments.
 		if strings.EqualFold(arg, "connect") && len(args) > 1 {
 			continue
 		}
-		found, err := parseSeedLine(nil, arg)
-		if err != nil {
-			return nil, fmt.Errorf("argument %s: %w", address.Quote(arg), err)
+		got := parseLine(arg, seedKind)
+		for _, found := range got.entries {
+			got.fail(list.add(0, found))
 		}
-		for _, a := range found {
-			if err := list.add(a); err != nil {
-				return nil, err
-			}
+		if got.fault != nil {
+			return nil, fmt.Errorf("argument %s: %w", address.Quote(arg), got.fault)
 		}
 	}
 	return seeds{e, "arguments", list}, nil
@@ -179,17 +168,11 @@ type seeds struct {
 
 func (s seeds) Name() string { return s.name }
 
-// Fetch returns the addresses in the order of the file. Unreadable lines are an error, so that the guard takes their
-// servers for lost and not for removed. That error is published and compared, so it holds nothing but their count.
 func (s seeds) Fetch(ctx context.Context) (pipeline.Harvest, error) {
-	list := *s.list
-	err := s.env.within(ctx, lookupTimeout, func(ctx context.Context) error { return list.resolve(ctx, s.env.Resolver) })
-	if count := list.bad.unreadable(); count > 0 {
-		unreadable := fmt.Errorf("it has %s", phrase.Count(count, "unreadable line"))
-		if err != nil {
-			unreadable = fmt.Errorf("%w; %w", unreadable, err)
-		}
-		err = unreadable
-	}
-	return pipeline.Harvest{Addresses: list.addresses.unpack(), Origin: pipeline.OriginOperator}, err
+	harvest := pipeline.Harvest{Origin: pipeline.OriginOperator}
+	err := s.env.within(ctx, lookupTimeout, func(ctx context.Context) (err error) {
+		harvest.Addresses, err = s.list.resolve(ctx, s.env.Resolver)
+		return err
+	})
+	return harvest, err
 }

@@ -1,7 +1,10 @@
-// Package source finds addresses: in seed files, HTTP lists, UDP masters and Steam's Web API. It also reads block lists.
+// Package source finds addresses in seed files, HTTP lists, UDP masters and Steam's Web API, and reads block lists.
 //
-// Each source has a deadline and caps on bytes and addresses. One that fails or is cut off returns what it had.
-// Lists are parsed as they arrive, and no source waits for another's download, so a slow one holds up nobody.
+// Each source has a deadline and caps on bytes and addresses. One that is not read whole returns what is beyond doubt,
+// with an error. Names, warnings and errors are published, so they hold no path and none of a list's text.
+//
+// Seed files and block lists share one grammar for each format. reader.go chooses the format; line.go, table.go,
+// json.go, keyvalues.go and cache.go read one each. docs/sources.md states the grammars for users.
 package source
 
 import (
@@ -9,10 +12,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
@@ -65,11 +70,43 @@ func InParallel[Item, Result any](items []Item, lookUp func(Item) (Result, error
 	return results, errs
 }
 
-// outside returns the harvest of a source that is not the operator's own. It is the last use of found.
-func outside(found *addressSet, public bool) pipeline.Harvest {
-	found.slots = nil
+// outside returns the harvest of a source that is not the operator's own.
+func outside(found []netip.AddrPort, public bool) pipeline.Harvest {
 	if public {
-		return pipeline.Harvest{Addresses: found.unpack(), Origin: pipeline.OriginPublic}
+		return pipeline.Harvest{Addresses: found, Origin: pipeline.OriginPublic}
 	}
-	return pipeline.Harvest{Addresses: found.unpack(), Origin: pipeline.OriginPrivate}
+	return pipeline.Harvest{Addresses: found, Origin: pipeline.OriginPrivate}
+}
+
+// An addressSet collects one source's distinct IPv4 addresses in order, up to a limit.
+type addressSet struct {
+	limit int
+	list  []address.Packed
+	seen  map[address.Packed]struct{}
+}
+
+func newAddressSet(limit int) *addressSet {
+	return &addressSet{limit: limit, seen: map[address.Packed]struct{}{}}
+}
+
+func (s *addressSet) add(addresses ...netip.AddrPort) error {
+	for _, a := range addresses {
+		packed, isIPv4 := address.Pack(a)
+		if _, seen := s.seen[packed]; seen || !isIPv4 {
+			continue
+		}
+		if len(s.list) == s.limit {
+			return fmt.Errorf("%w of %d addresses", errTooMany, s.limit)
+		}
+		s.list, s.seen[packed] = append(s.list, packed), struct{}{}
+	}
+	return nil
+}
+
+func (s *addressSet) unpack() []netip.AddrPort {
+	addresses := make([]netip.AddrPort, len(s.list))
+	for i, packed := range s.list {
+		addresses[i] = packed.AddrPort()
+	}
+	return addresses
 }

@@ -50,7 +50,8 @@ type steam struct {
 // Steam is the server list of Steam's Web API, or of a stand-in at baseURL unless that is empty.
 func (e Env) Steam(baseURL, key string) (pipeline.Source, error) {
 	if key = strings.TrimSpace(key); key == "" {
-		return nil, errors.New("--steam needs a key in the environment variable STEAM_API_KEY; get one at " + steamKeyPage)
+		return nil, errors.New("--steam needs a key in the environment variable STEAM_API_KEY; get one at " +
+			steamKeyPage)
 	}
 	return steam{e, cmp.Or(baseURL, steamURL), key, maxSteamCalls, web.Fetch}, nil
 }
@@ -60,7 +61,7 @@ func (steam) Name() string { return "steam" }
 func (s steam) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 	session := steamSession{steam: s, found: newAddressSet(maxOutsideAddresses)}
 	err := s.env.within(ctx, defaults.SteamTimeout, session.run)
-	return outside(session.found, session.public), err
+	return outside(session.found.unpack(), session.public), err
 }
 
 type steamSession struct {
@@ -134,7 +135,8 @@ func (s *steamSession) rows(ctx context.Context, filter string) ([]steamRow, err
 			return parseSteamRows(response.Body)
 		case response.Status == http.StatusTooManyRequests && sleep(ctx, response.RetryAfter(pause)):
 		case refused && s.calls == 1:
-			return nil, fmt.Errorf("%w: the key in STEAM_API_KEY was refused; get one at %s", web.StatusError(response.Status), steamKeyPage)
+			return nil, fmt.Errorf("%w: the key in STEAM_API_KEY was refused; get one at %s",
+				web.StatusError(response.Status), steamKeyPage)
 		case refused || response.Status == http.StatusTooManyRequests:
 			return nil, fmt.Errorf("%w: the key is being throttled; crawl less often", web.StatusError(response.Status))
 		default:
@@ -192,7 +194,8 @@ func parseSteamRows(body []byte) ([]steamRow, error) {
 		return errors.ErrUnsupported
 	})
 	// Servers' names are cut in the middle of characters, and passed on as they are.
-	if err := json.Unmarshal(body, &reply, jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(countRow)); err != nil || reply.Response == nil {
+	err := json.Unmarshal(body, &reply, jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(countRow))
+	if err != nil || reply.Response == nil {
 		return nil, errors.New("its reply is not a server list")
 	}
 	return reply.Response.Servers, nil

@@ -20,7 +20,9 @@ func TestSteam(t *testing.T) {
 		row     func(i int) fleet.SteamRow
 		wantErr string
 	}{
-		"only the regions differ, and in order": {row: func(i int) fleet.SteamRow { return fleet.SteamRow{Address: spread(i), Region: i/6000 - 1} }},
+		"only the regions differ, and in order": {row: func(i int) fleet.SteamRow {
+			return fleet.SteamRow{Address: spread(i), Region: i/6000 - 1}
+		}},
 		"only the maps differ": {row: func(i int) fleet.SteamRow {
 			return fleet.SteamRow{Address: spread(i), Map: []string{`a\b`, "b", "c", "d", "e"}[i%5]}
 		}},
@@ -49,20 +51,31 @@ func TestSteamFailures(t *testing.T) {
 	failsWith(t, err, "STEAM_API_KEY")
 
 	full := func(call int32) string {
-		return `{"response":{"servers":[` + strings.Repeat(`{},`, steamCappedRows-1) + fmt.Sprintf(`{"addr":"203.0.113.1:%d","name":"`+"\xd0"+`"}]}}`, call)
+		return `{"response":{"servers":[` + strings.Repeat(`{},`, steamCappedRows-1) +
+			fmt.Sprintf(`{"addr":"203.0.113.1:%d","name":"`+"\xd0"+`"}]}}`, call)
 	}
 	for want, c := range map[string]struct {
 		answer func(w http.ResponseWriter, r *http.Request, call int32)
 		kept   int
 	}{
-		"STEAM_API_KEY was refused": {answer: func(w http.ResponseWriter, r *http.Request, _ int32) { fleet.Steam("other", nil)(w, r) }},
-		"not a server list":         {answer: func(w http.ResponseWriter, _ *http.Request, _ int32) { fmt.Fprint(w, "<html>") }},
-		"redirects":                 {answer: func(w http.ResponseWriter, r *http.Request, _ int32) { http.Redirect(w, r, "/", http.StatusFound) }},
+		"STEAM_API_KEY was refused": {answer: func(w http.ResponseWriter, r *http.Request, _ int32) {
+			fleet.Steam("other", nil)(w, r)
+		}},
+		"not a server list": {answer: func(w http.ResponseWriter, _ *http.Request, _ int32) {
+			fmt.Fprint(w, "<html>")
+		}},
+		"redirects": {answer: func(w http.ResponseWriter, r *http.Request, _ int32) {
+			http.Redirect(w, r, "/", http.StatusFound)
+		}},
 		"limit is 16 MiB": {answer: func(w http.ResponseWriter, _ *http.Request, _ int32) {
 			fmt.Fprint(w, full(1)+strings.Repeat(" ", maxSteamBytes))
 		}},
-		"the same rows":      {kept: 1, answer: func(w http.ResponseWriter, _ *http.Request, _ int32) { fmt.Fprint(w, full(1)) }},
-		"budget of 20 calls": {kept: 20, answer: func(w http.ResponseWriter, _ *http.Request, call int32) { fmt.Fprint(w, full(call)) }},
+		"the same rows": {kept: 1, answer: func(w http.ResponseWriter, _ *http.Request, _ int32) {
+			fmt.Fprint(w, full(1))
+		}},
+		"budget of 20 calls": {kept: 20, answer: func(w http.ResponseWriter, _ *http.Request, call int32) {
+			fmt.Fprint(w, full(call))
+		}},
 		"throttled": {kept: 1, answer: func(w http.ResponseWriter, _ *http.Request, call int32) {
 			if call > 1 {
 				w.WriteHeader(http.StatusForbidden)
@@ -129,13 +142,16 @@ func TestSteamWaitsOutThrottling(t *testing.T) {
 			calls, start := 0, time.Now()
 			fetch := func(_ context.Context, request web.Request) (*web.Response, error) {
 				if calls++; calls <= c.throttled && request.ReturnThrottled {
-					return &web.Response{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {c.retryAfter}}}, nil
+					header := http.Header{"Retry-After": {c.retryAfter}}
+					return &web.Response{Status: http.StatusTooManyRequests, Header: header}, nil
 				}
-				return &web.Response{Status: http.StatusOK, Body: []byte(`{"response":{"servers":[{"addr":"203.0.113.1:27015"}]}}`)}, nil
+				body := `{"response":{"servers":[{"addr":"203.0.113.1:27015"}]}}`
+				return &web.Response{Status: http.StatusOK, Body: []byte(body)}, nil
 			}
 			harvest, err := steam{key: "secret", budget: maxSteamCalls, fetch: fetch}.Fetch(t.Context())
 			failsWith(t, err, c.wantErr)
-			equal(t, name, []any{calls, time.Since(start), joined(harvest)}, []any{c.wantCalls, c.wantWait, c.wantFound})
+			equal(t, name, []any{calls, time.Since(start), joined(harvest)},
+				[]any{c.wantCalls, c.wantWait, c.wantFound})
 		})
 	}
 }

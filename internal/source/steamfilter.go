@@ -54,7 +54,8 @@ var dimensions = []dimension{
 	}},
 	{key: "map", value: func(row steamRow) string {
 		// A map's name is a stranger's text, and must not become filter syntax.
-		if len(row.Map) > 64 || strings.ContainsFunc(row.Map, func(r rune) bool { return r <= ' ' || r > '~' || r == '\\' }) {
+		unsafe := func(r rune) bool { return r <= ' ' || r > '~' || r == '\\' }
+		if len(row.Map) > 64 || strings.ContainsFunc(row.Map, unsafe) {
 			return ""
 		}
 		return row.Map
@@ -82,7 +83,8 @@ func (f steamFilter) split(rows []steamRow) []steamFilter {
 		}
 		values, covered := d.commonest(rows)
 		// The rows are only the start of the list, so a key that does not split them may still split the rest.
-		if gain := float64(min(covered, len(rows)-covered)) / float64(len(values)); len(values) > 0 && gain > bestGain {
+		gain := float64(min(covered, len(rows)-covered)) / float64(len(values))
+		if len(values) > 0 && gain > bestGain {
 			best, bestValues, bestGain = d, values, gain
 		}
 	}
@@ -117,7 +119,8 @@ func (d dimension) commonest(rows []steamRow) (values []string, covered int) {
 		return []string{d.flag}, counts[d.flag]
 	}
 	delete(counts, "")
-	for _, value := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) }) {
+	byCount := func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) }
+	for _, value := range slices.SortedFunc(maps.Keys(counts), byCount) {
 		if 2*covered >= len(rows) || len(values) == maxSplitValues {
 			break
 		}

@@ -132,26 +132,39 @@ func (t *tour) warn(v *visit, err error) {
 	t.console.Warn(fmt.Errorf("%s: %w", v, err))
 }
 
-// failure reports every target's error. It is a refusal only if all of them are: a script that tolerates exit status 3
-// must not miss a target that is broken.
-func failure(visits []*visit) error {
+// A targetsError holds the visits of a command that has failed at one target or more.
+type targetsError []*visit
+
+func (e targetsError) Error() string {
 	var lines []string
-	refused := true
-	for _, v := range visits {
+	for _, v := range e {
 		if v.err != nil {
 			lines = append(lines, fmt.Sprintf("%s: %v", v, v.err))
-			refused = refused && cli.Status(v.err) == cli.StatusRefused
 		}
 	}
-	if len(lines) == 0 {
+	if len(e) > 1 {
+		lines = slices.Insert(lines, 0, fmt.Sprintf("%d of %d targets failed:", len(lines), len(e)))
+	}
+	return strings.Join(lines, "\n  ")
+}
+
+// failure returns every target's error as one, or nil. It is a refusal only if all of them are, because a script that
+// tolerates exit status 3 must not miss a target that is broken.
+func failure(visits []*visit) error {
+	failed := slices.DeleteFunc(slices.Clone(visits), func(v *visit) bool { return v.err == nil })
+	switch {
+	case len(failed) == 0:
 		return nil
+	case slices.ContainsFunc(failed, func(v *visit) bool { return cli.Status(v.err) != cli.StatusRefused }):
+		return targetsError(visits)
 	}
-	if len(visits) > 1 {
-		lines = slices.Insert(lines, 0, fmt.Sprintf("%d of %d targets failed:", len(lines), len(visits)))
+	return cli.Refusef("%w", targetsError(visits))
+}
+
+// FailedAt reports whether the error of [Run] concerns a target. It does unless it is only about other targets.
+func FailedAt(err error, t config.Target) bool {
+	if visits, ok := errors.AsType[targetsError](err); ok {
+		return slices.ContainsFunc(visits, func(v *visit) bool { return v.err != nil && samePlace(v.Target, t) })
 	}
-	message := strings.Join(lines, "\n  ")
-	if refused {
-		return cli.Refusef("%s", message)
-	}
-	return errors.New(message)
+	return err != nil
 }

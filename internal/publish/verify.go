@@ -19,6 +19,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/web"
+	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 const (
@@ -101,6 +102,23 @@ func VerifyTargets(ctx context.Context, cfg *config.Config, console cli.Console,
 		v.err = verifyTarget(ctx, console, e, v.Target, checks)
 	}
 	return failure(visits)
+}
+
+// ServedStatus returns the status of whatever list a target's public URL serves now. It fails if the client cannot read
+// that list, or the list fails the checks.
+func ServedStatus(ctx context.Context, publicURL string, checks Checks) (*snapshot.Status, error) {
+	location, err := url.Parse(outdir.DirectoryURL(publicURL) + outdir.TextName)
+	if err != nil {
+		return nil, web.ErrInvalidURL
+	}
+	r := read(ctx, location)
+	if err = cmp.Or(r.breach(), checks.apply(r)); err == nil && r.status == nil {
+		err = errors.New("no readable " + outdir.StatusName + " is served beside it")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s fails its check: %w", phrase.URL(location.String()), err)
+	}
+	return r.status, nil
 }
 
 // peekEdition reads an edition and frees its directory at once, so that waiting for a cache keeps no crawl away.

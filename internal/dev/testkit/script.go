@@ -2,24 +2,29 @@ package testkit
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// Programs builds the real crawl and publish, and returns the directory that holds them.
-func Programs(t testing.TB) string {
+// Programs builds the real crawl and publish, and any other packages, and returns the directory that holds them.
+func Programs(t testing.TB, others ...string) string {
 	t.Helper()
 	dir := t.TempDir()
-	Go(t, "build", "-ldflags=-s -w", "-o", dir+string(filepath.Separator), "./cmd/crawl", "./cmd/publish")
+	build := []string{"build", "-ldflags=-s -w", "-o", dir + string(filepath.Separator), "./cmd/crawl", "./cmd/publish"}
+	Go(t, append(build, others...)...)
 	return dir
 }
 
@@ -46,11 +51,16 @@ type Commands = map[string]func(ts *testscript.TestScript, negate bool, args []s
 //	down FROM TO          silence those servers, counting from 1
 //	up FROM TO            let them answer again
 //	status N PROGRAM ...  run a program, which must exit with status N
+//	expand FROM TO        copy a file, with the script's variables filled in
+//	firstseen DIR         print each listed server of the snapshot in DIR with its first_seen, by address
 func Scripts(t *testing.T, dir string, extra Commands) { ScriptsWith(t, Programs(t), dir, extra) }
 
 // ScriptsWith is [Scripts] with the result of [Programs], for a test that runs scripts several times.
 func ScriptsWith(t *testing.T, programs, dir string, extra Commands) {
-	commands := Commands{"fleet": fleetCommand, "down": setDown(true), "up": setDown(false), "status": statusCommand}
+	commands := Commands{
+		"fleet": fleetCommand, "down": setDown(true), "up": setDown(false),
+		"status": statusCommand, "expand": expandCommand, "firstseen": firstSeenCommand,
+	}
 	maps.Copy(commands, extra)
 	testscript.Run(t, testscript.Params{
 		Dir:                 dir,
@@ -125,5 +135,22 @@ func statusCommand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	if got != want {
 		ts.Fatalf("exit status %d, want %d", got, want)
+	}
+}
+
+func expandCommand(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o644))
+}
+
+func firstSeenCommand(ts *testscript.TestScript, _ bool, args []string) {
+	s, err := snapshot.Read(strings.NewReader(ts.ReadFile(filepath.Join(args[0], "snapshot.json"))))
+	ts.Check(err)
+	listed := s.Listed()
+	slices.SortFunc(listed, func(a, b snapshot.Server) int { return a.Address.Compare(b.Address) })
+	for _, server := range listed {
+		if server.FirstSeen.IsZero() {
+			ts.Fatalf("%s has no first_seen", server.Address)
+		}
+		fmt.Fprintln(ts.Stdout(), server.Address, server.FirstSeen.Format(time.RFC3339Nano))
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -31,17 +32,32 @@ func TestWorkflowsShareOneGo(t *testing.T) {
 		t.Fatalf("found no workflow: %v", err)
 	}
 	for _, name := range workflows {
-		var workflow struct{ Jobs map[string]job }
+		var workflow workflowFile
 		if err := yaml.Unmarshal([]byte(read(name)), &workflow); err != nil {
 			t.Fatal(err)
 		}
 		for id, job := range workflow.Jobs {
 			pinned := func(s step) bool {
-				return strings.HasPrefix(s.Uses, "actions/setup-go@") && s.With["go-version-file"] == pin && s.With["go-version"] == nil
+				return strings.HasPrefix(s.Uses, "actions/setup-go@") &&
+					strings.HasSuffix(s.With["go-version-file"], pin) && s.With["go-version"] == ""
 			}
-			if !slices.ContainsFunc(job.Steps, pinned) {
+			if job.Uses == "" && !slices.ContainsFunc(job.Steps, pinned) {
 				t.Errorf("%s: the job %s does not set up Go from %s", name, id, pin)
 			}
+		}
+	}
+}
+
+func TestPullRequestsMeetNoSecret(t *testing.T) {
+	var workflow workflowFile
+	file := testkit.ReadFile(t, filepath.Join(testkit.Root(t), ".github", "workflows", "list.yml"))
+	if err := yaml.Unmarshal(file, &workflow); err != nil {
+		t.Fatal(err)
+	}
+	for id, want := range map[string]bool{"publish": true, "seeds": false} {
+		job := fmt.Sprint(workflow.Jobs[id])
+		if got := strings.Contains(job, "secrets.") || strings.Contains(job, "github.token"); got != want {
+			t.Errorf("the job %s names a secret: %v", id, got)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
+	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // fakeDNS gives a host name as many loopback addresses as it has letters before its first dot.
@@ -25,23 +25,31 @@ func (fakeDNS) LookupNetIP(_ context.Context, _, host string) (ips []netip.Addr,
 	return ips, nil
 }
 
-func runCheck(t *testing.T, cfg *config.Config, present, proposed string) (summary, log string, err error) {
-	dir := t.TempDir()
-	cfg.Out = dir
-	for name, content := range map[string]string{"present": present, "proposed": proposed} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+// A checker runs the check with a configuration, and with crawl inspect.
+type checker struct {
+	t       *testing.T
+	cfg     *config.Config
+	inspect func(context.Context, netip.AddrPort) (snapshot.Server, error)
+}
+
+func newChecker(t *testing.T, inspectFlags ...string) checker {
+	return checker{t, config.Default(), inspector(filepath.Join(testkit.Programs(t), "crawl"), inspectFlags...)}
+}
+
+func (c checker) run(present, proposed string) (summary, log string, err error) {
+	presentPath, proposedPath := filepath.Join(c.t.TempDir(), fileName), filepath.Join(c.t.TempDir(), fileName)
+	testkit.WriteFile(c.t, presentPath, []byte(present))
+	testkit.WriteFile(c.t, proposedPath, []byte(proposed))
 	var summaryText, logText strings.Builder
-	err = check{cfg, fakeDNS{}, &summaryText, &logText}.run(t.Context(), filepath.Join(dir, "present"), filepath.Join(dir, "proposed"))
+	page := runPage{&summaryText, &logText}
+	err = check{page, c.cfg, fakeDNS{}, c.inspect}.run(c.t.Context(), presentPath, proposedPath)
 	return summaryText.String(), logText.String(), err
 }
 
 // Loopback is not public, so these send nothing.
 func TestTheCheckSeesWhatCrawlWouldRead(t *testing.T) {
 	const present = "127.0.9.100:27015\n"
-	many := ""
+	checker, many := newChecker(t), ""
 	for i := range maxAdded + 1 {
 		many += fmt.Sprintf("127.0.9.%d\n", i)
 	}
@@ -61,12 +69,13 @@ func TestTheCheckSeesWhatCrawlWouldRead(t *testing.T) {
 		{`{"a":`, "cut short on line 1", "crawl would refuse"},
 		{"# nothing", "it has no address", "crawl would refuse"},
 	} {
-		summary, _, err := runCheck(t, config.Default(), present, c.proposed)
-		if !strings.Contains(summary, c.inSummary) || (err == nil) != (c.inError == "") || err != nil && !strings.Contains(err.Error(), c.inError) {
+		summary, _, err := checker.run(present, c.proposed)
+		if !strings.Contains(summary, c.inSummary) || (err == nil) != (c.inError == "") ||
+			!strings.Contains(fmt.Sprint(err), c.inError) {
 			t.Errorf("%q gave %v and\n%s", c.proposed, err, summary)
 		}
 	}
-	if summary, log, err := runCheck(t, config.Default(), "# none yet", "# still none"); err != nil || log != "" {
+	if summary, log, err := checker.run("# none yet", "# still none"); err != nil || log != "" {
 		t.Errorf("a change to the comments of an empty file gave %v, %q and\n%s", err, log, summary)
 	}
 }
@@ -74,13 +83,16 @@ func TestTheCheckSeesWhatCrawlWouldRead(t *testing.T) {
 func TestAStrangersTextStaysInItsBlock(t *testing.T) {
 	server := &fleet.Server{Name: "x\n::error::y\r```\n<img src=x> [a](b)"}
 	testkit.StartFleet(t, 1, server)
-	cfg := config.Default()
-	cfg.AllowPrivate, cfg.Path = true, "config.yaml"
-	summary, log, err := runCheck(t, cfg, "", "connect "+server.Address.String()+" // ours\n<img/src=x>\n127.0.0.1:53")
+	checker := newChecker(t, "--allow-private")
+	checker.cfg.Path = "config.yaml"
+	summary, log, err := checker.run("", "connect "+server.Address.String()+" // ours\n<img/src=x>\n127.0.0.1:53")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{server.Address.String() + `: would be listed \(ok\)`, "x.*::error::y.*```.*<img src=x>.*players", "seeds.txt:2: .*"} {
+	for _, want := range []string{
+		server.Address.String() + `: would be listed \(ok\)`, "x.*::error::y.*```.*<img src=x>.*players",
+		"seeds.txt:2: .*",
+	} {
 		if !regexp.MustCompile("(?m)^    " + want + "$").MatchString(summary) {
 			t.Errorf("no line is %s in\n%s", want, summary)
 		}
@@ -89,7 +101,7 @@ func TestAStrangersTextStaysInItsBlock(t *testing.T) {
 		t.Errorf("text has left its block in\n%s", summary)
 	}
 	const wantLog = "::warning::seeds.txt has lines that are not understood. The summary names them.\n" +
-		"::warning::config.yaml does not name seeds.txt under seeds:, so merging this would list nothing.\n" +
+		"::warning::config.yaml does not name seeds.txt under seeds:, so this would list nothing.\n" +
 		"::warning::1 of 2 added addresses would not be listed. The summary says why.\n"
 	if log != wantLog {
 		t.Errorf("the log is\n%s", log)

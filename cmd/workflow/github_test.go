@@ -7,19 +7,24 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/rollcall-list/rollcall/internal/dev/targettest"
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
+	"github.com/rollcall-list/rollcall/internal/outdir"
 )
 
 const (
 	token      = "ghs_0123456789secret"
 	repository = "Owner/list"
+	upstream   = "rollcall-list/rollcall"
 )
 
 // A hub stands in for GitHub in one script: a remote that wants the token, the API, and Pages at $PAGES.
@@ -28,12 +33,14 @@ const (
 // A request to the API starts one, unless the file no-builds exists. If the file push-builds exists, a push starts one
 // too, which the API reports when it is asked for the second time; that build fails if the file says "errored".
 type hub struct {
-	t      *testing.T
+	*hubs
 	work   string // the script's directory
 	clone  string // where the operator commits
 	remote *targettest.Remote
 	gitURL string
 	apiURL string
+	// cache holds the directory that was saved under each key. If it is nil, every key finds the programs.
+	cache map[string]string
 
 	mu       sync.Mutex
 	built    map[string]string
@@ -46,9 +53,21 @@ type build struct {
 	Status string `json:"status"`
 }
 
+// hubs holds what all scripts share.
 type hubs struct {
-	t        *testing.T
-	byScript sync.Map
+	t *testing.T
+	// upstream is a repository with Rollcall's source as it is now, and programs has been built from that.
+	upstream, programs string
+	byScript           sync.Map
+}
+
+func newHubs(t *testing.T) *hubs {
+	hs := &hubs{t: t, upstream: t.TempDir(), programs: testkit.Programs(t, "./cmd/workflow")}
+	targettest.Git(t, hs.upstream, "init", "--quiet", "--template=", "--initial-branch=main")
+	targettest.Git(t, hs.upstream, "--work-tree", testkit.Root(t), "add", "--all")
+	targettest.Git(t, hs.upstream, "commit", "--quiet", "--message", "Rollcall")
+	targettest.Git(t, hs.upstream, "checkout", "--", ".github")
+	return hs
 }
 
 func (hs *hubs) of(ts *testscript.TestScript) *hub {
@@ -59,9 +78,10 @@ func (hs *hubs) of(ts *testscript.TestScript) *hub {
 	return h.(*hub)
 }
 
-// start is the command "github". The repository begins with the project's .github alone.
-func (hs *hubs) start(ts *testscript.TestScript, _ bool, _ []string) {
-	h := &hub{t: hs.t, work: ts.Getenv("WORK"), clone: hs.t.TempDir(), remote: targettest.NewRemote(hs.t)}
+// start is the command "github [fork] [cold]". The repository is empty, or a fork of Rollcall.
+// With cold, the cache is empty, so that the first run builds the programs.
+func (hs *hubs) start(ts *testscript.TestScript, _ bool, args []string) {
+	h := &hub{hubs: hs, work: ts.Getenv("WORK"), clone: hs.t.TempDir(), remote: targettest.NewRemote(hs.t)}
 	server := httptest.NewServer(h.handler())
 	ts.Defer(server.Close)
 	h.gitURL, h.apiURL = h.remote.Serve(token), server.URL
@@ -70,8 +90,20 @@ func (hs *hubs) start(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Setenv("PAGES", server.URL+"/site")
 
 	targettest.Git(hs.t, h.clone, "init", "--quiet", "--initial-branch=main")
-	ts.Check(os.CopyFS(filepath.Join(h.clone, ".github"), os.DirFS(filepath.Join(testkit.Root(hs.t), ".github"))))
-	hs.commit(ts, false, nil)
+	if slices.Contains(args, "fork") {
+		targettest.Git(hs.t, h.clone, "pull", "--quiet", hs.upstream, "main")
+		targettest.Git(hs.t, h.clone, "push", "--quiet", h.remote.Path, "main")
+	}
+	if slices.Contains(args, "cold") {
+		h.cache = map[string]string{}
+	}
+}
+
+func (h *hub) cached(key string) (dir string) {
+	if h.cache == nil {
+		return h.programs
+	}
+	return h.cache[key]
 }
 
 // commit FILE... pushes a commit with these files of the script.
@@ -83,6 +115,25 @@ func (hs *hubs) commit(ts *testscript.TestScript, _ bool, names []string) {
 	targettest.Git(hs.t, h.clone, "add", "--all")
 	targettest.Git(hs.t, h.clone, "commit", "--quiet", "--message", "Change "+strings.Join(names, ", "))
 	targettest.Git(hs.t, h.clone, "push", "--quiet", h.remote.Path, "main")
+}
+
+var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
+
+// age DURATION lets that much time pass, by moving back every time in the published snapshot and status.
+func (hs *hubs) age(ts *testscript.TestScript, _ bool, args []string) {
+	h := hs.of(ts)
+	by, err := time.ParseDuration(args[0])
+	ts.Check(err)
+	files := h.remote.Files()
+	for _, name := range []string{outdir.SnapshotName, outdir.StatusName} {
+		h.remote.Put(name, timestamp.ReplaceAllStringFunc(files[name], func(written string) string {
+			at, _ := time.Parse(time.RFC3339Nano, written)
+			return at.Add(-by).Format(time.RFC3339Nano)
+		}))
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.build("built")
 }
 
 func (h *hub) build(status string) {

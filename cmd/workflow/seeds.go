@@ -6,51 +6,51 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
+	"net"
 	"net/netip"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/address"
-	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
-	"github.com/rollcall-list/rollcall/internal/crawl"
 	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/input"
-	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/source"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 const (
-	fileName       = "seeds.txt"
-	maxFileBytes   = 64 << 20
-	maxAdded       = 20
-	maxQuotedBytes = 400
-	probeTimeout   = 30 * time.Second
+	fileName     = "seeds.txt"
+	maxFileBytes = 64 << 20
+	maxAdded     = 20
+	probeTimeout = 30 * time.Second
 )
 
+// A check probes the addresses that crawl would read from a proposed seeds.txt and not from the present one. The
+// proposed file and whatever its servers say are a stranger's text, which goes only into quotes in the summary.
 type check struct {
-	cfg          *config.Config
-	resolver     source.Resolver
-	summary, log io.Writer
+	runPage
+	cfg      *config.Config
+	resolver source.Resolver
+	// inspect returns the verdict on an address.
+	inspect func(context.Context, netip.AddrPort) (snapshot.Server, error)
 }
 
-// say adds a paragraph of our own words to the summary.
-func (c check) say(paragraph string) { fmt.Fprintf(c.summary, "%s\n\n", paragraph) }
-
-// quote adds a stranger's text to the summary, as a code block that it cannot leave.
-func (c check) quote(lines ...string) {
-	for _, line := range lines {
-		fmt.Fprintf(c.summary, "    %s\n", phrase.Cut(phrase.Printable(line), maxQuotedBytes))
+func checkSeeds(ctx context.Context, page runPage, presentPath, proposedPath string) error {
+	cfg, err := config.Load("")
+	if err != nil {
+		return err
 	}
-	fmt.Fprintln(c.summary)
+	// Whatever config.yaml says, a stranger does not get to probe the runner's own network.
+	c := check{page, cfg, net.DefaultResolver, inspector("crawl", "--allow-private=false")}
+	if err = c.run(ctx, presentPath, proposedPath); err != nil {
+		page.say(err.Error())
+	}
+	return err
 }
-
-// annotate shows our own words on the pull request. The level is "warning" or "error".
-func (c check) annotate(level, message string) { fmt.Fprintf(c.log, "::%s::%s\n", level, message) }
 
 // run returns an error, which holds no stranger's text, if the pull request should not be merged as it is.
 // A server that would not be listed is only a warning.
@@ -79,8 +79,9 @@ func (c check) run(ctx context.Context, presentPath, proposedPath string) error 
 		c.quote(err.Error())
 		return errors.New("crawl would refuse this " + fileName + "; the summary says why")
 	}
-	if c.cfg.Path != "" && !slices.ContainsFunc(c.cfg.Seeds, func(seeds string) bool { return filepath.Base(seeds) == fileName }) {
-		c.annotate("warning", "config.yaml does not name "+fileName+" under seeds:, so merging this would list nothing.")
+	isTheFile := func(seeds string) bool { return filepath.Base(seeds) == fileName }
+	if c.cfg.Path != "" && !slices.ContainsFunc(c.cfg.Seeds, isTheFile) {
+		c.annotate("warning", "config.yaml does not name "+fileName+" under seeds:, so this would list nothing.")
 	}
 	if removed := len(without(present, proposed)); removed > 0 {
 		c.say(fmt.Sprintf("## Removed addresses: %d", removed))
@@ -148,7 +149,8 @@ func (c check) probeAll(ctx context.Context, added []address.Address) error {
 		}
 	}
 	if missing > 0 {
-		c.annotate("warning", fmt.Sprintf("%d of %d added addresses would not be listed. The summary says why.", missing, total))
+		c.annotate("warning",
+			fmt.Sprintf("%d of %d added addresses would not be listed. The summary says why.", missing, total))
 	}
 	return nil
 }
@@ -169,24 +171,27 @@ func (c check) probe(ctx context.Context, name string, a netip.AddrPort) bool {
 		outcome = "would be listed"
 	}
 	lines := []string{fmt.Sprintf("%s: %s (%s)", name, outcome, verdict.Reason), verdict.Evidence}
-	if answer := verdict.Answer; answer != nil {
-		lines = append(lines, fmt.Sprintf("%s, on %s, %d of %d players", answer.Name, answer.Map, answer.Players, answer.MaxPlayers))
+	if verdict.Answered() {
+		lines = append(lines,
+			fmt.Sprintf("%s, on %s, %d of %d players", verdict.Name, verdict.Map, verdict.Players, verdict.MaxPlayers))
 	}
 	c.quote(lines...)
 	return verdict.Listed
 }
 
-// inspect returns the verdict of crawl inspect --json.
-func (c check) inspect(ctx context.Context, a netip.AddrPort) (snapshot.Server, error) {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	var (
-		output bytes.Buffer
-		report struct{ Verdict snapshot.Server }
-	)
-	err := crawl.Inspect(ctx, c.cfg, crawl.Inquiry{Address: a.String(), JSON: true}, cli.Console{Stdout: &output, Stderr: io.Discard})
-	if err == nil {
-		err = json.Unmarshal(output.Bytes(), &report)
+// inspector returns a function that gives the verdict of crawl inspect, run with some flags.
+func inspector(crawl string, flags ...string) func(context.Context, netip.AddrPort) (snapshot.Server, error) {
+	return func(ctx context.Context, a netip.AddrPort) (snapshot.Server, error) {
+		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+		defer cancel()
+		var report struct{ Verdict snapshot.Server }
+		args := append([]string{"inspect", a.String(), "--json"}, flags...)
+		output, err := exec.CommandContext(ctx, crawl, args...).Output()
+		if exit, failed := errors.AsType[*exec.ExitError](err); failed {
+			err = fmt.Errorf("%w: %s", err, bytes.TrimSpace(exit.Stderr))
+		} else if err == nil {
+			err = json.Unmarshal(output, &report)
+		}
+		return report.Verdict, err
 	}
-	return report.Verdict, err
 }

@@ -1,0 +1,209 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-yaml"
+
+	"github.com/rollcall-list/rollcall/internal/cli"
+	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/input"
+	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/publish"
+	"github.com/rollcall-list/rollcall/internal/web"
+)
+
+const (
+	maxSummaryLines  = 300
+	heartbeatTimeout = time.Minute
+)
+
+// A publishJob is one run of pull, crawl, publish and verify.
+type publishJob struct {
+	runPage
+	cfg    *config.Config
+	places []*place
+	// console writes to the log and to transcript, which the summary repeats.
+	console    cli.Console
+	transcript strings.Builder
+}
+
+// publishList returns an error only if a person is needed. Any other failure is a warning, because the next run may
+// well succeed, and the list that is published stays good for some hours.
+func publishList(ctx context.Context, page runPage) error {
+	cfg, err := config.Load("")
+	if err != nil {
+		return err
+	}
+	if cfg.Path == "" {
+		page.say("Nothing to do until a `config.yaml` is committed: see `docs/setup.md`.")
+		return nil
+	}
+	j := &publishJob{runPage: page, cfg: cfg}
+	output := io.MultiWriter(page.log, &j.transcript)
+	j.console = cli.Console{Program: "publish", Stdout: output, Stderr: output}
+	// Starting over has to replace a snapshot of another lineage, or one that is unreadable.
+	cfg.Out, cfg.Force = "out", isSet("FORCE") || isSet("START_OVER")
+	if j.places, err = choosePlaces(cfg.Targets, j.console); err != nil {
+		return err
+	}
+
+	failure := j.update(ctx)
+	if failure != nil {
+		j.console.Notef("error: %v", failure)
+	}
+	j.findPages(ctx)
+	j.verify(ctx)
+	if failure == nil && !slices.ContainsFunc(j.places, func(p *place) bool { return !p.verified }) {
+		j.callHeartbeat(ctx)
+	}
+	verdict := j.judge(ctx, failure)
+	j.sumUp(verdict)
+	return verdict
+}
+
+// settingsFor returns the settings for work on some targets.
+func (j *publishJob) settingsFor(targets ...config.Target) *config.Config {
+	cfg := *j.cfg
+	cfg.Targets = targets
+	return &cfg
+}
+
+// update is publish pull && crawl && publish --no-verify.
+func (j *publishJob) update(ctx context.Context) error {
+	cfg := j.settingsFor()
+	for _, p := range j.places {
+		unverified := p.Target
+		unverified.PublicURL = ""
+		cfg.Targets = append(cfg.Targets, unverified)
+	}
+	if isSet("START_OVER") {
+		j.console.Printf("Starting over without the published history.")
+	} else if err := publish.Pull(ctx, cfg, j.console); err != nil {
+		return err
+	}
+	if err := j.crawl(ctx); err != nil {
+		return err
+	}
+	err := publish.Run(ctx, cfg, j.console)
+	for _, p := range j.places {
+		p.published = !publish.FailedAt(err, p.Target)
+	}
+	return err
+}
+
+// forPublishing matches the environment variables with secrets that crawl does not need.
+var forPublishing = regexp.MustCompile(`^(AWS_\w+|S3_\w+|GITHUB_TOKEN|HEARTBEAT_URL)=`)
+
+func (j *publishJob) crawl(ctx context.Context) error {
+	temp := os.Getenv("RUNNER_TEMP")
+	cmd := exec.CommandContext(ctx, "crawl", "--out", j.cfg.Out,
+		"--cache-dir", filepath.Join(temp, "cache"), "--record", filepath.Join(temp, "crawl.rec"))
+	// Nobody could follow the page's link to a private repository.
+	if variable("VISIBILITY") == "public" && !namesRepository(j.cfg.Path) {
+		cmd.Args = append(cmd.Args, "--repository", repositoryURL())
+	}
+	if geo := variable("GEO_URL"); geo != "" {
+		cmd.Args = append(cmd.Args, "--geo", geo)
+	}
+	if isSet("FORCE") {
+		cmd.Args = append(cmd.Args, "--force")
+	}
+	cmd.Env = slices.DeleteFunc(os.Environ(), forPublishing.MatchString)
+	cmd.Stdout, cmd.Stderr = j.console.Stdout, j.console.Stdout
+
+	switch err := cmd.Run(); {
+	case err == nil:
+		return nil
+	case cmd.ProcessState.ExitCode() == cli.StatusUsage:
+		return cli.Usagef("crawl cannot use config.yaml, or a file or secret that it names; the summary says why")
+	case cmd.ProcessState.ExitCode() == cli.StatusRefused:
+		return errors.New("the crawl found no server to list, so nothing was published")
+	default:
+		return fmt.Errorf("crawl failed (%w), so nothing was published", err)
+	}
+}
+
+// namesRepository reports whether a configuration has the key site.repository, even an empty one. A flag would win.
+func namesRepository(path string) bool {
+	var keys struct{ Site struct{ Repository *string } }
+	data, _ := os.ReadFile(path)
+	return yaml.Unmarshal(input.Decode(data), &keys) == nil && keys.Site.Repository != nil
+}
+
+func repositoryURL() string {
+	return variable("GITHUB_SERVER_URL") + "/" + variable("GITHUB_REPOSITORY")
+}
+
+func (j *publishJob) checks() publish.Checks {
+	return publish.Checks{MaxAge: j.cfg.MaxAge, MinServers: j.cfg.MinServers}
+}
+
+// verify waits until each place that was published serves the new list.
+func (j *publishJob) verify(ctx context.Context) {
+	for _, p := range j.places {
+		switch {
+		case p.pagesOff:
+			j.annotate("warning", "Pages does not serve the list yet. This run's summary has the one remaining step.")
+		case p.PublicURL == "":
+			j.annotate("warning", fmt.Sprintf("Nothing checks that players can read %s. "+
+				"Give it a public_url in config.yaml, or set the variable S3_PUBLIC_URL.", p))
+		case p.published:
+			err := publish.VerifyTargets(ctx, j.settingsFor(p.Target), j.console, j.checks())
+			if p.verified = err == nil; err != nil {
+				j.console.Notef("error: %v", err)
+				j.annotate("warning", err.Error())
+			}
+		}
+	}
+}
+
+func (j *publishJob) callHeartbeat(ctx context.Context) {
+	url := variable("HEARTBEAT_URL")
+	if url == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
+	defer cancel()
+	request := web.Request{URL: url, Retries: 3, MaxRedirects: web.UsualRedirects, AllowPrivate: true}
+	response, body, err := web.Open(ctx, request)
+	if err == nil {
+		body.Close()
+	}
+	if err != nil || response.Status >= http.StatusBadRequest {
+		j.annotate("warning", "The list is published, but the heartbeat URL did not answer.")
+	}
+}
+
+func (j *publishJob) sumUp(verdict error) {
+	if verdict != nil {
+		j.say("## A person is needed")
+		j.quote(strings.Split(verdict.Error(), "\n")...)
+	}
+	for _, p := range j.places {
+		if p.pagesOff {
+			j.say(fmt.Sprintf("## One step remains\nOpen [Settings, Pages](%s/settings/pages), choose "+
+				"**Deploy from a branch**, then `%s` and `/ (root)`, and save. A workflow's own token may not do that.",
+				repositoryURL(), p.branch))
+		}
+		if p.PublicURL != "" {
+			j.say(fmt.Sprintf("## %s\n- The page: %[1]s%s\n- For every client: %[1]s%[3]s\n"+
+				"- For clients after 2.5.3, with countries and modes: %[1]s%[4]s",
+				outdir.DirectoryURL(p.PublicURL), outdir.PageName, outdir.TextName, outdir.JSONName))
+		}
+	}
+	lines := strings.Split(strings.TrimSpace(j.transcript.String()), "\n")
+	j.say("## This run")
+	j.quote(lines[max(len(lines)-maxSummaryLines, 0):]...)
+}

@@ -1,6 +1,10 @@
 version: 2
 project_name: rollcall
 
+before:
+  hooks:
+    - bash .github/scripts/notices.sh THIRD-PARTY-NOTICES.txt
+
 builds:
   - &program
     id: crawl
@@ -21,7 +25,13 @@ archives:
   - format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, LICENSE, config.example.yaml, deploy/*, docs/*.md, docs/*.png]
+    files:
+      - LICENSE
+      - THIRD-PARTY-NOTICES.txt
+      - "*.md"
+      - config.example.yaml
+      - deploy/*
+      - docs/*.{md,png,conf,json}
 
 changelog:
   use: git

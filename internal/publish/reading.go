@@ -33,7 +33,8 @@ type answer struct {
 	err          error
 }
 
-func ask(ctx context.Context, location *url.URL, query web.Query) (a answer, fetched bool) {
+// ask sends one request. The host has accepted it if the status is 200, even if the body is cut short or malformed.
+func ask(ctx context.Context, location *url.URL, query web.Query) (a answer, accepted bool) {
 	response, err := web.FetchAsClient(ctx, location.String(), query)
 	if response != nil {
 		a.Response = *response
@@ -41,18 +42,18 @@ func ask(ctx context.Context, location *url.URL, query web.Query) (a answer, fet
 	if a.err = err; err == nil {
 		a.entries, a.err = nextclient.Parse(a.Body)
 	}
-	return a, err == nil
+	return a, a.Status == http.StatusOK
 }
 
 func read(ctx context.Context, location *url.URL) *reading {
 	r := &reading{url: location}
-	var releasedFetched, plainFetched, newerFetched bool
+	var releasedAccepted, plainAccepted, newerAccepted bool
 	// The plain GET goes between the two, so that a host which has just recovered is not blamed for refusing bodies.
-	if r.released, releasedFetched = ask(ctx, location, web.ReleasedQuery); !releasedFetched {
-		_, plainFetched = ask(ctx, location, web.NoQuery)
+	if r.released, releasedAccepted = ask(ctx, location, web.ReleasedQuery); !releasedAccepted {
+		_, plainAccepted = ask(ctx, location, web.NoQuery)
 	}
-	r.newer, newerFetched = ask(ctx, location, web.NewerQuery)
-	r.refusesBody = plainFetched && !newerFetched
+	r.newer, newerAccepted = ask(ctx, location, web.NewerQuery)
+	r.refusesBody = plainAccepted && !newerAccepted
 	if r.newer.err == nil {
 		r.status = outdir.LocateStatus(ctx, r.newer.URL)
 		if r.status == nil && r.newer.Redirects > 0 {

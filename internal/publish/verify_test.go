@@ -102,6 +102,15 @@ func TestVerifyHosts(t *testing.T) {
 	})
 	expect(t, verifying(challenge, 0), cfg, 1, "as a bot")
 
+	cutShort := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength > 0 {
+			w.Header().Set("Content-Length", "99")
+		}
+	})
+	if said := expect(t, verifying(cutShort, 0), cfg, 1, "ended early"); strings.Contains(said, "refuses") {
+		t.Errorf("a broken answer was taken for a refusal:\n%s", said)
+	}
+
 	var requests atomic.Int64
 	recovering := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if requests.Add(1) == 1 {
@@ -274,17 +283,17 @@ func TestClientReadsMinIOAnonymously(t *testing.T) {
 	targettest.Isolate(t)
 	bucket := targettest.NewBucket(t, testkit.MinIO(t))
 	cfg := setUp(holding(t, first.files()), bucket)
-	cfg.Targets[0].PublicURL, cfg.Targets[0].VerifyWait = bucket.URL(), time.Millisecond
+	cfg.Targets[0].PublicURL, cfg.Targets[0].VerifyWait = bucket.DirectURL(), time.Millisecond
 	expect(t, Run, cfg, 1, "403", "anyone may read")
 
 	bucket.MakePublic()
 	expect(t, Run, cfg, 0, "the client reads 10 servers")
-	xash, err := web.FetchAsClient(t.Context(), bucket.URL()+outdir.XashName, web.NoQuery)
+	xash, err := web.FetchAsClient(t.Context(), bucket.DirectURL()+outdir.XashName, web.NoQuery)
 	if err != nil || string(xash.Body) != first.files()[outdir.XashName] ||
 		xash.Header.Get("Content-Type") != "text/plain; charset=utf-8" {
 		t.Errorf("Xash3D gets %+v, %v", xash, err)
 	}
-	response, err := web.FetchAsClient(t.Context(), bucket.URL()+outdir.TextName, web.ReleasedQuery)
+	response, err := web.FetchAsClient(t.Context(), bucket.DirectURL()+outdir.TextName, web.ReleasedQuery)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -71,6 +71,11 @@ func NewBucket(t testing.TB, server string) *Bucket {
 	// MinIO hangs up on some connections that look reusable, and the proxy would answer the next request with a 502.
 	store.Transport = &http.Transport{DisableKeepAlives: true}
 	b.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// MinIO does not read a GET's body, and resets the connection if that arrives after the headers, as the proxy
+		// would send it. DirectURL tests the client's own request.
+		if r.Method == http.MethodGet {
+			r.Body, r.ContentLength = http.NoBody, 0
+		}
 		if intercept := b.interceptor.Load(); intercept != nil && *intercept != nil {
 			(*intercept)(w, r, store)
 		} else {
@@ -89,6 +94,9 @@ func (b *Bucket) Target() config.Target {
 
 // URL returns where anyone can read the files, once the bucket is public.
 func (b *Bucket) URL() string { return b.endpoint + "/" + b.name + "/" + prefix }
+
+// DirectURL is [Bucket.URL] at the store itself, where nothing is intercepted.
+func (b *Bucket) DirectURL() string { return *b.client.Options().BaseEndpoint + "/" + b.name + "/" + prefix }
 
 // MakePublic sets the bucket policy of docs/setup.md. The stand-in knows no policies.
 func (b *Bucket) MakePublic() {

@@ -99,7 +99,7 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 ## Memory and the guard: docs/memory.md
 
 # How long, from its first miss, a silent server stays listed, and how long it is remembered.
-# grace: 1h
+# grace: 48h
 # forget_after: 14d
 
 # Refuse a crawl that finds less than this share of the best one of the last 48 hours.

@@ -13,8 +13,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
-
-	"github.com/rollcall-list/rollcall/internal/defaults"
 )
 
 // Options configure a [Client]. The zero value is usable.
@@ -62,9 +60,9 @@ func NewClient(options Options) (*Client, error) {
 	if options.Timeout < 0 || options.Attempts < 0 || options.Rate < 0 || options.HostRate < 0 || options.ReadBuffer < 0 {
 		return nil, errors.New("a2s: an option is negative")
 	}
-	options.Timeout = cmp.Or(options.Timeout, defaults.Timeout)
-	options.Attempts = cmp.Or(options.Attempts, defaults.Attempts)
-	options.ReadBuffer = cmp.Or(options.ReadBuffer, defaults.SocketBuffer)
+	options.Timeout = cmp.Or(options.Timeout, time.Second)
+	options.Attempts = cmp.Or(options.Attempts, 3)
+	options.ReadBuffer = cmp.Or(options.ReadBuffer, 4<<20)
 	c := &Client{
 		options:   options,
 		inbox:     make(chan datagram, inboxSlots),

@@ -10,11 +10,12 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 	"unique"
 
 	"github.com/rollcall-list/rollcall/a2s"
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/pipeline/internal/listing"
+	"github.com/rollcall-list/rollcall/pipeline/internal/gate"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -26,6 +27,8 @@ const (
 	maxRedirectBytes = 64
 	// maxCvarBytes bounds what is kept of one server's cvars. A real server's rules have about 2 KiB in all.
 	maxCvarBytes = 8 << 10
+	// longestWaitForOthers is how long after the players a server's other answers can come.
+	longestWaitForOthers = 5 * time.Minute
 )
 
 // serials numbers values from 1 in the order that they are met, so that they can be compared but not recovered.
@@ -50,39 +53,43 @@ func (s *serials) of(value string) uint32 {
 
 // The add methods turn an answer into plain data, leaving out nicknames and challenges.
 
-func (p *probe) addLook(v *visit, info *a2s.Info) {
-	v.lookedAt = p.Now().UTC()
-	v.Looks = append(v.Looks, observation.Look{At: v.lookedAt, Info: newInfo(info)})
-}
-
-func (p *probe) addDetails(v *visit, asked listing.Questions, d *a2s.Details) {
+func (p *prober) addDetails(seen *observation.Server, asked gate.Questions, d *a2s.Details) {
 	if asked.Players {
-		v.lookedAt, v.Looks[len(v.Looks)-1].Roster = p.Now(), newRoster(d, p.nicknames)
-		v.RosterLost = v.RosterLost || d.Players == nil
-		v.CannedChallenge = v.CannedChallenge || cannedPlayersChallenge(d.PlayersChallenge)
+		seen.Looks[0].Roster, seen.RosterLost = newRoster(d.Players, p.arrival(d), p.nicknames), d.Players == nil
+		seen.CannedChallenge = seen.CannedChallenge || cannedPlayersChallenge(d.PlayersChallenge)
 	}
 	if asked.Rules {
-		v.Rules, v.RulesLost = p.newRules(d.Rules), d.Rules == nil
+		seen.Rules, seen.RulesLost = p.newRules(d.Rules), d.Rules == nil
 	}
 }
 
-func (p *probe) addHandshake(v *visit, h *a2s.Handshake, err error) {
+// arrival returns when the players arrived, by the crawl's clock. That need not be the prober's, which is the real one.
+func (p *prober) arrival(d *a2s.Details) time.Time {
+	at := p.Now().UTC()
+	if age := time.Since(d.PlayersAt); age > 0 && age < longestWaitForOthers {
+		return at.Add(-age)
+	}
+	return at
+}
+
+func (p *prober) addHandshake(seen *observation.Server, h *a2s.Handshake, err error) {
 	kept := observation.Handshake{At: p.Now().UTC(), Silent: err != nil}
 	if err == nil {
 		kept.SteamID, kept.Refused = h.SteamID, h.Refused
 		kept.Redirects, kept.RedirectTo = h.Redirects, strings.Clone(phrase.Cut(h.RedirectTo, maxRedirectBytes))
 		if h.HasChallenge {
 			kept.Challenge = p.challenges.of(strconv.FormatUint(uint64(h.Challenge), 10))
-			v.CannedChallenge = v.CannedChallenge || cannedChallenge(h.Challenge, v.Address.Addr())
+			seen.CannedChallenge = seen.CannedChallenge || cannedChallenge(h.Challenge, seen.Address.Addr())
 		}
 	}
-	v.Handshakes = append(v.Handshakes, kept)
+	seen.Handshakes = append(seen.Handshakes, kept)
 }
 
-// cannedChallenge knows what public fake server programs answer to the handshake: one fixed number, or their own address.
+// cannedChallenge knows what public fake server programs answer to the handshake: one number, or their own address.
 func cannedChallenge(challenge uint32, server netip.Addr) bool {
 	ip := server.As4()
-	return challenge == 466639471 || challenge == binary.BigEndian.Uint32(ip[:]) || challenge == binary.LittleEndian.Uint32(ip[:])
+	return challenge == 466639471 ||
+		challenge == binary.BigEndian.Uint32(ip[:]) || challenge == binary.LittleEndian.Uint32(ip[:])
 }
 
 // cannedPlayersChallenge knows the same programs' fixed challenges to A2S_PLAYER.
@@ -92,14 +99,16 @@ func cannedPlayersChallenge(challenge uint32) bool {
 
 func newInfo(info *a2s.Info) observation.Info {
 	kept := observation.Info{
-		Answer: snapshot.Answer{
+		Info: snapshot.Info{
 			Name: info.Name, Map: info.Map, Description: info.Description,
 			Players: info.Players, MaxPlayers: info.MaxPlayers, Bots: info.Bots, Password: info.Password,
 			Folder: info.Folder, Protocol: info.Protocol, AppID: info.AppID,
 		},
-		Legacy: info.Legacy, Proxy: info.Proxy, Version: info.Version, GamePort: info.GamePort, SteamID: info.SteamID, Challenged: info.Challenged,
+		Legacy: info.Legacy, Proxy: info.Proxy, Version: info.Version,
+		GamePort: info.GamePort, SteamID: info.SteamID, Challenged: info.Challenged,
 	}
-	name, mapName, description := cmp.Or(info.RawName, info.Name), cmp.Or(info.RawMap, info.Map), cmp.Or(info.RawDescription, info.Description)
+	name, mapName := cmp.Or(info.RawName, info.Name), cmp.Or(info.RawMap, info.Map)
+	description := cmp.Or(info.RawDescription, info.Description)
 	if name != info.Name || mapName != info.Map || description != info.Description {
 		kept.Raw = &observation.RawText{Name: []byte(name), Map: []byte(mapName), Description: []byte(description)}
 	}
@@ -107,21 +116,26 @@ func newInfo(info *a2s.Info) observation.Info {
 }
 
 // newRoster returns nil if the players are unknown.
-func newRoster(d *a2s.Details, nicknames *serials) *observation.Roster {
-	if d.Players == nil {
+func newRoster(all []a2s.Player, at time.Time, nicknames *serials) *observation.Roster {
+	if all == nil {
 		return nil
 	}
-	players := d.Players[:min(len(d.Players), observation.MaxSeats)]
-	r := &observation.Roster{At: d.PlayersAt.UTC(), Size: len(d.Players), Seats: make([]observation.Seat, 0, len(players))}
+	players := all[:min(len(all), observation.MaxSeats)]
+	r := &observation.Roster{At: at, Size: len(all)}
+	r.Seats = make([]observation.Seat, 0, len(players))
 	for _, player := range players {
+		hash := crc32.ChecksumIEEE([]byte(player.Name))
 		if len(players) > 1 {
 			// A sum does not depend on the order.
-			r.NamesCheck = (r.NamesCheck + uint16(crc32.ChecksumIEEE([]byte(player.Name)))) % (1 << 12)
+			r.NamesCheck = (r.NamesCheck + uint16(hash)) % (1 << 12)
 		}
 		if player.Connected >= 0 {
 			r.Seats = append(r.Seats, observation.Seat{
-				Name: nicknames.of(player.Name), Connected: player.Connected, Score: int32(player.Score),
-				Common: commonNickname(player.Name), StockBot: stockBotName(player.Name), FlaggedBot: player.Index >= botIndex,
+				Connected: player.Connected, Score: int32(player.Score),
+				Name: nicknames.of(player.Name), Check: uint8(hash),
+				Blank:      strings.TrimFunc(player.Name, func(r rune) bool { return r <= ' ' }) == "",
+				HLTV:       strings.Contains(strings.ToUpper(player.Name), "HLTV"),
+				FlaggedBot: player.Index >= botIndex,
 			})
 		}
 	}
@@ -131,7 +145,7 @@ func newRoster(d *a2s.Details, nicknames *serials) *observation.Roster {
 
 // newRules keeps the cvars that matter with today's options, and with AskAll the others too, as far as there is room.
 // It returns nil if the rules are unknown.
-func (p *probe) newRules(all []a2s.Rule) *observation.Rules {
+func (p *prober) newRules(all []a2s.Rule) *observation.Rules {
 	if all == nil {
 		return nil
 	}
@@ -139,10 +153,14 @@ func (p *probe) newRules(all []a2s.Rule) *observation.Rules {
 	keep := func(wanted bool) {
 		for _, rule := range all {
 			cvar := snapshot.Cvar{Name: phrase.Cut(rule.Name, maxTextBytes), Value: phrase.Cut(rule.Value, maxTextBytes)}
-			if size := len(cvar.Name) + len(cvar.Value); size <= room && len(kept.Cvars) < observation.MaxCvars && p.roll.WantsCvar(cvar) == wanted {
-				// Most servers have the same names and values, which are then stored once.
-				kept.Cvars, room = append(kept.Cvars, snapshot.Cvar{Name: unique.Make(cvar.Name).Value(), Value: unique.Make(cvar.Value).Value()}), room-size
+			size := len(cvar.Name) + len(cvar.Value)
+			if size > room || len(kept.Cvars) == observation.MaxCvars || p.roll.WantsCvar(cvar) != wanted {
+				continue
 			}
+			// Most servers have the same names and values, which are then stored once.
+			cvar = p.roll.WithoutSecret(cvar)
+			cvar.Name, cvar.Value = unique.Make(cvar.Name).Value(), unique.Make(cvar.Value).Value()
+			kept.Cvars, room = append(kept.Cvars, cvar), room-size
 		}
 	}
 	if keep(true); p.AskAll {

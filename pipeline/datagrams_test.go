@@ -22,12 +22,12 @@ func TestWhatIsNotAsked(t *testing.T) {
 			honest := s.add(1, 0, func(_ int, v *fleet.Server) { v.Name = "GunGame" })[0]
 			farm := s.add(70, 10, onHost("12.0.0.1"))
 			s.add(1, 0, func(_ int, v *fleet.Server) { v.Claim = 99 })
-			s.options.Overrides = map[netip.AddrPort]Override{farm[0].Address: {Exempt: true, GameMode: "Surf"}}
+			s.override(farm[0], Override{Exempt: true, GameMode: "Surf"})
 			s.crawl(0)
 			s.expect(snapshot.ReasonOK, honest, farm[0])
 			equal(s.t, "people on the exempt port", s.entry(farm[0].Address).Humans, 10)
 			// One each for the info, two handshakes, and a challenge and a reply for one roster.
-			equal(s.t, "datagrams", s.seen.Datagrams(), 72+2+2)
+			equal(s.t, "datagrams", s.Log.Datagrams, 72+2+2)
 			s.options.AskAll = true
 			s.crawl(time.Hour)
 			equal(s.t, "rules and handshakes when nothing is skipped", []int{len(s.Log.Rules), len(s.Log.Handshakes)}, []int{72, 72})
@@ -68,6 +68,8 @@ func TestWhatIsNotAsked(t *testing.T) {
 				{"another of the game's own maps", func() { v.Map = "de_nuke" }, 0},
 				{"a score in the name", func() { v.Name = "Den 1.2.3.4:5" }, 0},
 				{"a new name", func() { v.Name = "Lair" }, 1},
+				{"a name in Windows-1251", func() { v.Name = "\xc7\xee\xec\xe1\xe8" }, 1},
+				{"another of the same length", func() { v.Name = "\xc0\xf0\xe5\xed\xe0" }, 1},
 				{"a new description", func() { v.Description = "Mod" }, 1},
 				{"another kind of map", func() { v.Map = "xx_pool" }, 1},
 				{"other cvar rules, and a lost reply", func() {
@@ -87,7 +89,7 @@ func TestWhatIsNotAsked(t *testing.T) {
 			s.add(1, 0)
 			byCvar, byDescription := s.add(1, 5, zombieByCvar)[0], s.add(1, 5, func(_ int, v *fleet.Server) { v.Description = "Boost" })[0]
 			s.crawl(0)
-			s.options.Blocks = []Block{{Cvar: "Boost=1"}, {Description: "boo*"}}
+			s.block(Block{Cvar: "Boost=1"}, Block{Description: "boo*"})
 			s.crawl(time.Minute)
 			s.expect(snapshot.ReasonBlocked, byCvar, byDescription)
 

@@ -31,6 +31,10 @@ func (s ourServers) Info(_ context.Context, address netip.AddrPort) (*a2s.Info, 
 
 func (ourServers) Details(context.Context, netip.AddrPort, a2s.Ask) a2s.Details { return a2s.Details{} }
 
+func (ourServers) Handshake(context.Context, netip.AddrPort) (*a2s.Handshake, error) {
+	return nil, a2s.ErrNoReply
+}
+
 func exampleOptions() pipeline.Options {
 	servers := ourServers{
 		netip.MustParseAddrPort("192.0.2.1:27015"): {Name: "GunGame 24/7", MaxPlayers: 32},
@@ -55,25 +59,27 @@ func Example() {
 }
 
 // A crawl is recorded once, and decided again with fake detection off.
-func ExampleDecide() {
+func ExampleReplay() {
+	var file bytes.Buffer
 	options := exampleOptions()
-	seen, err := pipeline.Observe(context.Background(), options)
-	if err != nil {
-		log.Panic(err)
+	options.Record = func(recording *pipeline.Recording) {
+		if err := recording.Write(&file); err != nil {
+			log.Panic(err)
+		}
 	}
-	var recording bytes.Buffer
-	if err := seen.Write(&recording); err != nil {
+	if _, err := pipeline.Run(context.Background(), options); err != nil {
 		log.Panic(err)
 	}
 
-	if seen, err = pipeline.ReadObservation(&recording); err != nil {
-		log.Panic(err)
-	}
-	options.Fakes = nil
-	decision, err := pipeline.Decide(seen, options)
+	recording, err := pipeline.ReadRecording(&file)
 	if err != nil {
 		log.Panic(err)
 	}
-	fmt.Println(len(decision.Snapshot.Listed()), "listed")
+	options.Fakes = nil
+	result, err := pipeline.Replay(recording, options)
+	if err != nil {
+		log.Panic(err)
+	}
+	fmt.Println(len(result.Listed()), "listed")
 	// Output: 2 listed
 }

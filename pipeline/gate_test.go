@@ -1,9 +1,9 @@
 package pipeline
 
 import (
-	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,7 +48,7 @@ func TestGate(t *testing.T) {
 func TestGateThatLeavesNothingSaysWhyAndNamesNoFlag(t *testing.T) {
 	simulate(t, func(s *sim) {
 		s.add(2, 0, onHost("10.0.0.1"))
-		if err := s.try(0); !errors.Is(err, ErrEmpty) || !strings.Contains(err.Error(), "private") || strings.Contains(err.Error(), "--") {
+		if err := s.try(0); !isRefusal(err) || !strings.Contains(err.Error(), "not-public 2") || strings.Contains(err.Error(), "--") {
 			s.t.Errorf("got %v", err)
 		}
 	})
@@ -73,10 +73,6 @@ func TestPortsOfOneHostAreCappedAcrossSourcesAndMemory(t *testing.T) {
 	})
 }
 
-func blockOf(server *fleet.Server) Block {
-	return Block{Prefix: netip.PrefixFrom(server.Address.Addr(), 32)}
-}
-
 func TestBlocks(t *testing.T) {
 	simulate(t, func(s *sim) {
 		ports, network, pinned, silent := s.add(2, 0, onHost("12.0.0.1")), s.add(1, 0, onHost("13.0.7.7")), s.add(1, 0)[0], s.add(1, 0)[0]
@@ -85,11 +81,12 @@ func TestBlocks(t *testing.T) {
 		})
 		s.crawl(0)
 		setDown(true, silent, named[0])
-		s.options.Overrides = map[netip.AddrPort]Override{pinned.Address: {Pin: true}}
-		s.options.Blocks = []Block{
-			{Prefix: netip.MustParsePrefix("12.0.0.1/32"), Port: 27015, Reason: "100% cheats"},
-			{Prefix: netip.MustParsePrefix("13.0.0.0/16"), Reason: strings.Repeat("я", 200)}, blockOf(pinned), blockOf(silent), {Name: "буст*here*"},
-		}
+		s.override(pinned, Override{Pin: true})
+		s.block(
+			Block{Prefix: netip.MustParsePrefix("12.0.0.1/32"), Port: 27015, Reason: "100% cheats"},
+			Block{Prefix: netip.MustParsePrefix("13.0.0.0/16"), Reason: strings.Repeat("я", 200)},
+			blockOf(pinned), blockOf(silent), Block{Name: "буст*here*"},
+		)
 		s.crawl(time.Minute)
 		s.expect(snapshot.ReasonBlocked, ports[0], network[0], pinned, silent, named[0], named[1])
 		s.expect(snapshot.ReasonOK, ports[1], named[2])
@@ -99,33 +96,15 @@ func TestBlocks(t *testing.T) {
 	})
 }
 
-func TestUnreadBlockListKeepsItsVerdicts(t *testing.T) {
-	simulate(t, func(s *sim) {
-		bad := s.add(3, 0)[0]
-		block := blockOf(bad)
-		block.List, block.Remote = "https://example.org/blocks", true
-		s.options.Blocks = []Block{block}
-		s.crawl(0)
-		s.options.Blocks, s.options.UnreadLists = nil, []string{block.List}
-		for range 3 {
-			s.crawl(10 * day)
-			s.expect(snapshot.ReasonBlocked, bad)
-		}
-		s.options.UnreadLists = nil
-		s.crawl(time.Hour)
-		s.expect(snapshot.ReasonOK, bad)
-	})
-}
-
 func TestPortsThatAreNamedTodayComeBeforeSilentOnes(t *testing.T) {
 	simulate(t, func(s *sim) {
-		s.add(1, 0)
+		steady := s.add(50, 0)
 		for today := range 12 {
-			setDown(true, s.servers[1:]...)
+			setDown(true, s.servers[len(steady):]...)
 			ports := s.add(20, 0, func(i int, v *fleet.Server) {
 				v.Address = netip.AddrPortFrom(netip.MustParseAddr("12.0.0.1"), uint16(27015+20*today+i))
 			})
-			s.options.Sources = []Source{fixed{Harvest: Harvest{Addresses: addressesOf(append(ports, s.servers[0]))}}}
+			s.options.Sources = []Source{fixed{Harvest: Harvest{Addresses: addressesOf(slices.Concat(ports, steady))}}}
 			s.crawl(day)
 			s.expect(snapshot.ReasonOK, ports...)
 		}
@@ -147,10 +126,11 @@ func TestTheLimitOnPortsCannotHideAFarm(t *testing.T) {
 func TestOverridesOfANetwork(t *testing.T) {
 	simulate(t, func(s *sim) {
 		company, farm := s.add(70, 0, onHost("12.0.0.1")), s.add(70, 0, onHost("12.0.1.1"))
-		s.options.Overrides = map[netip.AddrPort]Override{company[0].Address: {Country: "PL"}}
-		s.options.NetworkOverrides = map[netip.Prefix]Override{
-			netip.MustParsePrefix("12.0.0.0/24"): {Exempt: true, Country: "RO"}, netip.MustParsePrefix("12.0.0.0/8"): {Country: "DE"},
+		s.options.Overrides = []Override{
+			{Prefix: netip.MustParsePrefix("12.0.0.0/8"), Country: "DE"},
+			{Prefix: netip.MustParsePrefix("12.0.0.0/24"), Exempt: true, Country: "RO"},
 		}
+		s.override(company[0], Override{Country: "PL"})
 		s.crawl(0)
 		s.expect(snapshot.ReasonOK, company...)
 		s.expect(snapshot.ReasonFarm, farm...)

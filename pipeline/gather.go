@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
-	"strings"
 	"sync"
 
 	"github.com/rollcall-list/rollcall/internal/address"
@@ -16,7 +15,8 @@ import (
 type Source interface {
 	// Name is published, so it holds no secret and no local path. It stays the same from crawl to crawl.
 	Name() string
-	// Fetch returns what it got even with an error. The error is published too.
+	// Fetch returns what it got even with an error, which is published too. After an error, what the source gave last
+	// time is still probed.
 	Fetch(ctx context.Context) (Harvest, error)
 }
 
@@ -27,21 +27,20 @@ type Harvest struct {
 }
 
 // An Origin says how far a source is trusted.
-type Origin int
+type Origin = observation.Origin
 
 const (
-	// OriginPublic is a stranger on the Internet. It can name only public addresses, high ports, and few ports of one IP.
-	OriginPublic Origin = iota
+	// OriginPublic is a stranger on the Internet. It can name only public addresses, high ports and few of one IP.
+	OriginPublic = observation.OriginPublic
 	// OriginPrivate is a service on the operator's own network. With AllowPrivate it can name private addresses too.
-	OriginPrivate
+	OriginPrivate = observation.OriginPrivate
 	// OriginOperator is the operator's own file or command line. It can name any port.
-	OriginOperator
+	OriginOperator = observation.OriginOperator
 )
 
-const maxErrorBytes = 400
-
 // gather runs all sources at once. Beside them it reads the witnesses, one at a time, because a snapshot is large.
-func gather(ctx context.Context, o *Options) ([]observation.Source, error) {
+// It returns an observation that has no answers yet.
+func gather(ctx context.Context, o *Options) (*observation.Observation, error) {
 	var (
 		sources = make([]observation.Source, len(o.Sources)+len(o.Witnesses))
 		errs    = make([]error, len(sources))
@@ -59,31 +58,37 @@ func gather(ctx context.Context, o *Options) ([]observation.Source, error) {
 		return nil, err
 	}
 
-	taken := map[string]int{observation.MemorySource: 1}
+	previous, names := observation.WithPublicNames(o.Previous), phrase.Names{observation.MemorySource: 1}
+	sources = shareBudget(sources, previous)
 	for i := range sources {
-		var name, warning string
-		if i < len(o.Sources) {
-			name, warning = o.Sources[i].Name(), "source %s: %w"
-		} else {
-			name, warning = o.Witnesses[i-len(o.Sources)].Name(), "witness %s counts for nothing: %w"
+		source := &sources[i]
+		source.Name = names.Next(source.Name)
+		switch err := errs[i]; {
+		case err != nil && source.Witness != nil:
+			source.Error = observation.ErrorText(err)
+			o.warn(fmt.Errorf("witness %s counts for nothing: %w", source.Name, err))
+		case err != nil:
+			source.Error = observation.ErrorText(err)
+			o.warn(fmt.Errorf("source %s: %w", source.Name, err))
 		}
-		if taken[name]++; taken[name] > 1 {
-			name = fmt.Sprintf("%s (%d)", name, taken[name])
-		}
-		if sources[i].Name = name; errs[i] != nil {
-			sources[i].Error = phrase.Cut(strings.ToValidUTF8(errs[i].Error(), "\uFFFD"), maxErrorBytes)
-			o.Warn(fmt.Errorf(warning, name, errs[i]))
+		if source.Skipped > 0 {
+			o.warn(fmt.Errorf("source %s: %d of its addresses wait for a later crawl, "+
+				"because all outside sources share a budget of %d", source.Name, source.Skipped, addressBudget))
 		}
 	}
-	return sources, nil
+	return &observation.Observation{Started: o.Now().UTC(), Previous: previous, Sources: sources}, nil
 }
 
+// fetch keeps each IPv4 address of a source once.
 func fetch(ctx context.Context, from Source) (observation.Source, error) {
 	harvest, err := from.Fetch(ctx)
-	source := observation.Source{Origin: observation.Origin(harvest.Origin), Addresses: make([]address.Packed, 0, len(harvest.Addresses))}
+	source := observation.Source{Name: from.Name(), Origin: harvest.Origin}
+	source.Addresses = make([]address.Packed, 0, len(harvest.Addresses))
+	given := make(map[address.Packed]struct{}, len(harvest.Addresses))
 	for _, named := range harvest.Addresses {
-		if a, ok := address.Pack(named); ok {
-			source.Addresses = append(source.Addresses, a)
+		a, ok := address.Pack(named)
+		if _, twice := given[a]; ok && !twice {
+			source.Addresses, given[a] = append(source.Addresses, a), struct{}{}
 		}
 	}
 	return source, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/a2s"
 	"github.com/rollcall-list/rollcall/internal/address"
+	"github.com/rollcall-list/rollcall/pipeline/internal/gate"
 	"github.com/rollcall-list/rollcall/pipeline/internal/listing"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -27,10 +28,12 @@ type Inspection struct {
 	Handshake *a2s.Handshake
 }
 
-// Inspect asks one server of any game, and no other. What it alone cannot show, such as being a mirror or one of a farm,
-// comes from o.Previous. The gate applies as if the operator had named the address; o.Sources and o.Witnesses are not used.
-func Inspect(ctx context.Context, o Options, server netip.AddrPort) (*Inspection, error) {
-	if err := o.check(); err != nil {
+// Inspect asks one server of any game, and no other. What it alone cannot show, such as being a mirror or one of a
+// farm, comes from Previous. The gate applies as if the operator had named the address. Sources and Witnesses are not
+// used.
+func Inspect(ctx context.Context, options Options, server netip.AddrPort) (*Inspection, error) {
+	o, err := options.forProbing()
+	if err != nil {
 		return nil, err
 	}
 	given, ok := address.Pack(server)
@@ -38,30 +41,37 @@ func Inspect(ctx context.Context, o Options, server netip.AddrPort) (*Inspection
 		return nil, errors.New("pipeline: only an IPv4 address can be inspected")
 	}
 	// The last snapshot's servers take part unasked, so that a farm is not taken to have shrunk to one port.
-	o.OnlySeeds, o.AskAll, server = false, true, given.AddrPort()
-	seen := &observation.Observation{
-		Started: o.Now().UTC(), Previous: o.Previous,
-		Sources: []observation.Source{{Origin: observation.OriginOperator, Addresses: []address.Packed{given}}},
+	o.OnlySeeds, o.AskAll = false, true
+	gathered := &observation.Observation{
+		Started: o.Now().UTC(), Previous: observation.WithPublicNames(o.Previous),
+		Sources: []observation.Source{{Name: "inspect", Origin: OriginOperator, Addresses: []address.Packed{given}}},
 	}
+	roll := gate.Admit(gathered, o.settings())
+	o.warn(roll.Warnings...)
+	place := slices.IndexFunc(roll.Candidates, func(c gate.Candidate) bool { return c.Address == given.AddrPort() })
+
 	var (
-		result   Inspection
-		visits   []*visit
-		settings = o.settings()
-		p        = newProbe(&o, seen, settings)
+		result Inspection
+		visits []*visit
+		p      = newProber(o, roll)
 	)
-	if slices.ContainsFunc(p.roll.Targets(), func(t listing.Target) bool { return t.Address == server }) {
-		v := &visit{Server: observation.Server{Address: server}}
+	if candidate := &roll.Candidates[place]; candidate.Bar == nil {
+		// Past the gate it must not count as one of the seeds, which never yield to an original that is not.
+		candidate.Origin = OriginPrivate
+		v := newVisit(candidate)
 		if result.Info = p.askInfo(ctx, v); result.Info != nil && !o.InfoOnly {
 			// Any game's server has players and rules, but the handshake is for those that the client can join.
-			result.Details, result.Handshake = p.ask(ctx, v, listing.Questions{
-				Players: result.Info.Players > 0, Rules: true, Handshake: p.roll.FollowUp(&v.Server).Handshake,
-			})
+			questions := roll.Questions(*candidate, &v.seen, 0)
+			questions.Players, questions.Rules = result.Info.Players > 0, true
+			result.Details, result.Handshake = p.ask(ctx, v, questions)
 		}
-		result.RoundTrip, visits = v.RoundTrip, []*visit{v}
+		result.RoundTrip, visits = v.seen.RoundTrip, []*visit{v}
 	}
-	if err := errors.Join(p.secondLooks(ctx, visits), ctx.Err()); err != nil {
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	result.Verdict, result.ModeWhy = listing.Explain(p.finish(seen, visits), settings, server)
+	// One server's silence says nothing about the crawler's network.
+	o.Warn, roll.GuardRatio = nil, 0
+	result.Verdict, result.ModeWhy = listing.Explain(judged(o, roll, p.finish(gathered, visits)), place)
 	return &result, nil
 }

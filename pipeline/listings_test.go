@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/netip"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
@@ -45,31 +46,41 @@ func crawlListing(s *sim, path string) (rows []listingRow) {
 }
 
 func TestRealListings(t *testing.T) {
-	for name, leastDropped := range map[string]float64{
-		"monitoring-2014": 0.98,
-		"blacklist-2023":  0.98,
-		// Its hosts of 37 and 60 ports have no names to go by.
-		"steam-2026": 0.69,
-	} {
+	for name, leastDropped := range map[string]int{"monitoring-2014": 90, "blacklist-2023": 624, "steam-2026": 220} {
 		path := testkit.Shared(t, "data/listings/"+name+".jsonl")
 		simulate(t, func(s *sim) {
-			var farms, dropped, others int
-			for _, row := range crawlListing(s, path) {
+			var (
+				rows                  = crawlListing(s, path)
+				dropped, last, others int
+				farms                 []*fleet.Server
+			)
+			for _, row := range rows {
 				switch entry := s.entry(row.Address); {
+				case row.Farm && !entry.Listed:
+					dropped++
 				case row.Farm:
-					if farms++; !entry.Listed {
-						dropped++
-					}
+					farms = append(farms, s.Servers[row.Address])
 				case row.Players > 32:
-				case entry.Fake != nil:
+				case !entry.Listed:
 					t.Errorf("%s: dropped %s: %s", name, row.Address, entry.Evidence)
 				default:
 					others++
 				}
 			}
-			t.Logf("%s: %d of %d farm rows dropped; %d other rows with up to 32 players kept", name, dropped, farms, others)
-			if float64(dropped) < leastDropped*float64(farms) || farms == 0 {
+			for _, farm := range farms {
+				if slices.Index(s.order(), farm.Address) >= others {
+					last++
+				}
+			}
+			t.Logf("%s: %d farm rows dropped, and %d stay, of which %d rank last; %d other rows kept",
+				name, dropped, len(farms), last, others)
+			if dropped < leastDropped {
 				t.Errorf("%s: too few farm rows were dropped", name)
+			}
+			// The listing of 2026 has no names to go by.
+			if name == "blacklist-2023" {
+				equal(t, "farm rows that rank last", last, len(farms))
+				s.expectSigns([]snapshot.SignalCode{snapshot.SignalRepeatedNames}, farms...)
 			}
 		})
 	}
@@ -80,8 +91,8 @@ func TestTheFirstScreenOfARealListingCanBeJoined(t *testing.T) {
 	simulate(t, func(s *sim) {
 		crawlListing(s, path)
 		for place, server := range s.last.Servers[:50] {
-			if server.Players < 12 || server.Players >= server.MaxPlayers || server.Password || len(server.Signals) > 0 && server.Signals[0].Code == snapshot.SignalSignpost {
-				t.Errorf("place %d is %+v: %s", place+1, *server.Answer, server.Evidence)
+			if server.Players < 12 || server.Players >= server.MaxPlayers || server.Password {
+				t.Errorf("place %d is %+v: %s", place+1, server.Info, server.Evidence)
 			}
 		}
 	})

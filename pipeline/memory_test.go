@@ -14,7 +14,6 @@ import (
 	"github.com/rollcall-list/rollcall/geo"
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 	"github.com/rollcall-list/rollcall/internal/dev/geotest"
-	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -26,6 +25,10 @@ func (a answering) Info(context.Context, netip.AddrPort) (*a2s.Info, time.Durati
 }
 
 func (answering) Details(context.Context, netip.AddrPort, a2s.Ask) a2s.Details { return a2s.Details{} }
+
+func (answering) Handshake(context.Context, netip.AddrPort) (*a2s.Handshake, error) {
+	return nil, a2s.ErrNoReply
+}
 
 func TestFitness(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -67,7 +70,7 @@ func TestGraceCountsFromTheFirstMiss(t *testing.T) {
 		setDown(true, fading)
 
 		// However late the schedule is, the first miss only starts the clock.
-		for _, wait := range []time.Duration{9 * time.Hour, 59 * time.Minute} {
+		for _, wait := range []time.Duration{9 * time.Hour, 9*time.Hour - time.Minute} {
 			s.crawl(wait)
 			s.expect(snapshot.ReasonGrace, fading)
 			s.expect(snapshot.ReasonWrongGame, turncoat)
@@ -121,9 +124,9 @@ func TestOverrides(t *testing.T) {
 		unreachable, odd, other := servers[0], servers[1], servers[2]
 		setDown(true, unreachable)
 		odd.Claim, other.Folder = 60, "dod"
-		s.options.Overrides = map[netip.AddrPort]Override{
-			unreachable.Address: {Pin: true, Country: "RO", GameMode: "Surf"}, odd.Address: {Exempt: true}, other.Address: {Pin: true},
-		}
+		s.override(unreachable, Override{Pin: true, Country: "RO", GameMode: "Surf"})
+		s.override(odd, Override{Exempt: true})
+		s.override(other, Override{Pin: true})
 		s.crawl(0)
 		s.expect(snapshot.ReasonPinned, unreachable)
 		s.expect(snapshot.ReasonOK, odd)
@@ -178,7 +181,7 @@ func TestASourcesErrorIsCut(t *testing.T) {
 	simulate(t, func(s *sim) {
 		s.options.Sources = []Source{fixed{"list", Harvest{Addresses: addressesOf(s.add(1, 0))}, errors.New(strings.Repeat("я", 1000))}}
 		s.crawl(0)
-		equal(s.t, "the error", s.last.Sources[0].Error, strings.Repeat("я", maxErrorBytes/2))
+		equal(s.t, "the error", s.last.Sources[0].Error, strings.Repeat("я", 200))
 	})
 }
 
@@ -213,6 +216,20 @@ func TestSinceAndWas(t *testing.T) {
 			entry := s.entry(servers[i].Address)
 			equal(s.t, fmt.Sprint("server ", i), []any{entry.Since, entry.Was}, want)
 		}
+
+		setDown(false, servers[1])
+		s.crawl(time.Hour)
+		back := s.last.GeneratedAt
+		changes := []snapshot.Change{
+			{At: first, To: snapshot.ReasonOK},
+			{At: missed, From: snapshot.ReasonOK, To: snapshot.ReasonGrace},
+			{At: back, From: snapshot.ReasonGrace, To: snapshot.ReasonOK},
+		}
+		entry := s.entry(servers[1].Address)
+		equal(s.t, "the changes of the day", entry.Changes(), changes)
+		s.crawl(day)
+		entry = s.entry(servers[1].Address)
+		equal(s.t, "the changes a day later", entry.Changes(), changes[2:])
 	})
 }
 
@@ -223,8 +240,7 @@ func TestAFakeThatSlipsThroughOnceWasNotLongListed(t *testing.T) {
 			s.crawl(day)
 		}
 		entry := s.entry(v.Address)
-		span, _ := report.ListedFor(&entry)
-		equal(s.t, "listed for", span, day)
+		equal(s.t, "listed for", entry.LastOK.Sub(entry.FirstSeen)-time.Duration(entry.UnlistedSeconds)*time.Second, day)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/policy"
 )
 
 func TestOrder(t *testing.T) {
@@ -22,9 +23,8 @@ func TestOrder(t *testing.T) {
 		liar := one(0, func(v *fleet.Server) { v.Claim = 31 })
 		flakyEmpty := one(0, plain)
 		onlyBots := one(20, func(v *fleet.Server) { v.Bots = 20 })
-		unconfirmed := one(30, func(v *fleet.Server) { v.InfoOnly = true })
+		unconfirmed := one(30, plain)
 		few := one(2, plain)
-		tricky := one(20, func(v *fleet.Server) { v.Name = "\x01first" })
 		some := one(12, plain)
 		flakyBusy := one(31, plain)
 		busy := one(24, plain)
@@ -35,10 +35,11 @@ func TestOrder(t *testing.T) {
 		setDown(false, flakyEmpty, flakyBusy)
 		s.crawl(10 * time.Hour)
 		setDown(true, onGrace)
+		unconfirmed.InfoOnly = true
 		newcomer := one(30, plain)
 		s.crawl(10 * time.Hour)
 		equal(s.t, "order", s.order(), addressesOf([]*fleet.Server{
-			busy, flakyBusy, some, tricky, few, newcomer, unconfirmed, onlyBots, flakyEmpty, liar, onGrace,
+			busy, flakyBusy, some, few, newcomer, unconfirmed, onlyBots, flakyEmpty, liar, onGrace,
 		}))
 	})
 }
@@ -83,12 +84,11 @@ func TestAFirstScreenThatCanBeJoined(t *testing.T) {
 			}
 			empty := one(0, func(*fleet.Server) {})
 			locked, full := one(20, func(v *fleet.Server) { v.Password = true }), one(32, func(*fleet.Server) {})
-			signpost := one(22, func(v *fleet.Server) { v.Name = "We moved: 198.51.100.7" })
-			ownAddress := one(13, func(v *fleet.Server) { v.Name = "Den " + v.Address.String() + " v1.1.2.7" })
+			busy := one(13, func(*fleet.Server) {})
 			s.crawl(0)
 			dozen := one(12, func(*fleet.Server) {})
 			s.crawl(time.Minute)
-			s.expectOrder(ownAddress, dozen, signpost, full, locked, empty)
+			s.expectOrder(busy, dozen, full, locked, empty)
 		})
 	}
 }
@@ -114,7 +114,7 @@ func TestTheOrderOfTheSeeds(t *testing.T) {
 	simulate(t, func(s *sim) {
 		stranger, host := s.add(1, 20)[0], s.add(5, 0, onHost("12.0.0.1"))
 		seeds := []*fleet.Server{host[4], host[0], host[2], host[1], host[3]}
-		s.options.SeedOrder = true
+		s.options.Order = policy.OrderSeeds
 		s.options.Sources = []Source{fixed{"master", Harvest{Addresses: addressesOf(s.servers)}, nil}, fixed{"seeds", Harvest{addressesOf(seeds), OriginOperator}, nil}}
 		s.crawl(0)
 		setDown(true, host[0])

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -38,7 +39,7 @@ func unpack(t testing.TB, packed []byte) []byte {
 	return data
 }
 
-func record(t testing.TB, seen *Observation) []byte {
+func record(t testing.TB, seen *Recording) []byte {
 	var file bytes.Buffer
 	if err := seen.Write(&file); err != nil {
 		t.Fatal(err)
@@ -56,18 +57,18 @@ func TestAReplayGivesTheSameBytes(t *testing.T) {
 			setDown(true, s.servers[1+crawl])
 			s.options.AskAll = crawl == 0
 			s.crawl(time.Hour)
-			read, err := ReadObservation(bytes.NewReader(record(s.t, s.seen)))
+			read, err := ReadRecording(bytes.NewReader(record(s.t, s.seen)))
 			if err != nil {
 				s.t.Fatal(err)
 			}
 			// No source, prober, clock or database is at hand.
 			o := DefaultOptions()
-			o.AllowPrivate, o.CountriesUnread, o.Now = true, true, nil
-			decision, err := Decide(read, o)
+			o.AllowPrivate, o.CountriesUnread = true, true
+			next, err := Replay(read, o)
 			if err != nil {
 				s.t.Fatal(err)
 			}
-			replayed, _ := decision.Snapshot.Encode()
+			replayed, _ := next.Encode()
 			equal(s.t, "the snapshot", string(replayed), string(s.reread()))
 		}
 	})
@@ -77,16 +78,16 @@ func TestDecidingChangesNothingThatItIsGiven(t *testing.T) {
 	simulate(t, func(s *sim) {
 		s.addWorld(fleet.World(1, 20, time.Now()))
 		s.crawl(0)
+		stored, previous := s.reread(), s.last
+		var before []byte
 		time.Sleep(time.Hour)
 		o := s.options
-		o.Previous = s.last
-		seen, err := Observe(s.t.Context(), o)
-		if err != nil {
-			s.t.Fatal(err)
-		}
-		before := record(s.t, seen)
-		if _, err := Decide(seen, o); err != nil || !bytes.Equal(record(s.t, seen), before) {
-			s.t.Errorf("the observation or its snapshot has changed, or %v", err)
+		o.Previous, o.Sources = previous, []Source{fixed{Harvest: Harvest{addressesOf(s.servers), OriginOperator}}}
+		o.Record = func(seen *Recording) { s.seen, before = seen, record(s.t, seen) }
+		_, err := Run(s.t.Context(), o)
+		after, _ := previous.Encode()
+		if err != nil || !bytes.Equal(record(s.t, s.seen), before) || !bytes.Equal(after, stored) {
+			s.t.Errorf("the recording or the last snapshot has changed, or %v", err)
 		}
 	})
 }
@@ -98,9 +99,9 @@ func TestAReplayWithOtherCvarSettings(t *testing.T) {
 			s.add(1, 0, zombieByCvar)
 			s.options.AskAll = askAll
 			s.crawl(0)
-			s.options.Blocks = []Block{{Cvar: "boost"}}
-			decision, _ := Decide(s.seen, s.options)
-			if equal(s.t, "blocked", len(decision.Blocked) == 1, askAll); !askAll {
+			s.block(Block{Cvar: "boost"})
+			next, _ := Replay(s.seen, s.options)
+			if equal(s.t, "blocked", len(next.Listed()) == 1, askAll); !askAll {
 				s.expectWarning("holds only the cvars")
 			}
 		})
@@ -129,12 +130,12 @@ func TestRecordingsThatCannotBeRead(t *testing.T) {
 		"longer than the limit":    {pack([]byte(formatLine+times+`"server_lines":1}`+"\n"), bytes.Repeat([]byte(" "), 2<<20))},
 	} {
 		for i, file := range files {
-			if _, err := ReadObservation(bytes.NewReader(file)); !strings.Contains(fmt.Sprint(err), want) {
+			if _, err := ReadRecording(bytes.NewReader(file)); !strings.Contains(fmt.Sprint(err), want) {
 				t.Errorf("file %d: got %v, want %q", i, err, want)
 			}
 		}
 	}
-	if _, err := ReadObservation(bytes.NewReader(pack([]byte(`{"format":"rollcall-recording","version":2}` + "\n")))); !errors.Is(err, snapshot.ErrNewerVersion) {
+	if _, err := ReadRecording(bytes.NewReader(pack([]byte(`{"format":"rollcall-recording","version":2}` + "\n")))); !errors.Is(err, snapshot.ErrNewerVersion) {
 		t.Errorf("a newer format: %v", err)
 	}
 }
@@ -145,7 +146,7 @@ func TestARecordingOfVersion1OpensWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	seen, err := ReadObservation(bytes.NewReader(stored))
+	seen, err := ReadRecording(bytes.NewReader(stored))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -155,16 +156,25 @@ func TestARecordingOfVersion1OpensWhole(t *testing.T) {
 			if err := decoder.Decode(&value); err != nil {
 				t.Fatal(err)
 			}
+			if value["format"] == nil && value["version"] != nil {
+				// The snapshot has a test of its own.
+				continue
+			}
 			delete(value, "snapshot_bytes")
 			all = append(all, value)
 		}
 		return all
 	}
-	equal(t, "the recording, written again", values(record(t, seen)), values(stored))
+	// A source is now named by its host.
+	want := bytes.ReplaceAll(unpack(t, stored), []byte("http://127.0.0.1:41687/files/gone.txt"), []byte("127.0.0.1:41687"))
+	// What kind of nickname a player has is no longer used.
+	want = regexp.MustCompile(`,"(common|stock_bot)":true`).ReplaceAll(want, nil)
+	equal(t, "the recording, written again", values(record(t, seen)), values(pack(want)))
+	equal(t, "the servers of its snapshot", len(seen.Previous().Servers), 14)
 }
 
 // What the reader lets through, deciding must take without a panic.
-func FuzzReadObservation(f *testing.F) {
+func FuzzReadRecording(f *testing.F) {
 	stored, err := os.ReadFile("testdata/version1.rec")
 	if err != nil {
 		f.Fatal(err)
@@ -178,9 +188,9 @@ func FuzzReadObservation(f *testing.F) {
 	o := DefaultOptions()
 	o.AllowPrivate = true
 	f.Fuzz(func(t *testing.T, content []byte) {
-		if seen, err := ReadObservation(bytes.NewReader(pack(content))); err == nil {
-			if decision, _ := Decide(seen, o); decision.Snapshot == nil {
-				t.Error("there is no decision")
+		if seen, err := ReadRecording(bytes.NewReader(pack(content))); err == nil {
+			if next, err := Replay(seen, o); next == nil && !isRefusal(err) {
+				t.Errorf("there is no decision: %v", err)
 			}
 		}
 	})

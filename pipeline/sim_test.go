@@ -55,12 +55,18 @@ type sim struct {
 	hosts   int
 
 	last     *snapshot.Snapshot
-	seen     *Observation
+	seen     *Recording
 	warnings []string
 }
 
 func simulate(t *testing.T, test func(*sim)) {
 	synctest.Test(t, func(t *testing.T) { test(newSim(t, 1)) })
+}
+
+func scenarios(t *testing.T, tests map[string]func(s *sim)) {
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) { simulate(t, test) })
+	}
 }
 
 // newSim must be called on a simulated clock.
@@ -102,6 +108,46 @@ func onHost(ip string) func(int, *fleet.Server) {
 	}
 }
 
+func frozen(_ int, v *fleet.Server) { v.Frozen = true }
+
+func hollow(name string) func(int, *fleet.Server) {
+	return func(_ int, server *fleet.Server) { server.Name, server.Claim, server.Players = name, 18, nil }
+}
+
+func copyOf(original *fleet.Server, lag time.Duration) func(int, *fleet.Server) {
+	return func(_ int, server *fleet.Server) { server.Players = fleet.CopyOf(original.Players, lag) }
+}
+
+// block makes the blocks the operator's only ones.
+func (s *sim) block(blocks ...Block) {
+	s.options.BlockLists = []BlockList{{Name: "entry 1", Blocks: blocks}}
+}
+
+func blockOf(server *fleet.Server) Block {
+	return Block{Prefix: netip.PrefixFrom(server.Address.Addr(), 32)}
+}
+
+// override adds the operator's word on one server.
+func (s *sim) override(server *fleet.Server, o Override) {
+	o.Prefix, o.Port = blockOf(server).Prefix, server.Address.Port()
+	s.options.Overrides = append(s.options.Overrides, o)
+}
+
+// expectSigns checks that the servers are listed with just these signs. A server without one must have its people.
+func (s *sim) expectSigns(want []snapshot.SignalCode, servers ...*fleet.Server) {
+	s.t.Helper()
+	s.expect(snapshot.ReasonOK, servers...)
+	for _, server := range servers {
+		entry, got := s.entry(server.Address), []snapshot.SignalCode(nil)
+		for _, sign := range entry.Signs() {
+			got = append(got, sign.Code)
+		}
+		if !slices.Equal(got, want) || len(want) > 0 && entry.Humans > 0 {
+			s.t.Fatalf("%s has the signs %q and %d people, want %q: %s", server.Address, got, entry.Humans, want, entry.Evidence)
+		}
+	}
+}
+
 func setDown(down bool, servers ...*fleet.Server) {
 	for _, server := range servers {
 		server.Down.Store(down)
@@ -118,14 +164,10 @@ func (s *sim) try(after time.Duration) error {
 	if o.Sources == nil {
 		o.Sources = []Source{fixed{name: "seeds.txt", Harvest: Harvest{addressesOf(s.servers), OriginOperator}}}
 	}
-	seen, err := Observe(s.t.Context(), o)
-	if err != nil {
-		return err
-	}
-	s.seen = seen
-	decision, err := Decide(seen, o)
+	o.Record = func(recording *Recording) { s.seen = recording }
+	next, err := Run(s.t.Context(), o)
 	if err == nil {
-		s.last = decision.Snapshot
+		s.last = next
 	}
 	return err
 }

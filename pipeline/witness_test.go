@@ -31,7 +31,7 @@ func (w fixedWitness) Fetch(context.Context) (*snapshot.Snapshot, Origin, error)
 // witnessOf crawls the sim's servers as another list would, and makes that a witness.
 func (s *sim) witnessOf(name string) *snapshot.Snapshot {
 	ours, options := s.last, s.options
-	s.last, s.options.Witnesses, s.options.Blocks, s.options.Fakes = nil, nil, nil, nil
+	s.last, s.options.Witnesses, s.options.BlockLists, s.options.Fakes = nil, nil, nil, nil
 	s.crawl(0)
 	said := s.last
 	s.last, s.options = ours, options
@@ -55,13 +55,14 @@ func TestWitnesses(t *testing.T) {
 			equal(s.t, "the entry", fmt.Sprint(entry.Name, entry.Map, entry.GameMode, " ", entry.Humans), "Zombie Plaguezm_iceZombie 9")
 			equal(s.t, "the evidence", entry.Evidence, "It did not answer, but it answered the witness west at 2000-01-01 00:00 UTC.")
 			equal(s.t, "the source", s.last.Sources[1], snapshot.Source{Name: "west", Gave: 4, Listed: 4, Unique: 3, Witness: true, Witnessed: 2})
-			equal(s.t, "the guard's count", s.last.Baseline[0].Hosts, 2)
 
-			// Past the witness's age they have their grace, and then go.
+			// Past the witness's age they stay for as long as they were listed.
 			s.crawl(61 * time.Minute)
 			s.expectWarning("witness west counts for nothing", "more than 3h old")
 			s.expect(snapshot.ReasonGrace, far)
-			s.crawl(time.Hour)
+			s.crawl(3 * time.Hour)
+			s.expect(snapshot.ReasonGrace, far)
+			s.crawl(time.Minute)
 			s.expect(snapshot.ReasonSilent, far)
 		},
 		"our answer, blocks and verdicts win": func(s *sim) {
@@ -72,7 +73,7 @@ func TestWitnesses(t *testing.T) {
 			s.witnessOf("west")
 			servers[0].Folder = "dod"
 			setDown(true, servers[1:4]...)
-			s.options.Blocks, s.options.Force = []Block{blockOf(servers[1]), {Name: servers[2].Name}}, true
+			s.block(blockOf(servers[1]), Block{Name: servers[2].Name})
 			s.crawl(time.Hour)
 			s.expect(snapshot.ReasonWrongGame, servers[0])
 			s.expect(snapshot.ReasonBlocked, servers[1:3]...)
@@ -93,12 +94,21 @@ func TestWitnesses(t *testing.T) {
 			equal(s.t, "reasons", []snapshot.Reason{s.entry(inside).Reason, s.entry(low).Reason}, []snapshot.Reason{snapshot.ReasonNotPublic, snapshot.ReasonLowPort})
 			equal(s.t, "addresses asked", len(s.Log.Info), 6)
 		},
-		"it does not hide a collapse from the guard": func(s *sim) {
+		"its word counts as an answer, even if nothing answers here": func(s *sim) {
 			servers := s.add(20, 0)
 			s.crawl(0)
 			s.witnessOf("west")
-			setDown(true, servers[:15]...)
-			s.expectRefusal(time.Hour, "5 IP addresses")
+			setDown(true, servers...)
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonWitnessed, servers...)
+			equal(s.t, "warnings", s.warnings, nil)
+		},
+		"people that it does not believe are not counted": func(s *sim) {
+			far := s.add(2, 5)[0]
+			s.witnessOf("west").Servers[0].Doubted = true
+			setDown(true, far)
+			s.crawl(time.Hour)
+			equal(s.t, "the entry", []any{s.entry(far.Address).Humans, s.order()[1].String()}, []any{0, far.Address.String()})
 		},
 		"its text is held to a server's limits": func(s *sim) {
 			far := s.add(2, 5)[0]
@@ -146,75 +156,6 @@ func (s *sim) useCountries(countries map[string]string) {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-}
-
-// at puts the nth server at the address that a format gives for n.
-func at(format string) func(int, *fleet.Server) {
-	return func(i int, v *fleet.Server) { v.Address = netip.MustParseAddrPort(fmt.Sprintf(format+":27015", i+1)) }
-}
-
-func TestOutages(t *testing.T) {
-	scenarios(t, map[string]func(s *sim){
-		"a country is kept at the tail for 48 hours, and one that dies alone is not": func(s *sim) {
-			s.useCountries(map[string]string{"20.0.0.0/8": "RU"})
-			world, russia := s.add(30, 0), s.add(20, 9, at("20.%d.0.1"))
-			s.crawl(0)
-			setDown(true, russia[0])
-			s.crawl(time.Hour)
-			setDown(true, russia[:15]...)
-			for hours := 0; hours < 48; hours += 8 {
-				setDown(true, world[hours/8])
-				s.crawl(time.Duration(min(max(hours, 1), 8)) * time.Hour)
-				s.expect(snapshot.ReasonGrace, russia[1:15]...)
-				s.expect(snapshot.ReasonSilent, russia[0])
-				s.expectOrder(world[29], world[hours/8], russia[1])
-				s.expectWarning("14 of 19 hosts in the country RU")
-			}
-			s.crawl(8 * time.Hour)
-			s.expect(snapshot.ReasonSilent, russia[:15]...)
-			equal(s.t, "warnings", len(s.warnings), 0)
-		},
-		"a network, until its route is back": func(s *sim) {
-			s.add(30, 0)
-			network := s.add(10, 0, at("20.1.%d.1"))
-			s.crawl(0)
-			setDown(true, network...)
-			s.crawl(time.Hour)
-			s.crawl(5 * time.Hour)
-			s.expect(snapshot.ReasonGrace, network...)
-			s.expectWarning("the network 20.1.0.0/16")
-			setDown(false, network[1:]...)
-			s.crawl(time.Hour)
-			s.expect(snapshot.ReasonSilent, network[0])
-		},
-		"a network that fails over two crawls": func(s *sim) {
-			s.add(40, 0)
-			network := s.add(18, 0, at("20.1.%d.1"))
-			s.crawl(0)
-			setDown(true, network[:9]...)
-			s.crawl(time.Hour)
-			setDown(true, network...)
-			s.crawl(time.Hour)
-			s.crawl(5 * time.Hour)
-			s.expect(snapshot.ReasonGrace, network...)
-		},
-		"nine hosts, half a network, one host's ports and the whole world are none": func(s *sim) {
-			world := s.add(40, 0)
-			silent := slices.Concat(s.add(9, 0, at("20.1.%d.1")), s.add(20, 0, at("20.2.%d.1"))[:10], s.add(20, 0, onHost("20.3.0.1")))
-			s.crawl(0)
-			setDown(true, silent...)
-			s.crawl(time.Hour)
-			s.crawl(time.Hour)
-			s.expect(snapshot.ReasonSilent, silent...)
-
-			setDown(true, s.servers...)
-			setDown(false, world[0])
-			s.options.Force = true
-			s.crawl(time.Hour)
-			s.crawl(time.Hour)
-			s.expect(snapshot.ReasonSilent, s.servers[1:]...)
-		},
-	})
 }
 
 func TestCountriesOutlastAFailedDownload(t *testing.T) {

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"flag"
-	"maps"
 	"net/netip"
 	"slices"
 	"sync"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/a2s"
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -39,54 +39,119 @@ func lossyWorld(seed uint64) []fleet.Kind {
 
 // A scorecard sets the verdicts of hourly crawls beside what the servers really are.
 type scorecard struct {
-	t  *testing.T
-	mu sync.Mutex
-	// For each crawl: the fakes that it listed by their kind, and the honest servers that lost every attempt.
-	fakesListed   [worldCrawls]map[string]int
-	honestSilent  [worldCrawls]int
-	fakes, honest int
+	t      *testing.T
+	mu     sync.Mutex
+	crawls [worldCrawls]score
+}
+
+// A score is that of one crawl of all worlds. Each tally counts servers by their kind.
+type score struct {
+	honest, fakes int
+	// neverHeard are honest servers that have lost every attempt so far.
+	// forestalled are those of them whose second address or perfect copy was listed meanwhile.
+	neverHeard, forestalled int
+	// signed are honest servers with a sign that their set-up does not earn.
+	signed phrase.Tally
+	// listed are fakes that a proof should drop, and counted those of any kind with people.
+	listed, counted, inTop phrase.Tally
 }
 
 func (c *scorecard) add(seed uint64, crawl int, kinds []fleet.Kind, s *snapshot.Snapshot) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	entries := map[netip.AddrPort]*snapshot.Server{}
+	places, score := map[netip.AddrPort]int{}, &c.crawls[crawl]
 	for i := range s.Servers {
-		entries[s.Servers[i].Address] = &s.Servers[i]
+		places[s.Servers[i].Address] = i
 	}
-	if c.fakesListed[crawl] == nil {
-		c.fakesListed[crawl] = map[string]int{}
+	if score.signed == nil {
+		score.signed, score.listed, score.counted, score.inTop = phrase.Tally{}, phrase.Tally{}, phrase.Tally{}, phrase.Tally{}
 	}
+	busy, twinsWithPeople := 0, 0
 	for _, kind := range kinds {
 		for _, server := range kind.Servers {
-			switch entry := entries[server.Address]; {
-			case kind.Fate == fleet.Honest && entry.Fake != nil:
-				c.t.Errorf("seed %d, crawl %d: dropped one of %s: %s", seed, crawl+1, kind.Name, entry.Evidence)
-			case kind.Fate == fleet.Honest && !entry.Listed:
-				c.honestSilent[crawl]++
-			case kind.Fate == fleet.Fake && entry.Listed:
-				c.fakesListed[crawl][kind.Name]++
+			place := places[server.Address]
+			switch entry := &s.Servers[place]; {
+			case s.GeneratedAt.Before(server.Opens):
 			case kind.Fate == fleet.Absent && entry.Listed:
 				c.t.Errorf("seed %d, crawl %d: listed one of %s", seed, crawl+1, kind.Name)
+			case kind.Fate == fleet.Fake, kind.Fate == fleet.Hollow:
+				score.addFake(kind, entry, place)
+			case kind.Fate == fleet.Absent:
+			case !entry.Answered():
+				score.neverHeard++
+			case entry.Reason == snapshot.ReasonMirror && entry.Was == snapshot.ReasonSilent && entry.LastOK.IsZero():
+				score.forestalled++
+			case !entry.Listed:
+				c.t.Errorf("seed %d, crawl %d: dropped one of %s: %s", seed, crawl+1, kind.Name, entry.Evidence)
+			default:
+				if score.honest++; kind.Fate == fleet.Honest && entry.Doubted {
+					score.signed[kind.Name]++
+				}
+				if entry.Humans > 0 && kind.Fate == fleet.Twin {
+					twinsWithPeople++
+				} else if entry.Humans > 0 {
+					busy++
+				}
 			}
 		}
-		if crawl == 0 && kind.Fate == fleet.Fake {
-			c.fakes += len(kind.Servers)
-		} else if crawl == 0 && kind.Fate == fleet.Honest {
-			c.honest += len(kind.Servers)
+	}
+	// One lost roster can leave both of a pair with their claim.
+	if busy < 100 || twinsWithPeople < 9 || twinsWithPeople > 11 {
+		c.t.Errorf("seed %d, crawl %d: %d honest servers have people, and %d of ten pairs of twins", seed, crawl+1, busy, twinsWithPeople)
+	}
+}
+
+func (s *score) addFake(kind fleet.Kind, entry *snapshot.Server, place int) {
+	if s.fakes++; kind.Fate == fleet.Fake && entry.Listed {
+		s.listed[kind.Name]++
+	}
+	if entry.Listed && entry.Humans > 0 {
+		s.counted[kind.Name]++
+	}
+	if place < 50 {
+		s.inTop[kind.Name]++
+	}
+}
+
+// check allows for what lost packets must cause: a server that loses all three attempts at a query is unknown.
+func (c *scorecard) check() {
+	total := func(tally phrase.Tally) (sum int) {
+		for _, n := range tally {
+			sum += n
+		}
+		return sum
+	}
+	for crawl, s := range c.crawls {
+		c.t.Logf("crawl %d: %d honest servers listed, %d never heard, %d forestalled, with a needless sign: %s",
+			crawl+1, s.honest, s.neverHeard, s.forestalled, s.signed)
+		c.t.Logf("crawl %d: of %d fakes, %d escape their proof, %d count people, %d are in the top 50",
+			crawl+1, s.fakes, total(s.listed), total(s.counted), total(s.inTop))
+		if s.neverHeard+s.forestalled+total(s.signed) > max(1, s.honest/500) {
+			c.t.Errorf("crawl %d missed or doubted over 0.2%% of the honest", crawl+1)
+		}
+		if most := max(1, s.fakes/500); crawl > 0 && max(total(s.listed), total(s.counted), total(s.inTop)) > most {
+			c.t.Errorf("crawl %d let over 0.2%% of the fakes pass: listed %s; counted %s; top %s", crawl+1, s.listed, s.counted, s.inTop)
 		}
 	}
 }
 
-func (c *scorecard) check() {
-	for crawl, byKind := range c.fakesListed {
-		listed := 0
-		for n := range maps.Values(byKind) {
-			listed += n
-		}
-		c.t.Logf("crawl %d: %d of %d honest servers silent; %d of %d fakes listed: %v", crawl+1, c.honestSilent[crawl], c.honest, listed, c.fakes, byKind)
-		if crawl > 0 && listed > c.fakes/100 || c.honestSilent[crawl] > max(1, c.honest/100) {
-			c.t.Errorf("crawl %d listed over 1%% of the fakes, or missed over 1%% of the honest", crawl+1)
+// Without loss, every fate is exact.
+func TestNoFakeIsAtTheTopOrCounted(t *testing.T) {
+	card := scorecard{t: t}
+	for seed := range uint64(*worlds) {
+		synctest.Test(t, func(t *testing.T) {
+			s, kinds := newSim(t, seed), fleet.World(seed, 60, time.Now())
+			s.addWorld(kinds)
+			for crawl := range worldCrawls {
+				s.crawl(time.Duration(min(crawl, 1)) * time.Hour)
+				card.add(seed, crawl, kinds, s.last)
+			}
+		})
+	}
+	for crawl, s := range card.crawls {
+		if len(s.signed) > 0 || crawl > 0 && len(s.listed)+len(s.counted)+len(s.inTop) > 0 {
+			t.Errorf("crawl %d: honest with a sign: %s; fakes listed: %s; counted: %s; at the top: %s",
+				crawl+1, s.signed, s.listed, s.counted, s.inTop)
 		}
 	}
 }
@@ -183,7 +248,7 @@ func TestSavingDatagramsCostsNoVerdictModeOrPlace(t *testing.T) {
 							lines[len(lines)-1].Mode = server.GameMode
 						}
 					}
-					lists[i], sent[i] = append(lists[i], lines), sent[i]+s.seen.Datagrams()
+					lists[i], sent[i] = append(lists[i], lines), sent[i]+s.Log.Datagrams
 				}
 			})
 		}

@@ -34,11 +34,15 @@ func TestVersion1OpensWhole(t *testing.T) {
 	if err := errors.Join(err, json.Unmarshal(stored, &want), json.Unmarshal(written, &got)); err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	// These served mechanisms that are gone. An empty memory is now written.
+	unused := cmpopts.IgnoreMapEntries(func(member string, _ any) bool {
+		return slices.Contains([]string{"baseline", "senior_since", "cvar_mode", "memory"}, member)
+	})
+	if diff := cmp.Diff(want, got, unused); diff != "" {
 		t.Errorf("something was lost (-stored +written again):\n%s", diff)
 	}
-	if s.AnsweringHosts() != 1 || len(s.Listed()) != 4 {
-		t.Errorf("%d hosts answer, and %d servers are listed", s.AnsweringHosts(), len(s.Listed()))
+	if listed := s.Listed(); len(listed) != 4 || listed[0].Answer == nil || listed[2].Answer != nil || listed[2].Name != "" {
+		t.Errorf("these are listed: %+v", listed)
 	}
 }
 
@@ -96,18 +100,17 @@ func (blanks) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte("
 func TestRefusals(t *testing.T) {
 	const server = `{"address":"203.0.113.1:1","reason":"ok"}`
 	for content, want := range map[string]string{
-		"":                                                    "damaged",
-		"null":                                                "no version",
-		`{"version":1,"servers":[]}`:                          "no generated_at",
-		head + `"sequence":1}`:                                "no servers",
-		head + `"servers":[` + server:                         "damaged",
-		head + `"servers":[{}]}`:                              "needs an IPv4 address",
-		head + `"servers":[],"sources":[{}]}`:                 "an empty element",
-		head + `"servers":[],"history":[null]}`:               "an empty element",
-		head + `"servers":[],"baseline":7}`:                   "damaged",
+		"":                            "damaged",
+		"null":                        "no version",
+		`{"version":1,"servers":[]}`:  "no generated_at",
+		head + `"sequence":1}`:        "no servers",
+		head + `"servers":[` + server: "damaged",
+		head + `"servers":[{}]}`:      "needs an IPv4 address",
+		head + `"servers":[],"history":"PRIVATE"}`:     "byte 76 is of the wrong kind",
+		head + `"servers":[{"address":"PRIVATE"}]}`:    "wrong kind",
+		head + `"servers":[],"PRIVATE":1,"PRIVATE":1}`: "not JSON",
+		"<html>PRIVATE":                                       "not JSON at byte 0",
 		head + `"servers":[{"signals":[{},`:                   "damaged",
-		head + `"servers":[{"signals":[{}]}]}`:                "an empty element",
-		head + `"servers":[{"memory":{"cvars":[{}]}}]}`:       "an empty element",
 		`{"version":2,"servers":"new"}`:                       "newer release",
 		head + `"servers":[` + server + "," + server + `]}`:   "twice",
 		head + `"servers":[],"files":[{"name":"../x"}]}`:      "no name for a published file",
@@ -115,7 +118,7 @@ func TestRefusals(t *testing.T) {
 		head + `"servers":[],"files":[{"name":"..\\\\up"}]}`:  "no name for a published file",
 		head + `"servers":[],"files":[{"name":"/etc/motd"}]}`: "no name for a published file",
 	} {
-		if _, err := snapshot.Read(strings.NewReader(content)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := snapshot.Read(strings.NewReader(content)); !strings.Contains(fmt.Sprint(err), want) || strings.Contains(err.Error(), "PRIVATE") {
 			t.Errorf("%s: got %v, want %q", content, err, want)
 		}
 	}

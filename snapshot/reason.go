@@ -7,7 +7,7 @@ type Reason string
 const (
 	ReasonOK        Reason = "ok"        // it answered as a Counter-Strike 1.6 server
 	ReasonWitnessed Reason = "witnessed" // it is silent here, and answered a witness
-	ReasonGrace     Reason = "grace"     // it fell silent a short while ago, or together with its country or network
+	ReasonGrace     Reason = "grace"     // it is silent, and its time has not run out
 	ReasonPinned    Reason = "pinned"    // it is silent, and the operator vouches for it
 )
 
@@ -23,7 +23,7 @@ const (
 	ReasonTooManyPorts Reason = "too-many-ports" // outside sources named too many ports of its IP address
 	ReasonImpossible   Reason = "impossible"     // it claims more players than the engine holds
 	ReasonRedirect     Reason = "redirect"       // it answers a join by sending the player elsewhere
-	ReasonMirror       Reason = "mirror"         // it relays another server, or is a second address of one
+	ReasonMirror       Reason = "mirror"         // it copies a listed server, or is a second address of one
 	ReasonFarm         Reason = "farm"           // it is one of many fakes on one IP address
 	ReasonFake         Reason = "fake"           // its answers are invented
 	ReasonOverflow     Reason = "overflow"       // the list would be too large for the client
@@ -39,7 +39,7 @@ func (r Reason) IsFake() bool {
 	return r == ReasonImpossible || r == ReasonRedirect || r == ReasonMirror || r == ReasonFarm || r == ReasonFake
 }
 
-// IsSilent reports whether the reason says that the server did not answer the crawler. Such a server may still be listed.
+// IsSilent reports whether the server did not answer the crawler. Such a server may still be listed.
 func (r Reason) IsSilent() bool {
 	return r == ReasonSilent || r == ReasonWitnessed || r == ReasonGrace || r == ReasonPinned
 }

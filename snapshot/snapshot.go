@@ -30,14 +30,17 @@ type Snapshot struct {
 	// BlockLists are the block lists and blocked host names. Reading any of them can fail.
 	BlockLists []BlockList `json:"block_lists,omitempty"`
 	Problems   []Problem   `json:"problems,omitempty"`
-	// Baseline holds the recent crawls that the next one is measured against, oldest first.
-	Baseline []Mark `json:"baseline,omitempty"`
+	// ForcedAt is the time of the latest crawl with --force. What was lost before it is no problem.
+	ForcedAt time.Time `json:"forced_at,omitzero"`
 	// History covers the last 30 days with at most one point an hour, oldest first.
 	History []Point `json:"history,omitempty"`
 	// Lists holds the number of servers in each filtered list, by its name.
 	Lists map[string]int `json:"lists,omitempty"`
-	// CvarsWanted is a digest of the settings that chose each server's [Memory.Cvars]. When it changes, all are asked again.
+	// CvarsWanted is a digest of the settings that chose each server's [Answer.Cvars].
+	// When it changes, all are asked again.
 	CvarsWanted string `json:"cvars_wanted,omitempty"`
+	// Hosts holds the last known addresses of the host names under servers:, by a digest of each name.
+	Hosts map[string][]netip.Addr `json:"hosts,omitempty"`
 	// Files are the files that were written beside this snapshot.
 	Files []File `json:"files,omitempty"`
 
@@ -52,9 +55,11 @@ type Credit struct {
 
 // A Source is the account of one place that named addresses.
 type Source struct {
-	// Name is a file's base name, a URL without its query, a master's address, "arguments", "steam" and so on.
+	// Name is a file's base name, a URL's host, a master's address, "arguments", "steam" and so on.
+	// The second of one name has " (2)" after it.
 	Name string `json:"name"`
-	// Gave counts its distinct addresses, Listed those of them that were listed, Unique those that no other source named.
+	// Gave counts its distinct addresses. Listed counts those of its servers that are listed, and Unique those that
+	// no other source names. While it fails, its servers include those that it gave before.
 	Gave   int `json:"gave"`
 	Listed int `json:"listed"`
 	Unique int `json:"unique"`
@@ -75,14 +80,6 @@ type BlockList struct {
 	// Error says why it was not read whole or not accepted, as in every crawl from FailingSince on.
 	Error        string    `json:"error,omitempty"`
 	FailingSince time.Time `json:"failing_since,omitzero"`
-}
-
-// A Mark is the [Snapshot.AnsweringHosts] of one crawl, less the hosts that the operator has taken out since.
-type Mark struct {
-	At    time.Time `json:"at"`
-	Hosts int       `json:"hosts"`
-	// Established counts those of the Hosts that were no newcomers.
-	Established int `json:"established,omitzero"`
 }
 
 // A Point is the size of the list at one time. Players is the sum of the listed servers' [Server.Humans].
@@ -109,16 +106,4 @@ func (s *Snapshot) Listed() []Server {
 		}
 	}
 	return listed
-}
-
-// AnsweringHosts counts the IP addresses that are listed on their own answer, not by grace or a pin.
-// It is the measure of a crawl's health: a farm that comes and goes weighs one.
-func (s *Snapshot) AnsweringHosts() int {
-	hosts := map[netip.Addr]bool{}
-	for i := range s.Servers {
-		if server := &s.Servers[i]; server.Listed && server.Reason == ReasonOK {
-			hosts[server.Address.Addr()] = true
-		}
-	}
-	return len(hosts)
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"net/netip"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/rollcall-list/rollcall/geo"
@@ -28,13 +27,7 @@ type story struct {
 }
 
 func newStory(ordinary int) *story {
-	kinds := fleet.World(1, ordinary, time.Now())
-	for _, s := range fleet.Servers(kinds) {
-		// Players come and go, except for the spectators that never leave.
-		if !slices.ContainsFunc(s.Players, func(p fleet.Player) bool { return time.Since(p.Joined) > 24*time.Hour }) {
-			s.Session = 5*time.Hour + 7*time.Minute
-		}
-	}
+	kinds := fleet.World(1, ordinary, time.Now().Add(-historyHours*time.Hour))
 	all := kinds[0].Servers
 	for _, s := range all {
 		fillInTheEvening(s)
@@ -51,16 +44,16 @@ func newStory(ordinary int) *story {
 	return &story{
 		kinds: append(kinds,
 			fleet.Kind{Name: "servers that opened today", Fate: fleet.Honest, Servers: late},
-			fleet.Kind{Name: "servers that have just fallen silent", Fate: fleet.Honest, Servers: justClosed},
+			fleet.Kind{Name: "servers that have just fallen silent", Fate: fleet.Odd, Servers: justClosed},
 			fleet.Kind{Name: "long-listed servers that began to redirect", Fate: fleet.Fake, Servers: sold},
-			fleet.Kind{Name: "servers that closed today", Fate: fleet.Absent, Servers: closed},
+			fleet.Kind{Name: "servers that closed three days ago", Fate: fleet.Absent, Servers: closed},
 		),
 		events: map[int]func(){
 			historyHours: setDown(late, true),
 			// A part of the list is out for half a day.
 			60: setDown(rest[:len(rest)/4], true),
 			48: setDown(rest[:len(rest)/4], false),
-			9:  setDown(closed, true),
+			80: setDown(closed, true),
 			4:  setDown(late, false),
 			0: func() {
 				setDown(justClosed, true)()
@@ -77,7 +70,11 @@ func fillInTheEvening(s *fleet.Server) {
 	peak, evening := s.Players, 17+int(s.Address.Addr().As4()[1])%4
 	s.Act = func(now time.Time) {
 		share := 0.6 + 0.4*math.Cos(2*math.Pi*float64(now.UTC().Hour()-evening)/24)
-		s.Players = peak[:int(math.Round(share*float64(len(peak))))]
+		people := int(math.Round(share * float64(len(peak))))
+		for i := len(s.Players); i < people; i++ {
+			peak[i].Joined = now.Add(-time.Duration(1+i) * time.Minute)
+		}
+		s.Players = peak[:people]
 	}
 }
 
@@ -89,8 +86,8 @@ func (s seeds) Fetch(context.Context) (pipeline.Harvest, error) {
 	return pipeline.Harvest{Addresses: s, Origin: pipeline.OriginOperator}, nil
 }
 
-// play runs the real pipeline for each hour of the story, on a simulated clock and network, and leaves the last snapshot
-// in cfg.Out. The servers must have their ports.
+// play runs the real pipeline for each hour of the story, on a simulated clock and network, and leaves the last
+// snapshot in cfg.Out. The servers must have their ports.
 func (st *story) play(ctx context.Context, cfg *config.Config, countries *geo.DB) error {
 	var (
 		servers   = fleet.Servers(st.kinds)
@@ -106,7 +103,7 @@ func (st *story) play(ctx context.Context, cfg *config.Config, countries *geo.DB
 	o := pipeline.DefaultOptions()
 	o.Sources, o.Prober, o.Now, o.Countries = []pipeline.Source{addresses}, network, network.Now, countries
 	o.AllowPrivate, o.OnlySeeds, o.Concurrency = true, true, 1
-	o.Fakes.FarmPorts, o.Fakes.CrowdedPorts, o.Fakes.RecheckAfter = cfg.Fakes.FarmPorts, cfg.Fakes.CrowdedPorts, 0
+	o.Fakes = &cfg.Fakes.Thresholds
 	for hoursLeft = historyHours; ; hoursLeft-- {
 		if event := st.events[int(hoursLeft)]; event != nil {
 			event()

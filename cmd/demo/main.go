@@ -26,7 +26,8 @@ import (
 	"github.com/rollcall-list/rollcall/internal/render/site"
 )
 
-const description = `Crawl a few hundred simulated servers on this machine, publish the list and serve it. Nothing leaves the machine.
+const description = `Crawl a few hundred simulated servers on this machine, publish the list and serve it.
+Nothing leaves the machine.
 
 Examples:
 
@@ -77,7 +78,8 @@ func run(ctx context.Context, console cli.Console) error {
 		return err
 	}
 
-	console.Printf("All %d servers here are simulated, on this machine. You can list them, but not join them.", len(servers.Servers))
+	console.Printf("All %d servers here are simulated, on this machine. You can list them, but not join them.",
+		len(servers.Servers))
 	console.Printf("First come %d days of hourly crawls on a simulated clock, to give the list a history.", historyHours/24)
 	if err := story.play(ctx, cfg, countries); err != nil {
 		return err
@@ -94,7 +96,8 @@ func run(ctx context.Context, console cli.Console) error {
 		return err
 	}
 	console.Printf("\nThe page:  %s\nThe list:  %s%s\nAs JSON:   %s%s", url, url, outdir.TextName, url, outdir.JSONName)
-	console.Printf("\nFor NextClient, platform/config/MasterServer.vdf:\n\n%s", strings.ReplaceAll(site.MasterServerVDF(url+outdir.TextName), "\t", "    "))
+	vdf := strings.ReplaceAll(site.MasterServerVDF(url+outdir.TextName), "\t", "    ")
+	console.Printf("\nFor NextClient, platform/config/MasterServer.vdf:\n\n%s", vdf)
 	if !f.Exit {
 		console.Printf("Serving until Ctrl-C.")
 		<-ctx.Done()
@@ -115,7 +118,8 @@ func demoConfig(dir string, target config.Target) *config.Config {
 
 func fitToLoopback(kinds []fleet.Kind, cfg *config.Config, console cli.Console) {
 	if !fleet.HasWideLoopback() {
-		console.Notef("this system has only one loopback address, so there is one country, and farms cannot be told from honest hosts")
+		console.Notef("this system has only one loopback address, so there is one country, " +
+			"and farms cannot be told from honest hosts")
 		for _, s := range fleet.Servers(kinds) {
 			s.Address = netip.AddrPort{}
 		}
@@ -125,14 +129,15 @@ func fitToLoopback(kinds []fleet.Kind, cfg *config.Config, console cli.Console) 
 
 func writeInputs(cfg *config.Config, servers *fleet.Fleet) (*geo.DB, error) {
 	countries := map[netip.Prefix]string{}
-	for region, country := range [fleet.Regions + 1]string{"US", "RU", "RO", "PL", "DE", "TR", "UA", "BR", "AR", "FR", "KZ", "RS", "US"} {
+	for region, country := range strings.Fields("US RU RO PL DE TR UA BR AR FR KZ RS US") {
 		countries[netip.PrefixFrom(fleet.IP(region, 0, 0).Addr(), 16)] = country
 	}
 	database, err := geotest.Database(countries)
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(outdir.WriteFile(cfg.Geo, database), outdir.WriteFile(cfg.Seeds[0], servers.Seeds())); err != nil {
+	err = cmp.Or(outdir.WriteFile(cfg.Geo, database), outdir.WriteFile(cfg.Seeds[0], servers.Seeds()))
+	if err != nil {
 		return nil, err
 	}
 	return geo.Open(database)

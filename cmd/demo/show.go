@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"net/netip"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
@@ -17,13 +18,16 @@ func show(console cli.Console, cfg *config.Config, kinds []fleet.Kind) error {
 	if err != nil {
 		return err
 	}
-	reasons := map[netip.AddrPort]snapshot.Reason{}
+	verdicts := map[netip.AddrPort]string{}
 	for _, server := range s.Servers {
-		reasons[server.Address] = server.Reason
+		verdicts[server.Address] = verdictOf(&server)
 	}
 	for fate, heading := range []string{
 		fleet.Honest: "Honest servers, many of which look like fakes:",
-		fleet.Fake:   "Fakes:",
+		fleet.Odd:    "Honest servers that may get a sign. They stay listed, at the end:",
+		fleet.Twin:   "Originals and copies that nothing tells apart. Their people count once:",
+		fleet.Hollow: "Fakes that no proof drops. They count no people:",
+		fleet.Fake:   "Fakes that are dropped, and new copies that are kept out:",
 		fleet.Absent: "Not for this list:",
 	} {
 		console.Printf("\n%s", heading)
@@ -31,20 +35,27 @@ func show(console cli.Console, cfg *config.Config, kinds []fleet.Kind) error {
 			if kind.Fate != fleet.Fate(fate) {
 				continue
 			}
-			verdicts := phrase.Tally{}
+			tally := phrase.Tally{}
 			for _, server := range kind.Servers {
-				verdicts[string(reasons[server.Address])]++
+				tally[verdicts[server.Address]]++
 			}
-			console.Printf("  %-50s %s", kind.Name, verdicts)
+			console.Printf("  %-58s %s", kind.Name, tally)
 		}
 	}
 
 	console.Printf("\nThe top of the list:")
 	listed := s.Listed()
 	for _, server := range listed[:min(len(listed), 10)] {
-		if answer := server.Answer; answer != nil {
-			console.Printf("  %-21s %s  %-11s %2d/%-2d  %s", server.Address, server.Country, server.GameMode, answer.Players, answer.MaxPlayers, answer.Name)
-		}
+		console.Printf("  %-21s %s  %-11s %2d/%-2d  %s",
+			server.Address, server.Country, server.GameMode, server.Players, server.MaxPlayers, server.Name)
 	}
 	return nil
+}
+
+// verdictOf returns a reason with its proof or first sign, as in "fake (frozen-roster)".
+func verdictOf(s *snapshot.Server) string {
+	if len(s.Signals) == 0 || string(s.Signals[0].Code) == string(s.Reason) {
+		return string(s.Reason)
+	}
+	return fmt.Sprintf("%s (%s)", s.Reason, s.Signals[0].Code)
 }

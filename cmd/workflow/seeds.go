@@ -16,7 +16,6 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/config"
-	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/source"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -157,8 +156,8 @@ func (c check) probeAll(ctx context.Context, added []address.Address) error {
 
 // probe adds the verdict on one address to the summary, and reports whether it would be listed.
 func (c check) probe(ctx context.Context, name string, a netip.AddrPort) bool {
-	if a.Port() < defaults.LowestPort {
-		c.quote(fmt.Sprintf("%s: not probed, because its port is below %d", name, defaults.LowestPort))
+	if a.Port() < address.LowestPort {
+		c.quote(fmt.Sprintf("%s: not probed, because its port is below %d", name, address.LowestPort))
 		return false
 	}
 	verdict, err := c.inspect(ctx, a)

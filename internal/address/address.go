@@ -11,12 +11,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 )
 
 // GamePort is meant when an address has no port.
-const GamePort = defaults.GamePort
+const GamePort = 27015
 
 // An Address is an IPv4 address or a host name, with a port or without (0).
 type Address struct {

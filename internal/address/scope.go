@@ -41,3 +41,6 @@ func IsOneHost(ip netip.Addr) bool {
 	ip = ip.Unmap()
 	return ip.IsValid() && !ip.IsUnspecified() && !ip.IsMulticast() && ip != broadcast
 }
+
+// LowestPort is the lowest that is probed on a stranger's word. Those below belong to other services.
+const LowestPort = 1024

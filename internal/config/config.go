@@ -111,6 +111,7 @@ type List struct {
 	Modes      OneOrMore[string] `yaml:"modes"`
 	MinPlayers int               `yaml:"min_players" range:"0 32"`
 	Password   *bool             `yaml:"password"`
+	// Signs is false to leave out the servers that have a sign.
 	Signs      *bool             `yaml:"signs"`
 	Limit      int               `yaml:"limit" range:"0 1000000"`
 }

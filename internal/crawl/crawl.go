@@ -1,7 +1,9 @@
-// Package crawl is the wiring of the crawl program: it turns the configuration into a pipeline, and its result into out/.
+// Package crawl is the wiring of the crawl program: it turns the configuration into a pipeline, and its result into
+// out/.
 package crawl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +17,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/render"
 	"github.com/rollcall-list/rollcall/internal/report"
+	"github.com/rollcall-list/rollcall/internal/source"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -25,14 +28,16 @@ type Job struct {
 	Addresses []string
 	// DryRun writes nothing to cfg.Out.
 	DryRun bool
-	// Record is a file to save the observation in. Replay is one to take it from, in place of a crawl.
+	// Record is a file to save the recording in. Replay is one to take it from, in place of a crawl.
 	Record, Replay string
+	// Resolver is nil for the system's.
+	Resolver source.Resolver
 }
 
 // Run crawls once and replaces the files in cfg.Out. On any error they are as they were.
 func Run(ctx context.Context, cfg *config.Config, job Job, console cli.Console) error {
 	started := time.Now()
-	if err := checkRecordingPath(job); err != nil {
+	if err := job.checkRecording(); err != nil {
 		return err
 	}
 	// A replay never changes a history, but it may start one.
@@ -45,157 +50,145 @@ func Run(ctx context.Context, cfg *config.Config, job Job, console cli.Console) 
 		defer unlock()
 	}
 
-	w := newWiring(cfg, console)
-	in, err := interruptible(ctx, func() (*inputs, error) { return w.load(ctx, job) })
+	w := newWiring(cfg, console, job.Resolver)
+	r, err := interruptible(ctx, func() (*result, error) { return w.run(ctx, job, writes) })
 	if err != nil {
 		return err
 	}
-	writes = writes && (job.Replay == "" || in.stored == nil)
+	wrote := "nothing"
+	if r.files != nil {
+		if err := outdir.Replace(ctx, cfg.Out, r.files, r.stale); err != nil {
+			return err
+		}
+		wrote = filepath.Base(cfg.Out)
+	}
+	// The list goes first, because on a full disk it matters more than its recording.
 	if job.Record != "" {
-		// The list matters more than its recording.
-		if err := w.record(in.seen, job.Record); err != nil {
+		if err := w.save(r.recording, job); err != nil {
 			w.env.Warn(fmt.Errorf("the recording is not saved: %w", err))
 		}
 	}
-	result, err := interruptible(ctx, func() (*result, error) { return w.decide(in, writes) })
-	if err != nil {
-		return err
-	}
-
-	wrote := "nothing"
-	if writes && result.refusal == nil {
-		if err := outdir.Replace(ctx, cfg.Out, result.files, result.stale); err != nil {
-			return err
-		}
-		wrote = cfg.Out
-	}
-	result.summarize(console)
+	r.Print(console)
 	console.Printf("wrote      %s in %.1f s", wrote, time.Since(started).Seconds())
-	return result.refusal
+	return r.refusal
 }
 
 // interruptible returns as soon as ctx ends, even if work is reading a terminal or sorting a million addresses.
 // So work must write no file.
-func interruptible[T any](ctx context.Context, work func() (*T, error)) (*T, error) {
+func interruptible(ctx context.Context, work func() (*result, error)) (*result, error) {
 	var (
-		value *T
-		err   error
-		done  = make(chan struct{})
+		r    *result
+		err  error
+		done = make(chan struct{})
 	)
 	go func() {
 		defer close(done)
-		value, err = work()
+		r, err = work()
 	}()
 	select {
 	case <-done:
-		return value, err
+		return r, err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
 }
 
-// inputs are all that deciding takes.
-type inputs struct {
-	// stored is the snapshot in cfg.Out, or nil.
-	stored *snapshot.Snapshot
-	seen   *pipeline.Observation
-	*setup
-}
-
-// load crawls, or reads the recording of a crawl.
-func (w *wiring) load(ctx context.Context, job Job) (in *inputs, err error) {
-	in = &inputs{}
-	if in.stored, err = readStored(w.cfg.Out); err != nil {
-		return nil, err
-	}
-	if job.Replay != "" {
-		if in.seen, err = w.replay(job.Replay); err == nil {
-			in.setup, err = w.setUp(ctx)
-		}
-		return in, err
-	}
-
-	sources, err := w.sources(job.Addresses)
-	if err != nil {
-		return nil, err
-	}
-	witnesses := w.witnesses()
-	if len(sources)+len(witnesses) == 0 && !w.hasPins() && (in.stored == nil || w.cfg.OnlySeeds) {
-		return nil, cli.Usagef(nothingToCrawl)
-	}
-	if in.setup, err = w.setUp(ctx); err != nil {
-		return nil, err
-	}
-	client, err := w.newClient()
-	if err != nil {
-		return nil, err
-	}
-	defer client.Close()
-	o := in.options
-	o.Sources, o.Witnesses, o.Previous = append(sources, o.Sources...), witnesses, in.stored
-	o.Prober, o.Progress = client, newProgress(w.console).update
-	in.seen, err = pipeline.Observe(ctx, o)
-	return in, err
-}
-
 // A result is a crawl that is ready to be written and summed up.
 type result struct {
-	// before is the snapshot to compare with, or nil.
-	before, next *snapshot.Snapshot
-	datagrams    int
-	blocks       []blockCount
-	refusal      error
-	// files end with the snapshot, which vouches for the others. stale names what the last crawl wrote and this one does not.
+	report.Summary
+	refusal error
+	// recording is nil unless the job needs it.
+	recording *pipeline.Recording
+	// files is nil if nothing is to be written. stale names what the last crawl wrote and this one does not.
 	files []outdir.File
 	stale []string
 }
 
-func (w *wiring) decide(in *inputs, writes bool) (*result, error) {
-	decision, err := pipeline.Decide(in.seen, in.options)
-	if decision == nil {
+// run crawls or replays, and renders the outcome.
+func (w *wiring) run(ctx context.Context, job Job, writes bool) (*result, error) {
+	stored, err := readStored(w.cfg.Out)
+	if err != nil {
 		return nil, err
 	}
-	r := &result{before: in.stored, next: decision.Snapshot, datagrams: in.seen.Datagrams(), refusal: refusal(err, decision.Snapshot)}
-	if r.before == nil {
-		r.before = in.seen.Previous()
+	r := &result{Summary: report.Summary{Before: stored}}
+	if job.Replay != "" {
+		writes = writes && stored == nil
+		err = w.replay(ctx, job, r)
+	} else {
+		err = w.crawl(ctx, job, r)
 	}
-	filtered := render.FilterLists(r.next, w.cfg.Lists)
-	r.next.Lists = render.SizesOf(filtered)
-	r.blocks = countBlocks(in.blockEntries, in.options.Blocks, decision, r.before)
-	if r.refusal == nil {
-		for _, warning := range advise(w.cfg, &in.options, r) {
-			w.env.Warn(warning)
-		}
+	if refusal, ok := errors.AsType[*pipeline.Refusal](err); ok {
+		r.Next, r.refusal = refusal.Snapshot, cli.Refusef("%w%s. Nothing was written", err, hintFor(refusal.Snapshot))
+	} else if err != nil {
+		return nil, err
 	}
-	if writes && r.refusal == nil {
-		if r.files, err = render.Files(r.next, filtered, w.cfg); err != nil {
-			return nil, err
-		}
-		r.stale = render.StaleNames(in.stored, r.files)
+	lists := render.FilteredLists(r.Next, w.cfg.Lists)
+	r.Next.Lists, r.Next.Hosts, r.Blocks = lists.Sizes(), w.hosts, w.blockEntries
+	if r.refusal != nil {
+		return r, nil
 	}
-	return r, nil
+	for _, warning := range append(r.Losses(), w.listsThatCannotMatch(r.Next)...) {
+		w.env.Warn(warning)
+	}
+	if writes {
+		r.files, err = render.Files(r.Next, lists, w.cfg)
+		r.stale = render.StaleNames(stored, r.files)
+	}
+	return r, err
 }
 
-// refusal adds the flags and commands that help to the guard's error, if there is one.
-func refusal(err error, refused *snapshot.Snapshot) error {
-	if err == nil {
-		return nil
+func (w *wiring) crawl(ctx context.Context, job Job, r *result) error {
+	sources, err := w.sources(job.Addresses)
+	if err != nil {
+		return err
 	}
-	var hint string
-	switch reason := report.MainLoss(refused); {
-	case len(refused.Servers) == 0:
-		hint = "; see the warnings above"
+	if len(sources)+len(w.cfg.Witnesses) == 0 && !w.hasPins() && (r.Before == nil || w.cfg.OnlySeeds) {
+		return cli.Usagef(nothingToCrawl)
+	}
+	if err := w.setUp(ctx, r.Before); err != nil {
+		return err
+	}
+	client, err := w.newClient()
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	o := w.options
+	o.Sources, o.Witnesses = append(sources, o.Sources...), w.witnesses()
+	o.Prober, o.Progress = client, newProgress(w.console).update
+	o.Record = func(recording *pipeline.Recording) {
+		if r.Datagrams = client.Sent(); job.Record != "" {
+			r.recording, recording.Datagrams = recording, r.Datagrams
+		}
+	}
+	r.Next, err = pipeline.Run(ctx, o)
+	return err
+}
+
+func (w *wiring) replay(ctx context.Context, job Job, r *result) error {
+	recording, err := w.load(job.Replay)
+	if err != nil {
+		return err
+	}
+	if err := w.setUp(ctx, recording.Previous()); err != nil {
+		return err
+	}
+	r.Before, r.Datagrams = cmp.Or(r.Before, recording.Previous()), recording.Datagrams
+	r.Next, err = pipeline.Replay(recording, w.options)
+	return err
+}
+
+// hintFor names the flag or command that helps with the commonest reason in a refused crawl.
+func hintFor(refused *snapshot.Snapshot) string {
+	switch reason := snapshot.Reason(report.Reasons(refused).Commonest()); {
+	case reason == "":
+		return "; see the warnings above"
 	case reason == snapshot.ReasonNotPublic:
-		hint = "; for servers on this machine or your own network, pass --allow-private"
+		return "; for servers on this machine or your own network, pass --allow-private"
 	case reason.IsFake(), reason == snapshot.ReasonWrongGame, reason == snapshot.ReasonProxy:
-		hint = "; crawl inspect ADDRESS shows what a server answers"
-	case reason.IsSilent():
-		hint = "; a lower --rate may help"
+		return "; crawl inspect ADDRESS shows what a server answers"
 	}
-	if errors.Is(err, pipeline.ErrEmpty) {
-		return cli.Refusef("%w%s. Nothing was written", err, hint)
-	}
-	return cli.Refusef("%w%s. Nothing was written, so the last list stands. If the change is real, %s", err, hint, cli.HowToForce())
+	return ""
 }
 
 const nothingToCrawl = `there is nothing to crawl. Name servers or a source, for example
@@ -213,7 +206,7 @@ func hasSnapshot(out string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// readStored never turns a file that it cannot read into a first run: that would erase grace, seniority and the guard.
+// readStored never turns a file that it cannot read into a first run: that would erase the list's history.
 func readStored(out string) (*snapshot.Snapshot, error) {
 	stored, err := outdir.ReadSnapshot(out)
 	startOver := cli.HowToStartOver(filepath.Join(out, outdir.SnapshotName))

@@ -26,7 +26,7 @@ type Inquiry struct {
 
 // Inspect explains one server. It takes no lock and writes nothing to cfg.Out. Any verdict is a success.
 func Inspect(ctx context.Context, cfg *config.Config, inquiry Inquiry, console cli.Console) error {
-	w := newWiring(cfg, console)
+	w := newWiring(cfg, console, nil)
 	target, err := w.resolveOne(ctx, inquiry.Address)
 	if err != nil {
 		return err
@@ -35,8 +35,7 @@ func Inspect(ctx context.Context, cfg *config.Config, inquiry Inquiry, console c
 	if err != nil {
 		return err
 	}
-	setup, err := w.setUp(ctx)
-	if err != nil {
+	if err := w.setUp(ctx, previous); err != nil {
 		return err
 	}
 	client, err := w.newClient()
@@ -44,18 +43,17 @@ func Inspect(ctx context.Context, cfg *config.Config, inquiry Inquiry, console c
 		return err
 	}
 	defer client.Close()
-	options := setup.options
-	options.Previous, options.Prober = previous, client
+	w.options.Prober = client
 
-	inspection, err := pipeline.Inspect(ctx, options, target)
+	inspection, err := pipeline.Inspect(ctx, w.options, target)
 	if err != nil {
 		return err
 	}
-	shown := newInspection(inspection, previous, cfg.Fakes.Enabled)
+	shown := report.NewInspection(inspection, previous, cfg.Fakes.Enabled)
 	if inquiry.JSON {
 		return report.WriteJSON(console.Stdout, shown)
 	}
-	shown.print(console)
+	shown.Print(console)
 	return nil
 }
 
@@ -88,7 +86,7 @@ func (w *wiring) snapshotFor(ctx context.Context, location string) (*snapshot.Sn
 func readSnapshotAt(ctx context.Context, cfg *config.Config, location string) (*snapshot.Snapshot, error) {
 	s, _, err := outdir.Locate(ctx, location, cfg.AllowPrivate)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the snapshot at %s: %w", phrase.URL(location), err)
+		return nil, fmt.Errorf("cannot read the snapshot at %s: %w", phrase.Source(location), err)
 	}
 	return s, nil
 }

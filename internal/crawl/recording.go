@@ -2,10 +2,10 @@ package crawl
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/netip"
 	"os"
 	"sync"
@@ -23,8 +23,8 @@ import (
 
 var errNotRecorded = errors.New("the recorded crawl did not read it")
 
-// lookups are the parts of the settings that come from the network: block lists at a URL, and the addresses of the host
-// names under block: and servers:. A crawl attaches them to its recording, and a replay takes them from there.
+// lookups are the parts of the settings that come from the network: block lists at a URL, and the addresses of the
+// host names under block: and servers:. A crawl attaches them to its recording, and a replay takes them from there.
 // The members' names are part of the recording's format. The methods are safe for concurrent use.
 type lookups struct {
 	Hosts      map[string][]netip.Addr  `json:"hosts"`
@@ -37,8 +37,9 @@ type lookups struct {
 
 type recordedList struct {
 	Blocks []recordedBlock `json:"blocks"`
-	// Whole is unset if reading it failed or ended early.
-	Whole bool `json:"whole"`
+	// Whole is unset if reading it failed or ended early, and Error then says why.
+	Whole bool   `json:"whole"`
+	Error string `json:"error,omitempty"`
 }
 
 type recordedBlock struct {
@@ -70,39 +71,37 @@ func (l *lookups) LookupNetIP(ctx context.Context, network, host string) ([]neti
 }
 
 // blockList returns the blocks of the remote list with a published name. With an error it returns what was read.
-// URLs that differ only in a secret have one name, so place says which of those it is, counting from 1.
-func (l *lookups) blockList(name string, place int, fetch func() ([]pipeline.Block, error)) (blocks []pipeline.Block, err error) {
-	key := name
-	if place > 1 {
-		key = fmt.Sprintf("%s (%d)", name, place)
-	}
+func (l *lookups) blockList(name, url string, fetch func() ([]pipeline.Block, error)) ([]pipeline.Block, error) {
 	if l.replaying {
-		list := l.BlockLists[key]
-		if list == nil {
-			return nil, errNotRecorded
-		}
-		for _, b := range list.Blocks {
-			blocks = append(blocks, pipeline.Block{Prefix: b.Prefix, Port: b.Port, Name: b.Name, Reason: b.Reason, List: name, Remote: true})
-		}
-		if !list.Whole {
-			return blocks, errNotRecorded
-		}
-		return blocks, nil
+		// Older releases recorded a list under its URL.
+		return cmp.Or(l.BlockLists[name], l.BlockLists[phrase.URL(url)], &recordedList{}).replay()
 	}
-	blocks, err = fetch()
+	blocks, err := fetch()
 	list := &recordedList{Whole: err == nil}
+	if err != nil {
+		list.Error = err.Error()
+	}
 	for _, b := range blocks {
 		list.Blocks = append(list.Blocks, recordedBlock{b.Prefix, b.Port, b.Name, b.Reason})
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.BlockLists[key] = list
+	l.BlockLists[name] = list
 	return blocks, err
 }
 
-// checkRecordingPath finds a slip before the crawl is spent, and keeps a recording from replacing any other kind of file.
-func checkRecordingPath(job Job) error {
-	const gzipMagic = "\x1f\x8b"
+func (list *recordedList) replay() (blocks []pipeline.Block, err error) {
+	for _, b := range list.Blocks {
+		blocks = append(blocks, pipeline.Block{Prefix: b.Prefix, Port: b.Port, Name: b.Name, Reason: b.Reason})
+	}
+	if !list.Whole {
+		err = errors.New(cmp.Or(list.Error, errNotRecorded.Error()))
+	}
+	return blocks, err
+}
+
+// checkRecording finds a slip before the crawl is spent, and keeps a recording from replacing any other kind of file.
+func (job Job) checkRecording() error {
 	if job.Record == "" {
 		return nil
 	}
@@ -112,51 +111,57 @@ func checkRecordingPath(job Job) error {
 	err := outdir.CheckWritable(job.Record)
 	if f, openErr := os.Open(job.Record); err == nil && openErr == nil {
 		defer f.Close()
-		if start, _ := io.ReadAll(io.LimitReader(f, int64(len(gzipMagic)))); len(start) > 0 && string(start) != gzipMagic {
+		if info, statErr := f.Stat(); statErr != nil || info.Size() > 0 && !pipeline.IsRecording(f) {
 			err = errors.New("it exists and is no recording; name another file")
 		}
 	}
 	if err != nil {
-		return cli.Usagef("cannot record to %s: %w", phrase.URL(job.Record), input.WithoutPath(err))
+		return cli.Usagef("cannot record to %s: %w", phrase.Source(job.Record), input.WithoutPath(err))
 	}
 	return nil
 }
 
-func (w *wiring) record(seen *pipeline.Observation, path string) (err error) {
-	if seen.Attachment, err = json.Marshal(w.lookups, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+func (w *wiring) save(recording *pipeline.Recording, job Job) (err error) {
+	// The crawl may have written one of its own files under that name.
+	if err := job.checkRecording(); err != nil {
+		return err
+	}
+	recording.Attachment, err = json.Marshal(w.lookups, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
 		return err
 	}
 	var file bytes.Buffer
-	if err := seen.Write(&file); err != nil {
+	if err := recording.Write(&file); err != nil {
 		return err
 	}
-	return outdir.WriteFile(path, file.Bytes())
+	return outdir.WriteFile(job.Record, file.Bytes())
 }
 
-// replay reads a recording, and has the settings' lookups answered from it.
-func (w *wiring) replay(path string) (*pipeline.Observation, error) {
-	seen, err := readRecording(path, w.lookups)
+// load reads a recording, and has the settings' lookups answered from it.
+func (w *wiring) load(path string) (*pipeline.Recording, error) {
+	recording, err := readRecording(path, w.lookups)
 	if err != nil {
-		return nil, cli.Usagef("cannot replay %s: %w", phrase.URL(path), input.WithoutPath(err))
+		return nil, cli.Usagef("cannot replay %s: %w", phrase.Source(path), input.WithoutPath(err))
 	}
 	w.lookups.replaying = true
-	return seen, nil
+	return recording, nil
 }
 
-func readRecording(path string, attached *lookups) (*pipeline.Observation, error) {
+func readRecording(path string, attached *lookups) (*pipeline.Recording, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	seen, err := pipeline.ReadObservation(f)
-	if err != nil || len(seen.Attachment) == 0 {
-		return seen, err
+	recording, err := pipeline.ReadRecording(f)
+	if err != nil || len(recording.Attachment) == 0 {
+		return recording, err
 	}
-	if err := json.Unmarshal(seen.Attachment, attached, json.WithUnmarshalers(json.UnmarshalFromFunc(readBlock))); err != nil {
+	strict := json.WithUnmarshalers(json.UnmarshalFromFunc(readBlock))
+	if err := json.Unmarshal(recording.Attachment, attached, strict); err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
-	return seen, nil
+	return recording, nil
 }
 
 // readBlock refuses a bad block at once, before millions of empty objects can fill the memory.

@@ -47,11 +47,11 @@ func Report(ctx context.Context, cfg *config.Config, query ReportQuery, console 
 	if query.Format == "prometheus" {
 		return report.WritePrometheus(console.Stdout, s.Status())
 	}
-	servers := report.All(s)
+	servers, known := report.All(s), report.KnownReasons()
 	for _, reason := range query.Reasons {
 		// A snapshot of a newer release may have reasons of its own.
-		if !slices.Contains(report.Reasons(), reason) && !slices.ContainsFunc(servers, func(s *snapshot.Server) bool { return s.Reason == reason }) {
-			return cli.Usagef("--reason %.40q is none of %s", reason, strings.Trim(fmt.Sprint(report.Reasons()), "[]"))
+		if !slices.Contains(known, reason) && !slices.ContainsFunc(servers, func(s *snapshot.Server) bool { return s.Reason == reason }) {
+			return cli.Usagef("--reason %.40q is none of %s", reason, strings.Trim(fmt.Sprint(known), "[]"))
 		}
 	}
 	if query.Changed > 0 {

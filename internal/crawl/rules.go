@@ -30,10 +30,10 @@ func (w *wiring) readRules(path string) (set *rules.Set, err error) {
 		set, warnings, err = rules.Parse(data)
 	}
 	if err != nil {
-		return nil, cli.Usagef("cannot use the rules in %s: %w", phrase.URL(path), input.WithoutPath(err))
+		return nil, cli.Usagef("cannot use the rules in %s: %w", phrase.Source(path), input.WithoutPath(err))
 	}
 	for _, warning := range warnings {
-		w.env.Warn(fmt.Errorf("%s: %s", path, warning))
+		w.env.Warn(fmt.Errorf("%s: %s", phrase.Source(path), warning))
 	}
 	return set, nil
 }
@@ -61,7 +61,7 @@ func (w *wiring) loadRules(o *pipeline.Options) (err error) {
 			o.Cvars, err = rules.ParseCvars(data)
 		}
 		if err != nil {
-			return cli.Usagef("cannot use the cvar rules in %s: %w", phrase.URL(path), input.WithoutPath(err))
+			return cli.Usagef("cannot use the cvar rules in %s: %w", phrase.Source(path), input.WithoutPath(err))
 		}
 	}
 	return nil

@@ -1,9 +1,11 @@
 package crawl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"sync"
@@ -18,24 +20,32 @@ import (
 	"github.com/rollcall-list/rollcall/internal/geodb"
 	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/policy"
+	"github.com/rollcall-list/rollcall/internal/report"
 	"github.com/rollcall-list/rollcall/internal/source"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
+	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// wiring turns settings into the pipeline's inputs. A fault in a setting, or in a file that one names, is a usage error.
+// wiring turns settings into the pipeline's inputs. A fault in a setting, or in a file that one names, is a usage
+// error.
 type wiring struct {
 	cfg     *config.Config
 	console cli.Console
 	env     source.Env
 	lookups *lookups
+
+	// setUp fills in the rest. options has no source but the operator's pins.
+	options      pipeline.Options
+	blockEntries []report.BlockEntry
+	// hosts is for [snapshot.Snapshot.Hosts].
+	hosts map[string][]netip.Addr
 }
 
-func newWiring(cfg *config.Config, console cli.Console) *wiring {
+func newWiring(cfg *config.Config, console cli.Console, resolver source.Resolver) *wiring {
 	var mu sync.Mutex
-	return &wiring{cfg, console, source.Env{
-		Resolver:     net.DefaultResolver,
+	env := source.Env{
+		Resolver:     cmp.Or[source.Resolver](resolver, net.DefaultResolver),
 		Timeout:      cfg.SourceTimeout,
 		AllowPrivate: cfg.AllowPrivate,
 		Warn: func(err error) {
@@ -43,7 +53,8 @@ func newWiring(cfg *config.Config, console cli.Console) *wiring {
 			defer mu.Unlock()
 			console.Warn(errors.New(phrase.Printable(err.Error())))
 		},
-	}, newLookups(net.DefaultResolver)}
+	}
+	return &wiring{cfg: cfg, console: console, env: env, lookups: newLookups(env.Resolver)}
 }
 
 func (w *wiring) sources(addresses []string) (sources []pipeline.Source, err error) {
@@ -57,7 +68,7 @@ func (w *wiring) sources(addresses []string) (sources []pipeline.Source, err err
 	for _, location := range w.cfg.Seeds {
 		seeds, err := w.seeds(location)
 		if err != nil {
-			return nil, cli.Usagef("cannot use the seeds in %s: %w", phrase.URL(location), input.WithoutPath(err))
+			return nil, cli.Usagef("cannot use the seeds in %s: %w", phrase.Source(location), input.WithoutPath(err))
 		}
 		sources = append(sources, seeds)
 	}
@@ -82,8 +93,9 @@ func (w *wiring) seeds(location string) (pipeline.Source, error) {
 		return w.env.ReadSeeds("standard input", "standard input", w.console.Stdin)
 	}
 	f, err := os.Open(location)
-	if a, notAddress := address.Parse(filepath.Base(location)); err != nil && notAddress == nil && (a.IP.IsValid() || a.Port != 0) {
-		return nil, errors.New("seeds are files and URLs; put this address into a seed file, or give it as an argument")
+	a, notAddress := address.Parse(filepath.Base(location))
+	if err != nil && notAddress == nil && (a.IP.IsValid() || a.Port != 0) {
+		return nil, errors.New("seeds are files and URLs; put this address into a file, or give it as an argument")
 	}
 	if err != nil {
 		return nil, err
@@ -92,33 +104,21 @@ func (w *wiring) seeds(location string) (pipeline.Source, error) {
 	return w.env.ReadSeeds(filepath.Base(location), location, f)
 }
 
-// A setup is the options that deciding needs, with the entries that its blocks came from.
-type setup struct {
-	// options has no source but the operator's pins.
-	options      pipeline.Options
-	blockEntries []blockEntry
-}
-
-func (w *wiring) setUp(ctx context.Context) (*setup, error) {
-	s := &setup{options: settings(w.cfg)}
-	o := &s.options
-	o.Warn = w.env.Warn
+// setUp loads all that deciding needs. The last snapshot may be nil.
+func (w *wiring) setUp(ctx context.Context, previous *snapshot.Snapshot) error {
+	w.options = pipeline.DefaultOptions()
+	o := &w.options
+	o.Policy, o.Previous, o.Warn, o.Fakes = w.cfg.Policy, previous, w.env.Warn, nil
+	if w.cfg.Fakes.Enabled {
+		o.Fakes = &w.cfg.Fakes.Thresholds
+	}
 	if err := w.loadRules(o); err != nil {
-		return nil, err
+		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		s.blockEntries, err = w.blocks(ctx)
-		for _, entry := range s.blockEntries {
-			o.Blocks, o.UnreadLists = append(o.Blocks, entry.blocks...), append(o.UnreadLists, entry.unread...)
-		}
-		return err
-	})
+	group.Go(func() error { return w.loadBlocks(ctx) })
 	group.Go(func() error {
-		overrides := w.overrides(ctx)
-		if o.Overrides, o.NetworkOverrides = overrides.addresses, overrides.networks; w.hasPins() {
-			o.Sources = []pipeline.Source{overrides.pinned}
-		}
+		w.loadOverrides(ctx, cmp.Or(previous, &snapshot.Snapshot{}).Hosts)
 		return nil
 	})
 	// A replay downloads nothing: the recording has the countries.
@@ -132,7 +132,7 @@ func (w *wiring) setUp(ctx context.Context) (*setup, error) {
 	}
 	err := group.Wait()
 	o.CountriesUnread = w.cfg.Geo != "" && o.Countries == nil
-	return s, err
+	return err
 }
 
 func (w *wiring) newClient() (*a2s.Client, error) {
@@ -140,16 +140,4 @@ func (w *wiring) newClient() (*a2s.Client, error) {
 		Timeout: w.cfg.Timeout, Attempts: w.cfg.Attempts,
 		Rate: w.cfg.Rate, HostRate: w.cfg.HostRate, ReadBuffer: w.cfg.SocketBuffer,
 	})
-}
-
-func settings(cfg *config.Config) pipeline.Options {
-	o := pipeline.DefaultOptions()
-	o.OnlySeeds, o.AllowPrivate, o.InfoOnly, o.Concurrency = cfg.OnlySeeds, cfg.AllowPrivate, cfg.InfoOnly, cfg.Concurrency
-	o.Grace, o.ForgetAfter, o.GuardRatio, o.Force = cfg.Grace, cfg.ForgetAfter, cfg.GuardRatio, cfg.Force
-	o.AskAll, o.WitnessMaxAge, o.SeedOrder = cfg.AskAll, cfg.WitnessMaxAge, cfg.Order == policy.OrderSeeds
-	o.Fakes.FarmPorts, o.Fakes.CrowdedPorts, o.Fakes.MirrorLag = cfg.Fakes.FarmPorts, cfg.Fakes.CrowdedPorts, cfg.Fakes.MirrorLag
-	if !cfg.Fakes.Enabled {
-		o.Fakes = nil
-	}
-	return o
 }

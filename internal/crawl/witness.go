@@ -2,11 +2,9 @@ package crawl
 
 import (
 	"context"
-	"path/filepath"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/phrase"
-	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -23,13 +21,7 @@ func (w *wiring) witnesses() (witnesses []pipeline.Witness) {
 	return witnesses
 }
 
-// Name keeps a file's directory out of the snapshot, which is public.
-func (w witness) Name() string {
-	if web.IsURL(w.location) {
-		return phrase.URL(w.location)
-	}
-	return filepath.Base(phrase.URL(w.location))
-}
+func (w witness) Name() string { return phrase.Source(w.location) }
 
 func (w witness) Fetch(ctx context.Context) (*snapshot.Snapshot, pipeline.Origin, error) {
 	if timeout := w.cfg.SourceTimeout; timeout > 0 {

@@ -46,7 +46,7 @@ func Default() Policy {
 	return Policy{
 		WitnessMaxAge: 3 * time.Hour,
 		Concurrency:   20_000,
-		Grace:         time.Hour,
+		Grace:         48 * time.Hour,
 		ForgetAfter:   14 * 24 * time.Hour,
 		GuardRatio:    0.5,
 		Order:         OrderPlayers,

@@ -6,19 +6,19 @@ import (
 	"slices"
 
 	"github.com/rollcall-list/rollcall/internal/config"
-	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/render/site"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// renderPage returns the page's files. filtered holds the servers of each of cfg.Lists, by its name.
-func renderPage(s *snapshot.Snapshot, cfg *config.Config, filtered map[string][]nextclient.Entry) ([]outdir.File, error) {
+// renderPage returns the page's files.
+func renderPage(s *snapshot.Snapshot, cfg *config.Config, filtered Lists) ([]outdir.File, error) {
 	var lists []site.FilteredList
 	for _, name := range slices.Sorted(maps.Keys(filtered)) {
 		filter := cfg.Lists[name]
 		list := site.FilteredList{
-			Name: name, Countries: filter.Countries, Modes: filter.Modes, MinPlayers: filter.MinPlayers, Password: filter.Password, Limit: filter.Limit,
+			Name: name, Countries: filter.Countries, Modes: filter.Modes,
+			MinPlayers: filter.MinPlayers, Password: filter.Password, Limit: filter.Limit,
 			Servers: make([]netip.AddrPort, len(filtered[name])),
 		}
 		for i, entry := range filtered[name] {
@@ -27,7 +27,8 @@ func renderPage(s *snapshot.Snapshot, cfg *config.Config, filtered map[string][]
 		lists = append(lists, list)
 	}
 	return site.Render(s, site.Options{
-		Title: cfg.Site.Title, Contact: cfg.Site.Contact, Repository: cfg.Site.Repository, AsksMasters: len(cfg.Masters) > 0 || cfg.Steam,
-		PublicURL: cfg.PublicURL(), StaleAfter: cfg.Site.StaleAfter, Lists: lists, Xash3D: xashServersOf(s),
+		Title: cfg.Site.Title, Contact: cfg.Site.Contact, Repository: cfg.Site.Repository,
+		AsksMasters: len(cfg.Masters) > 0 || cfg.Steam,
+		PublicURL:   cfg.PublicURL(), StaleAfter: cfg.Site.StaleAfter, Lists: lists, Xash3D: xashServersOf(s),
 	})
 }

@@ -35,7 +35,7 @@ func xashServersOf(s *snapshot.Snapshot) (addresses []netip.AddrPort) {
 			emulated = append(emulated, server)
 		case server.Handshake == snapshot.HandshakeSteam:
 			steam = append(steam, server)
-		case !hasSignal(server, snapshot.SignalNoHandshake):
+		case !slices.ContainsFunc(server.Signals, isNoHandshake):
 			unknown = append(unknown, server)
 		}
 	}
@@ -56,6 +56,4 @@ func xashShows(s *snapshot.Server) bool {
 		!s.ChallengesInfo && s.MaxPlayers <= xashSlots && s.Players <= s.MaxPlayers
 }
 
-func hasSignal(s *snapshot.Server, code snapshot.SignalCode) bool {
-	return slices.ContainsFunc(s.Signals, func(signal snapshot.Signal) bool { return signal.Code == code })
-}
+func isNoHandshake(s snapshot.Signal) bool { return s.Code == snapshot.SignalNoHandshake }

@@ -74,8 +74,8 @@ func Compare(before, next *snapshot.Snapshot) *Changes {
 	return c
 }
 
-// Reasons returns every reason that this release gives.
-func Reasons() []snapshot.Reason {
+// KnownReasons returns every reason that this release gives.
+func KnownReasons() []snapshot.Reason {
 	return []snapshot.Reason{
 		snapshot.ReasonOK, snapshot.ReasonWitnessed, snapshot.ReasonGrace, snapshot.ReasonPinned,
 		snapshot.ReasonSilent, snapshot.ReasonNotAsked, snapshot.ReasonWrongGame, snapshot.ReasonProxy, snapshot.ReasonBlocked,

@@ -47,13 +47,11 @@ func csvRow(s *snapshot.Server) []string {
 		return t.UTC().Format(time.DateTime)
 	}
 	var (
-		answer   snapshot.Answer
 		counts   [4]string
 		original string
 		codes    []string
 	)
-	if s.Answer != nil {
-		answer = *s.Answer
+	if s.Answered() {
 		for i, count := range [...]int{s.Players, s.MaxPlayers, s.Bots, s.Humans} {
 			counts[i] = strconv.Itoa(count)
 		}
@@ -62,11 +60,14 @@ func csvRow(s *snapshot.Server) []string {
 		original = s.Fake.Original.String()
 	}
 	for _, signal := range s.Signals {
-		codes = append(codes, string(signal.Code))
+		if codes = append(codes, string(signal.Code)); signal.Original.IsValid() {
+			original = signal.Original.String()
+		}
 	}
 	return []string{
-		s.Address.String(), string(s.Reason), answer.Name, strconv.FormatBool(s.Listed), when(s.Since), string(s.Was),
+		s.Address.String(), string(s.Reason), s.Name, strconv.FormatBool(s.Listed), when(s.Since), string(s.Was),
 		when(s.FirstSeen), when(s.LastOK), s.Address.Addr().String(), original,
-		answer.Map, s.GameMode, s.Country, counts[0], counts[1], counts[2], counts[3], strings.Join(codes, " "), s.Evidence,
+		s.Map, s.GameMode, s.Country, counts[0], counts[1], counts[2], counts[3],
+		strings.Join(codes, " "), s.Evidence,
 	}
 }

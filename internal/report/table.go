@@ -33,7 +33,7 @@ func PrintTable(console cli.Console, sections []Section) {
 			}
 			for _, s := range group.Servers {
 				line := fmt.Sprintf("%s%-*s %s", indent, 25-len(indent), s.Address, history(s))
-				if s.Answer != nil {
+				if s.Answered() {
 					line = fmt.Sprintf("%-82s %2d/%-3d %s", line, s.Players, s.MaxPlayers, s.Name)
 				}
 				console.Printf("%s", phrase.Printable(strings.TrimRight(line, " ")))

@@ -9,7 +9,6 @@ import (
 	"os"
 
 	"github.com/rollcall-list/rollcall/internal/address"
-	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/web"
@@ -46,7 +45,7 @@ func (e Env) ReadBlocks(path, reason string) ([]pipeline.Block, []HostBlock, err
 // cannot make the crawler look them up.
 func (e Env) FetchBlocks(ctx context.Context, url, reason string) ([]pipeline.Block, error) {
 	var list *blockList
-	err := e.within(ctx, defaults.ListTimeout, func(ctx context.Context) error {
+	err := e.within(ctx, listTimeout, func(ctx context.Context) error {
 		_, err := e.download(ctx, web.Request{URL: url}, func(body content) (err error) {
 			list, err = readBlockList(body, true)
 			return err

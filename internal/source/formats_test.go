@@ -133,11 +133,11 @@ func TestAnotherRollcallsSnapshot(t *testing.T) {
 	for i := range 100 {
 		s.Servers = append(s.Servers, snapshot.Server{
 			Address:  netip.AddrPortFrom(netip.MustParseAddr("203.0.113.1"), uint16(27000+i)),
-			Answer:   &snapshot.Answer{Name: other.String()},
+			Info:     snapshot.Info{Name: other.String()},
 			Evidence: strings.Repeat("x", maxListBytes/99),
 			Sources:  []string{"seeds.txt", "master.example.org:27010", "203.0.113.67:27010", "example.org"},
 			Fake:     &snapshot.Verdict{Grounds: []snapshot.SignalCode{"same-roster"}, Original: other},
-			Memory:   snapshot.Memory{Sightings: []snapshot.Sighting{{Other: other.String()}}},
+			Signals:  []snapshot.Signal{{Original: other}},
 		})
 	}
 	file, err := json.Marshal(s)

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/netip"
 
-	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/web"
@@ -31,7 +30,7 @@ func (l httpList) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 		found  []netip.AddrPort
 		public bool
 	)
-	err := l.env.within(ctx, defaults.ListTimeout, func(ctx context.Context) (err error) {
+	err := l.env.within(ctx, listTimeout, func(ctx context.Context) (err error) {
 		// Some masters answer only the client's own request, and some hosts refuse a GET that has a body.
 		for _, request := range []web.Request{web.ClientRequest(l.url, web.NewerQuery), {URL: l.url}} {
 			list := newSeedList(maxOutsideAddresses)

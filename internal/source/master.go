@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/address"
-	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
@@ -50,7 +49,7 @@ func (m master) Name() string { return m.written }
 
 func (m master) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 	found, public := newAddressSet(maxOutsideAddresses), true
-	err := m.env.within(ctx, defaults.MasterTimeout, func(ctx context.Context) error {
+	err := m.env.within(ctx, masterTimeout, func(ctx context.Context) error {
 		parsed, err := address.Parse(m.written)
 		if err != nil {
 			return err

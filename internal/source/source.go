@@ -28,6 +28,13 @@ const (
 	parallelLookups     = 32
 )
 
+// Each kind of source has a deadline of its own, unless [Env.Timeout] is set.
+const (
+	listTimeout   = 30 * time.Second
+	masterTimeout = 3 * time.Minute
+	steamTimeout  = 10 * time.Minute
+)
+
 var errTooMany = errors.New("it has more than the limit")
 
 // Env is what all sources share.

@@ -15,7 +15,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rollcall-list/rollcall/internal/defaults"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
@@ -60,7 +59,7 @@ func (steam) Name() string { return "steam" }
 
 func (s steam) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 	session := steamSession{steam: s, found: newAddressSet(maxOutsideAddresses)}
-	err := s.env.within(ctx, defaults.SteamTimeout, session.run)
+	err := s.env.within(ctx, steamTimeout, session.run)
 	return outside(session.found.unpack(), session.public), err
 }
 

@@ -2,49 +2,19 @@ package fleet
 
 import (
 	"encoding/binary"
-	"fmt"
-	"slices"
 	"time"
 )
 
-// addFakes adds the fakes that queries give away.
-func (w *world) addFakes() {
-	w.add("impossible counts", Fake, 8, func(_ int, s *Server) { s.Claim, s.MaxPlayers = w.Between(33, 250), 255 })
-	w.addOnOneHost("a farm of 72 ports", Fake, 72, func(int, *Server) {})
-	w.addOnOneHost("a small farm that lists nobody", Fake, 12, func(_ int, s *Server) { s.Claim, s.Players = w.Between(15, 20), nil })
-	w.addOnOneHost("a small farm with frozen rosters", Fake, 8, func(_ int, s *Server) { s.Frozen = true })
-	w.addOnOneHost("a small farm with changing names", Fake, 8, func(i int, s *Server) {
-		s.Shift = func(n int) (string, string) { return fmt.Sprintf("Best Server %d-%d", i, n), s.Map }
-	})
-	w.add("identical times and 255 slots", Fake, 6, func(_ int, s *Server) {
-		s.MaxPlayers = 255
-		for i := range s.Players {
-			s.Players[i].Joined = s.Players[0].Joined
-		}
-	})
+func listNobody(s *Server) { s.Claim, s.Players = len(s.Players), nil }
 
-	originals := w.add("servers that are copied", Honest, 4, func(int, *Server) {})
-	w.add("copies of a name that list nobody", Fake, 12, func(_ int, s *Server) {
-		s.Name, s.Claim, s.Players = originals[0].Name, w.Between(15, 20), nil
-	})
-	w.add("mirrors", Fake, 24, func(i int, s *Server) {
-		original := originals[i%len(originals)]
-		s.Players, s.Map, s.Rules = slices.Clone(original.Players), original.Map, original.Rules
-		// Half relay each query, and so give the original's port. The others serve a copy that is some seconds old.
-		if i/len(originals)%2 == 0 {
-			s.GamePort, s.RoundTrip = 27015, s.RoundTrip+original.RoundTrip
-			return
-		}
-		lag := time.Duration(w.Between(3, 30)) * time.Second
-		for j := range s.Players {
-			s.Players[j].Joined = s.Players[j].Joined.Add(lag)
-		}
-	})
+func lifeless(s *Server) {
+	listNobody(s)
+	s.InfoOnly, s.Join = true, JoinSilent
 }
 
-// addFakesThatTakeMore adds those that only the handshake, a later crawl or their neighbours give away.
-func (w *world) addFakesThatTakeMore() {
-	w.add("lone frozen rosters", Fake, 10, func(_ int, s *Server) { s.Frozen = true })
+// addProvenFakes adds one kind for each proof.
+func (w *world) addProvenFakes() {
+	w.add("impossible counts", Fake, 8, func(_ int, s *Server) { s.Claim, s.MaxPlayers = w.Between(33, 250), 255 })
 	w.add("redirects", Fake, 9, func(i int, s *Server) {
 		s.Join = []Join{JoinRedirect, JoinRedirectThenAccept, JoinAcceptThenRedirect}[i%3]
 	})
@@ -58,43 +28,55 @@ func (w *world) addFakesThatTakeMore() {
 			s.PlayersChallenge = []string{"\x40\xe2\x01\x00", "\x0d\xb6\xdb\xfb"}[i-2]
 		}
 	})
-
-	originals := w.add("empty servers with a second address", Honest, 2, func(i int, s *Server) {
-		if s.Players, s.Engine = nil, w.Uint32()>>1; i == 1 {
-			s.SteamID = 0x0140_0000_0000_0000 | uint64(w.Uint32()|1)
-		}
-	})
-	w.add("second addresses and relays of those", Fake, 4, func(i int, s *Server) {
-		o := originals[i%2]
-		s.Name, s.Map, s.MaxPlayers, s.Players, s.GamePort, s.Form = o.Name, o.Map, o.MaxPlayers, nil, 27015, FormModern
-		// A relay gets a challenge of its own, but passes the Steam id on.
-		if s.SteamID = o.SteamID; o.SteamID == 0 {
-			s.Engine = o.Engine
-		}
-	})
-
-	lifeless := func(s *Server) { s.Claim, s.Players, s.InfoOnly, s.Join = len(s.Players), nil, true, JoinSilent }
-	w.addOnOneHost("a farm that repeats three names", Fake, w.Between(14, 20), func(i int, s *Server) {
-		s.Name = []string{"Meat Grinder 18+", "Fight Club", "Danger Zone"}[i%3]
-		lifeless(s)
-	})
+	w.add("frozen rosters", Fake, 10, func(_ int, s *Server) { s.Frozen = true })
+	w.addOnOneHost("a farm of 72 ports", Fake, 72, asItIs)
 	w.addOnOneHost("a farm that sorts first", Fake, w.Between(6, 12), func(_ int, s *Server) {
 		s.Name = "\x05" + s.Name
 		lifeless(s)
 	})
-	host := w.newHost()
-	w.add("a farm with a few plausible ports", Fake, 10, func(i int, s *Server) {
-		if s.Address = host; i < 7 {
-			s.Claim, s.MaxPlayers = w.Between(33, 250), 255
-		} else {
-			lifeless(s)
+	originals := w.add("servers with a second address", Honest, 2, func(i int, s *Server) {
+		s.Players, s.Engine = s.Players[:6*i], w.Uint32()>>1
+	})
+	w.add("their second addresses", Fake, 2, func(i int, s *Server) {
+		o := originals[i]
+		s.Name, s.Map, s.MaxPlayers, s.Players, s.Engine = o.Name, o.Map, o.MaxPlayers, o.Players, o.Engine
+		s.GamePort = 27015
+	})
+}
+
+// addHollowFakes adds those that stay listed, at the end.
+func (w *world) addHollowFakes() {
+	inventEachTime := func(s *Server, blank bool) {
+		own, people := w.forOneServer(), w.Between(18, 24)
+		s.Session, s.MaxPlayers = 0, 32
+		s.Act = func(now time.Time) {
+			own.now = now
+			s.Players = own.Roster(people)
+			for i := 0; blank && i < people; i++ {
+				s.Players[i].Name = ""
+			}
+		}
+	}
+	w.add("rosters that are invented for each query", Hollow, 60, func(_ int, s *Server) { inventEachTime(s, false) })
+	w.add("rosters of blank names", Hollow, 6, func(_ int, s *Server) { inventEachTime(s, true) })
+	w.add("the same names with new times for each query", Hollow, 6, func(_ int, s *Server) {
+		own := w.forOneServer()
+		s.Players, s.MaxPlayers, s.Session = w.Roster(20), 32, 0
+		s.Act = func(now time.Time) {
+			for i := range s.Players {
+				s.Players[i].Joined = now.Add(-own.duration(time.Minute, 3*time.Hour))
+			}
 		}
 	})
-	w.add("honest servers on that farm's host", Honest, 2, func(i int, s *Server) {
-		if s.Address = host; i == 0 {
-			s.Players = nil
-		} else {
-			s.Join = JoinSilent
+	w.addOnOneHost("a small farm that lists nobody", Hollow, 12, func(_ int, s *Server) { listNobody(s) })
+	w.add("identical times and 255 slots", Hollow, 6, func(_ int, s *Server) {
+		s.MaxPlayers = 255
+		for i := range s.Players {
+			s.Players[i].Joined = s.Players[0].Joined
 		}
+	})
+	w.addOnOneHost("a farm that repeats three names", Hollow, w.Between(14, 20), func(i int, s *Server) {
+		s.Name = []string{"Meat Grinder 18+", "Fight Club", "Danger Zone"}[i%3]
+		lifeless(s)
 	})
 }

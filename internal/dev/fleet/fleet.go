@@ -20,7 +20,8 @@ type Fleet struct {
 	serving sync.WaitGroup
 }
 
-// Start binds the servers, which must be on loopback, and answers for them until Close. The seed decides what is lost.
+// Start binds the servers, which must be on loopback, and answers for them until Close.
+// The seed decides what is lost.
 func Start(seed uint64, servers ...*Server) (*Fleet, error) {
 	f := &Fleet{Servers: servers}
 	for i, s := range servers {
@@ -63,19 +64,19 @@ func serve(s *Server, conn *net.UDPConn, random *rand.Rand) {
 			return
 		}
 		if err == nil {
-			s.Answer(request[:n], random, func(datagram []byte) { _, _ = conn.WriteToUDPAddrPort(datagram, asker) })
+			s.Answer(request[:n], random, func(reply []byte) { _, _ = conn.WriteToUDPAddrPort(reply, asker) })
 		}
 	}
 }
 
 // Answer is Respond over the server's simulated network: send gets what is not lost, after the round trip.
 func (s *Server) Answer(request []byte, random *rand.Rand, send func(datagram []byte)) {
-	if s.Down.Load() || random.Float64() < s.Loss {
-		return
-	}
 	now := time.Now
 	if s.Now != nil {
 		now = s.Now
+	}
+	if !s.IsUp(now()) || random.Float64() < s.Loss {
+		return
 	}
 	var arriving [][]byte
 	for _, datagram := range s.Respond(request, now().Add(s.RoundTrip/2)) {

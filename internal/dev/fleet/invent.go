@@ -35,13 +35,14 @@ func (v *Inventor) duration(least, most time.Duration) time.Duration {
 func (v *Inventor) Roster(n int) []Player {
 	players := make([]Player, n)
 	for i := range players {
-		name := v.pick("dark,iron,mad,lucky,silent,red,old,neo,тихий,злой") + v.pick("Wolf,Fox,Shot,Bear,Ghost,Hawk,Owl,Cat,Лис,Кот")
+		name := v.pick("dark,iron,mad,lucky,silent,red,old,neo,тихий,злой") +
+			v.pick("Wolf,Fox,Shot,Bear,Ghost,Hawk,Owl,Cat,Лис,Кот")
 		if v.IntN(6) == 0 {
 			name = v.pick("Player,(1)Player,unnamed")
 		} else if v.IntN(3) > 0 {
 			name += fmt.Sprint(v.IntN(100))
 		}
-		players[i] = Player{name, v.IntN(40), v.now.Add(-v.duration(time.Minute, 2*time.Hour+time.Minute))}
+		players[i] = Player{Name: name, Score: v.IntN(40), Joined: v.now.Add(-v.duration(time.Minute, 121*time.Minute))}
 	}
 	return players
 }
@@ -68,7 +69,8 @@ var themes = []theme{
 func (v *Inventor) Server(n int) *Server {
 	v.serial++
 	theme := themes[v.IntN(len(themes))]
-	community := v.pick("North,Old,Iron,Night,Red,Lucky,Wild,Polar,Urban,Retro") + " " + v.pick("Harbour,Garage,Bunker,Arcade,Outpost,Station,Valley,Cellar")
+	community := v.pick("North,Old,Iron,Night,Red,Lucky,Wild,Polar,Urban,Retro") + " " +
+		v.pick("Harbour,Garage,Bunker,Arcade,Outpost,Station,Valley,Cellar")
 	return &Server{
 		Name:       fmt.Sprintf("%s | %s #%d", community, v.pick(theme.titles), v.serial),
 		Map:        v.pick(theme.maps),
@@ -80,7 +82,9 @@ func (v *Inventor) Server(n int) *Server {
 
 // stockRules has the size of a real server's, about 1,800 bytes, so that the reply is split.
 var stockRules = func() [][2]string {
-	rules := [][2]string{{"amxmodx_version", "1.9.0.5294"}, {"mp_timelimit", "30"}, {"sv_gravity", "800"}, {"deathmatch", "1"}}
+	rules := [][2]string{
+		{"amxmodx_version", "1.9.0.5294"}, {"mp_timelimit", "30"}, {"sv_gravity", "800"}, {"deathmatch", "1"},
+	}
 	for i := range 91 {
 		rules = append(rules, [2]string{fmt.Sprintf("sv_simulated_%02d", i), fmt.Sprint(i % 12)})
 	}

@@ -15,8 +15,8 @@ import (
 	"time"
 )
 
-// A Server is one simulated server. The zero value is an empty, well-behaved Counter-Strike 1.6 server on 127.0.0.1.
-// Do not change its fields once it is started.
+// A Server is one simulated server. The zero value is an empty, well-behaved Counter-Strike 1.6 server on
+// 127.0.0.1. Do not change its fields once it is started.
 type Server struct {
 	// Address may lack its port, or be zero. Start completes it.
 	Address netip.AddrPort
@@ -38,32 +38,35 @@ type Server struct {
 	ChallengeInfo bool
 	// InfoOnly ignores the queries for players and rules.
 	InfoOnly bool
-	// Join is how it meets the handshake. Engine is its challenge there, if not one of its own, and SteamID its id, if not ReUnion's 1.
+	// Join is how it meets the handshake. Engine is its challenge there, if not one of its own.
+	// SteamID is its id, if not ReUnion's 1.
 	Join    Join
 	Engine  uint32
 	SteamID uint64
 	// PlayersChallenge is the challenge for its players, if that is fixed.
 	PlayersChallenge string
 
-	// Cache is how long it serves one roster. The first is CacheAge old when it is asked for. Frozen serves that one for ever.
+	// Cache is how long it serves one roster. The first is CacheAge old when it is asked for.
+	// Frozen serves that one for ever.
 	Cache, CacheAge time.Duration
 	Frozen          bool
 	// Session, if set, is how long a player stays before another takes the seat.
 	Session time.Duration
+	// Clock, if set, changes each connection time before it is given.
+	Clock func(time.Duration) time.Duration
 	// Act is called before it gives its info or its players, and may change the server's other fields.
 	Act func(now time.Time)
 	// Now is its clock, if not the real one.
 	Now func() time.Time
-	// Shift gives the name and map for its nth reply.
-	Shift func(n int) (name, mapName string)
 	// Script replaces all of the above.
 	Script func(request []byte) [][]byte
 
 	RoundTrip time.Duration
 	// Loss is the chance that a request is lost, and again that each datagram of a reply is.
 	Loss float64
-	// Down makes it silent. It may be set at any time.
-	Down atomic.Bool
+	// Down makes it silent. It may be set at any time. It is silent before Opens, too.
+	Down  atomic.Bool
+	Opens time.Time
 
 	replies  int
 	cachedAt time.Time
@@ -74,7 +77,12 @@ type Player struct {
 	Name   string
 	Score  int
 	Joined time.Time
+	// Stays is set for a bot or a spectator, whose seat nobody takes after a session.
+	Stays bool
 }
+
+// IsUp reports whether it answers at all.
+func (s *Server) IsUp(now time.Time) bool { return !s.Down.Load() && !now.Before(s.Opens) }
 
 // An InfoForm is how a server answers A2S_INFO.
 type InfoForm int
@@ -169,7 +177,6 @@ func (s *Server) InfoReplies(now time.Time) [][]byte {
 	if s.Act != nil {
 		s.Act(now)
 	}
-	s.replies++
 	switch s.Form {
 	case FormLegacy:
 		return [][]byte{s.LegacyInfoReply()}
@@ -197,9 +204,6 @@ func appendTexts(b []byte, texts ...string) []byte {
 
 func (s *Server) appendIdentity(b []byte) []byte {
 	name, mapName := s.Name, cmp.Or(s.Map, "de_dust2")
-	if s.Shift != nil {
-		name, mapName = s.Shift(s.replies)
-	}
 	if s.Flooded {
 		return appendTexts(b, name, mapName, "", "")
 	}
@@ -254,8 +258,14 @@ func (s *Server) PlayersReply(now time.Time) []byte {
 	b := append([]byte(Header+"D"), byte(len(s.Players)))
 	for i, player := range s.Players {
 		connected := s.cachedAt.Sub(player.Joined)
-		if s.Session > 0 {
-			connected = (connected%s.Session + s.Session) % s.Session
+		if s.Session > 0 && !player.Stays {
+			sessions := int(math.Floor(float64(connected) / float64(s.Session)))
+			if connected -= time.Duration(sessions) * s.Session; sessions != 0 && player.Name != "" {
+				player.Name += fmt.Sprint("~", sessions)
+			}
+		}
+		if s.Clock != nil {
+			connected = s.Clock(connected)
 		}
 		b = appendTexts(append(b, byte(i)), player.Name)
 		b = binary.LittleEndian.AppendUint32(b, uint32(player.Score))

@@ -10,8 +10,11 @@ type Fate int
 
 // The fates.
 const (
-	Honest Fate = iota // list it
-	Fake               // drop it as a fake
+	Honest Fate = iota // list it, with its people and no sign
+	Odd                // list it: it is honest, but may get a sign
+	Twin               // list it: it is an original or its copy, which nothing tells apart, and their people count once
+	Hollow             // count no people for it, and keep it from the top: it is a fake that no proof drops
+	Fake               // drop it on a proof
 	Absent             // leave it out: it is dead, or no game server for the client
 )
 
@@ -25,6 +28,9 @@ type Kind struct {
 // Regions is how many /16 networks a world spreads over, from 127.1.0.0 on.
 const Regions = 12
 
+// session is how long a world's players stay.
+const session = 187 * time.Minute
+
 type world struct {
 	*Inventor
 	kinds []Kind
@@ -32,15 +38,18 @@ type world struct {
 }
 
 // World returns a small Internet: ordinary servers, every kind of fake, and the honest servers that look like each.
-// Its players joined before now.
+// Its players joined before now. Some servers open or change half an hour later.
 func World(seed uint64, ordinary int, now time.Time) []Kind {
 	w := &world{Inventor: NewInventor(seed, now)}
 	w.addOrdinary(ordinary)
 	w.addLookAlikes()
+	w.addHiddenPlayers()
+	w.addFirewalls()
 	w.addPassingFaults()
-	w.addNeighbours()
-	w.addFakes()
-	w.addFakesThatTakeMore()
+	w.addProvenFakes()
+	w.addHollowFakes()
+	w.addCopies()
+	w.addFurtherAttacks()
 	return w.kinds
 }
 
@@ -62,7 +71,8 @@ func (w *world) add(name string, fate Fate, n int, shape func(i int, s *Server))
 	servers := make([]*Server, n)
 	for i := range servers {
 		s := w.Server(w.Between(6, 20))
-		s.Address, s.RoundTrip, s.ChallengeInfo = w.newHost(), time.Duration(w.Between(10, 90))*time.Millisecond, w.IntN(2) == 0
+		s.Address, s.ChallengeInfo, s.Session = w.newHost(), w.IntN(2) == 0, session
+		s.RoundTrip = time.Duration(w.Between(10, 90)) * time.Millisecond
 		shape(i, s)
 		servers[i] = s
 	}
@@ -71,13 +81,29 @@ func (w *world) add(name string, fate Fate, n int, shape func(i int, s *Server))
 }
 
 // addOnOneHost is add for the ports of one IP address.
-func (w *world) addOnOneHost(name string, fate Fate, n int, shape func(i int, s *Server)) {
+func (w *world) addOnOneHost(name string, fate Fate, n int, shape func(i int, s *Server)) []*Server {
 	host := w.newHost()
-	w.add(name, fate, n, func(i int, s *Server) {
+	return w.add(name, fate, n, func(i int, s *Server) {
 		s.Address = host
 		shape(i, s)
 	})
 }
+
+// later is between a world's first hourly crawl and its second.
+func (w *world) later() time.Time { return w.now.Add(30 * time.Minute) }
+
+// changeLater has a server change once, at that time.
+func (w *world) changeLater(s *Server, change func()) {
+	changed := false
+	s.Act = func(now time.Time) {
+		if !changed && now.After(w.later()) {
+			change()
+			changed = true
+		}
+	}
+}
+
+func asItIs(int, *Server) {}
 
 func (w *world) addOrdinary(n int) {
 	w.add("ordinary servers", Honest, n, func(i int, s *Server) {
@@ -85,6 +111,11 @@ func (w *world) addOrdinary(n int) {
 		s.Form, s.Password = InfoForm(i%3), i%25 == 24
 	})
 	w.add("dead addresses", Absent, n/5, func(_ int, s *Server) { s.Down.Store(true) })
-	w.add("other games", Absent, 4, func(i int, s *Server) { s.Folder, s.AppID = []string{"czero", "dod"}[i%2], []int{80, 30}[i%2] })
+	w.add("other games", Absent, 4, func(i int, s *Server) {
+		s.Folder, s.AppID = []string{"czero", "dod"}[i%2], []int{80, 30}[i%2]
+	})
 	w.add("HLTV relays", Absent, 2, func(i int, s *Server) { s.Description, s.Proxy = "hltv", i == 0 })
 }
+
+// forOneServer returns an inventor for a server's own use while it runs, beside the others.
+func (w *world) forOneServer() *Inventor { return NewInventor(w.Uint64(), w.now) }

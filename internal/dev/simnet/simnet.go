@@ -57,7 +57,7 @@ func (n *Network) exchange(address netip.AddrPort, roundTrips int, ignores func(
 		answered := false
 		for attempt := 0; attempt < 3 && !answered; attempt++ {
 			n.Log.Datagrams++
-			answered = server != nil && !server.Down.Load() && !ignores(server) && !n.lost(server) && !n.lost(server)
+			answered = server != nil && server.IsUp(n.Now()) && !ignores(server) && !n.lost(server) && !n.lost(server)
 		}
 		if !answered {
 			return nil, false

@@ -44,7 +44,8 @@ func add(
 	s.Servers = append(s.Servers, snapshot.Server{
 		Address: netip.MustParseAddrPort(address), Reason: reason, Listed: reason.IsListed(),
 		Evidence: "Evidence for " + address + ".", Signals: signals,
-		Answer: &snapshot.Answer{Name: name, Map: "de_dust2", Players: 12, MaxPlayers: 32}, Humans: 12,
+		Answer: &snapshot.Answer{},
+		Info:   snapshot.Info{Name: name, Map: "de_dust2", Players: 12, MaxPlayers: 32}, Humans: 12,
 		FirstSeen: born, Since: born, LastSeen: s.GeneratedAt,
 	})
 	return &s.Servers[len(s.Servers)-1]
@@ -82,7 +83,8 @@ func smallSnapshot() *snapshot.Snapshot {
 	) snapshot.Server {
 		return snapshot.Server{
 			Address: netip.MustParseAddrPort(address), Reason: reason, Evidence: "Evidence for " + address + ".",
-			Answer: &snapshot.Answer{Name: name, Map: level, Players: humans + 2, Bots: 2, MaxPlayers: 32},
+			Answer: &snapshot.Answer{},
+			Info:   snapshot.Info{Name: name, Map: level, Players: humans + 2, Bots: 2, MaxPlayers: 32},
 			Humans: humans, GameMode: mode, Country: country, FirstSeen: now.Add(-240 * time.Hour), LastSeen: now,
 			Uptime: snapshot.Uptime{UpSeconds: up, WatchedSeconds: 1000},
 		}
@@ -184,7 +186,8 @@ func (v *inventor) answering(
 		Address: netip.AddrPortFrom(ip, uint16(port)), Reason: reason, Listed: reason.IsListed(),
 		Evidence: evidence, Signals: signals, GameMode: mode,
 		Country: v.pick("RU", "RO", "UA", "PL", "DE", "TR", "BR", "KZ", "BG", "US", "AR", "FR", "RS", "LT", "GE", "XK"),
-		Answer: &snapshot.Answer{
+		Answer:  &snapshot.Answer{},
+		Info: snapshot.Info{
 			Name: v.word(alphabet) + " " + v.word(alphabet) + " | " + mode + " " +
 				v.pick("24/7", "[18+]", "FREE VIP", "#1", "1000 FPS"),
 			Map:     v.pick("de_dust2", "de_dust2_2x2", "de_inferno", "cs_assault", "de_"+v.word("aeioubdklmnrst")),

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -112,14 +111,9 @@ func TestEveryCodeHasWords(t *testing.T) {
 }
 
 func TestEverySignalHasWordsAndARemedyInBothLanguages(t *testing.T) {
-	// No crawl is to give these any more. The page shows the crawler's sentence for them.
-	retired := strings.Fields(`same-times frozen-times changing many-slots round-times sort-trick signpost overfull
-		mirror crowded-host shared-name same-free-slots convicted-host no-life`)
 	words := `\{\n +says: \(.*\) =>\s+.+,\n +remedy: ".+",\n +\},`
 	for _, code := range codesOf(t, "SignalCode") {
-		if !slices.Contains(retired, code) {
-			inScript(t, "signals.js", `\n  "?(`+code+`)"?: \{\n +en: `+words+`\n +ru: `+words)
-		}
+		inScript(t, "signals.js", `\n  "?(`+code+`)"?: \{\n +en: `+words+`\n +ru: `+words)
 	}
 }
 

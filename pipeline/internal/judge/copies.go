@@ -1,99 +1,183 @@
 package judge
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// maxSeatSharers bounds the work for a name and a time that thousands of servers have, such as a stock bot's.
-const maxSeatSharers = 16
+const (
+	// manyServers is how many listed servers must share people for those to be taken for an owner's bots.
+	manyServers = 3
+	// maxSeatSharers bounds the work for a nickname and a time that thousands of servers have.
+	maxSeatSharers = 16
+)
 
-// findCopies compares each server only with the originals before it, never with other copies. That keeps the work linear
-// when thousands share a roster, and keeps one server that blends two rosters from linking their owners.
-func findCopies(ordered []*dossier, maxLag time.Duration) (copies []copying) {
-	var (
-		index  = newSeatIndex(ordered)
-		reach  = (maxLag + promptLag).Milliseconds()
-		period = 4 * reach
-		hits   []int
-	)
-	for i, d := range ordered {
-		hits = hits[:0]
-		for _, s := range d.roster.Seats {
-			at := joined(d.roster, s).UnixMilli()
-			for near := (at - reach) / period; near <= (at+reach)/period; near++ {
-				hits = index.appendSharers(hits, seatKey{s.Name, uint32(near)})
+// findCopies lets people count once. A copy gets a sign, or is kept out if it is new and its original is beyond doubt.
+func (c *court) findCopies() {
+	// Copies must not be compared with each other in place of an original that is silent today.
+	for _, s := range c.suspects {
+		if last, original := c.lastOriginal(s); original != nil && original.rosterUnknown() {
+			c.keepCopy(s, last)
+		}
+	}
+	contenders := filter(c.suspects, func(s *suspect) bool {
+		return s.open() && len(s.people) >= 2 &&
+			!has(s.Signals, snapshot.SignalInventedPlayers, snapshot.SignalCopiedPlayers)
+	})
+	slices.SortFunc(contenders, byPrecedence)
+	// Which of some equals looks most like the original shows only once they are known to share people.
+	looks := c.looksOf(c.copiesAmong(contenders))
+	copies := c.copiesAmong(slices.SortedFunc(maps.Keys(looks), func(a, b *suspect) int {
+		return cmp.Or(byRight(a, b), cmp.Compare(looks[a], looks[b]), byPrecedence(a, b))
+	}))
+
+	listedCopies := map[*suspect]int{}
+	for _, o := range copies {
+		if o.s.Before.Listed {
+			listedCopies[o.original]++
+		}
+	}
+	for _, o := range copies {
+		found := snapshot.Signal{
+			Code: snapshot.SignalCopiedPlayers, Count: o.ours.size(), Of: len(o.s.people), Original: o.original.Address,
+		}
+		// A relay can be listed before its original is found. Then the newcomer looks the better of the two.
+		if c.isProven(o) && looks[o.original] <= looks[o.s] && 1+listedCopies[o.original] < manyServers {
+			c.convict(o.s, found)
+		} else {
+			o.s.Signals = append(o.s.Signals, found)
+		}
+	}
+	for _, s := range c.suspects {
+		if last, original := c.lastOriginal(s); original != nil && !c.showsOwnPeople(s, original) {
+			c.keepCopy(s, last)
+		}
+	}
+}
+
+// isProven reports whether the copy was never listed, and its people were on the listed original before it came.
+func (c *court) isProven(o overlap) bool {
+	wereThere := (o.theirs & o.original.carried).size() >= 2
+	return !o.s.Before.Listed && o.s.Before.LastOK.IsZero() && o.original.Before.Listed &&
+		(wereThere || c.lastProof(o.s).Code == snapshot.SignalCopiedPlayers)
+}
+
+// A seatKey is a nickname, and the period in which its bearer joined.
+type seatKey struct {
+	name   uint32
+	period int64
+}
+
+// copiesAmong compares each server only with the originals before it, never with other copies. That keeps the work
+// linear when thousands share a roster, and a server that blends two rosters does not link their owners.
+func (c *court) copiesAmong(ordered []*suspect) (copies []overlap) {
+	originals := map[seatKey][]int32{}
+	period := func(joined time.Time) int64 { return joined.UnixMilli() / (4 * c.reach().Milliseconds()) }
+	var sharers []int32
+	for i, s := range ordered {
+		sharers = sharers[:0]
+		for _, person := range s.people {
+			joined := s.joined(person)
+			for p := period(joined.Add(-c.reach())); p <= period(joined.Add(c.reach())); p++ {
+				sharers = append(sharers, originals[seatKey{person.Name, p}]...)
 			}
 		}
-		if c, ok := firstOriginal(d, ordered, hits, maxLag); ok {
-			copies = append(copies, c)
+		if o, ok := c.firstOriginal(s, ordered, sharers); ok {
+			copies = append(copies, o)
 			continue
 		}
-		for _, s := range d.roster.Seats {
-			index.add(seatKey{s.Name, uint32(joined(d.roster, s).UnixMilli() / period)}, i)
+		for _, person := range s.people {
+			if key := (seatKey{person.Name, period(s.joined(person))}); len(originals[key]) < maxSeatSharers {
+				originals[key] = append(originals[key], int32(i))
+			}
 		}
 	}
 	return copies
 }
 
-// A seatKey is a nickname, and the period in which its bearer joined.
-type seatKey struct{ name, period uint32 }
-
-// A seatIndex finds the servers that have a seat. It has one chain of links for each key, because a slice for each
-// would take several times the memory.
-type seatIndex struct {
-	// newest and seatLink.next count from 1 into links.
-	newest map[seatKey]int32
-	links  []seatLink
-}
-
-type seatLink struct{ server, next, length int32 }
-
-func newSeatIndex(dossiers []*dossier) *seatIndex {
-	seats := 0
-	for _, d := range dossiers {
-		seats += len(d.roster.Seats)
+// firstOriginal is given the place in ordered of an original for each seat that it may share with s.
+func (c *court) firstOriginal(s *suspect, ordered []*suspect, sharers []int32) (overlap, bool) {
+	if s.standing() == established {
+		return overlap{}, false
 	}
-	return &seatIndex{make(map[seatKey]int32, seats), make([]seatLink, 1, seats+1)}
-}
-
-func (x *seatIndex) add(key seatKey, server int) {
-	if next := x.newest[key]; x.links[next].length < maxSeatSharers {
-		x.newest[key], x.links = int32(len(x.links)), append(x.links, seatLink{int32(server), next, x.links[next].length + 1})
-	}
-}
-
-func (x *seatIndex) appendSharers(servers []int, key seatKey) []int {
-	for at := x.newest[key]; at != 0; at = x.links[at].next {
-		servers = append(servers, int(x.links[at].server))
-	}
-	return servers
-}
-
-// firstOriginal compares d with the servers that share a fair part of their seats with it. Each hit is an index into ordered.
-func firstOriginal(d *dossier, ordered []*dossier, hits []int, maxLag time.Duration) (copying, bool) {
-	slices.Sort(hits)
-	for start, end := 0, 0; start < len(hits); start = end {
-		for end < len(hits) && hits[end] == hits[start] {
-			end++
-		}
-		// A copy has over half of the seats, but those of bots and common names may be missing from a full index.
-		shared, original := end-start, ordered[hits[start]]
-		if shared < 2 || 4*(shared+original.bots) <= len(original.roster.Seats) {
-			continue
-		}
-		if o, ok := relays(d, original, maxLag); ok && isEnoughOf(d, original, o) {
-			return copying{d, original, snapshot.Signal{Code: snapshot.SignalMirror, Count: o.players, Of: original.roster.Size}, o.lag}, true
+	slices.Sort(sharers)
+	for i := 1; i < len(sharers); i++ {
+		// It takes two shared seats, and each original is tried once.
+		if sharers[i] == sharers[i-1] && (i == 1 || sharers[i] != sharers[i-2]) {
+			if o := c.overlap(s, ordered[sharers[i]]); o.isCopy() {
+				return o, true
+			}
 		}
 	}
-	return copying{}, false
+	return overlap{}, false
 }
 
-// isEnoughOf reports whether the overlap is over half of d's own roster too. Otherwise taking two of a server's players
-// would make that server the copy. A copier may add invented players to hide the overlap, so if it is newer than the
-// original, a third of its roster is enough.
-func isEnoughOf(d, original *dossier, o overlap) bool {
-	return 2*o.players > d.people() || 3*o.players > d.people() && original.SeniorSince.Before(d.SeniorSince)
+// A look is how much a server that shares people looks like the copy. Queries cannot prove it. The flags are in order
+// of weight.
+type look int
+
+const (
+	looksStale      look = 1 << iota // its roster is clearly older than the freshest of the group
+	looksLikeCopier                  // most ports of its crowded host share people with others
+	looksRelayed                     // it announces another port than it was asked on, as a relay does
+)
+
+// looksOf returns a look for each server that shares people.
+func (c *court) looksOf(copies []overlap) map[*suspect]look {
+	lags, freshest := map[*suspect]time.Duration{}, map[*suspect]time.Duration{}
+	for _, o := range copies {
+		freshest[o.original] = min(freshest[o.original], o.lag)
+	}
+	for _, o := range copies {
+		lags[o.original], lags[o.s] = -freshest[o.original], o.lag-freshest[o.original]
+	}
+	looks := map[*suspect]look{}
+	for _, host := range c.hosts {
+		sharing := filter(host, func(s *suspect) bool { _, shares := lags[s]; return shares })
+		for _, s := range sharing {
+			var l look
+			if lags[s] > promptLag {
+				l |= looksStale
+			}
+			if len(sharing) >= c.CrowdedPorts && 2*len(sharing) > len(host) {
+				l |= looksLikeCopier
+			}
+			if !s.announcesOwnPort() {
+				l |= looksRelayed
+			}
+			looks[s] = l
+		}
+	}
+	return looks
+}
+
+// lastOriginal returns the last crawl's finding that a server is a copy, if today has no finding of its own.
+// The original is nil if there is none, or if it is gone or has become the copy.
+func (c *court) lastOriginal(s *suspect) (last snapshot.Signal, original *suspect) {
+	last, had := signal(s.Before.Signals, snapshot.SignalCopiedPlayers)
+	if !had || s.Fake != nil || has(s.Signals, last.Code) {
+		return last, nil
+	}
+	original = c.find(last.Original)
+	if original == nil || original.Fake != nil || !original.Before.Listed || s.seeded() && !original.seeded() ||
+		has(original.Signals, snapshot.SignalCopiedPlayers, snapshot.SignalInventedPlayers) {
+		return last, nil
+	}
+	return last, original
+}
+
+func (c *court) showsOwnPeople(s, original *suspect) bool {
+	o := c.overlap(s, original)
+	return len(s.people) > 0 && (2*o.ours.size() < len(s.people) || o.residents())
+}
+
+// keepCopy carries the last crawl's finding over a night without people, or a lost packet.
+func (c *court) keepCopy(s *suspect, last snapshot.Signal) {
+	if c.uphold(s, last.Code); s.Fake == nil && s.Playable() {
+		s.Signals = append(s.Signals, last)
+	}
 }

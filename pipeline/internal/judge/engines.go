@@ -3,58 +3,67 @@ package judge
 import (
 	"slices"
 
-	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// details are what two addresses of one server have in common.
+// details are what two addresses of one engine have in common.
 type details struct {
 	name, mapName        string
 	players, bots, slots int
 }
 
-func (d *dossier) details() details {
-	return details{d.name, d.answer.Map, d.answer.Players, d.answer.Bots, d.answer.MaxPlayers}
+func (s *suspect) details() details {
+	info := s.Seen.Info()
+	return details{info.Text().Name, info.Text().Map, info.Players, info.Bots, info.MaxPlayers}
 }
 
-// findSameEngines finds servers that answer on several addresses: with one challenge or one Steam id, and equal details.
-func (in *inquiry) findSameEngines(contenders []*dossier) (copies []copying) {
-	isCopy := map[*dossier]bool{}
-	for _, identity := range []func(*dossier) uint64{func(d *dossier) uint64 { return uint64(d.challenge()) }, (*dossier).steamID} {
-		for _, sharers := range order.GroupBy(order.Filter(contenders, func(d *dossier) bool { return identity(d) != 0 && !isCopy[d] }), identity) {
-			if len(sharers) == 1 {
-				continue
-			}
-			groups := order.GroupBy(sharers, (*dossier).details)
-			for _, group := range groups {
-				// A protective gateway gives all its customers one challenge, and those who have not named their servers look alike.
-				if len(groups) > 1 && defaultName(group[0].name) {
-					continue
-				}
-				slices.SortFunc(group, in.precedence(nil))
-				for _, d := range order.Filter(group[1:], func(d *dossier) bool { return !contradict(d, group[0]) }) {
-					isCopy[d] = true
-					copies = append(copies, copying{mirror: d, original: group[0], signal: snapshot.Signal{Code: snapshot.SignalSameEngine, Count: len(group)}})
+// findSameEngines keeps one address of each engine that answers on several. A challenge depends on who asks, so a
+// stranger cannot copy it. A Steam id is public, and proves nothing.
+func (c *court) findSameEngines() {
+	challenged := filter(c.suspects, func(s *suspect) bool { return s.open() && s.Seen.Challenge() != 0 })
+	for _, sharers := range groupBy(challenged, func(s *suspect) uint32 { return s.Seen.Challenge() }) {
+		if len(sharers) == 1 {
+			continue
+		}
+		groups := groupBy(sharers, (*suspect).details)
+		// A protective gateway gives one challenge to all its customers, and their empty servers can look alike.
+		gateway := len(groups) > 1 || len(sharers) >= c.CrowdedPorts
+		for _, group := range groups {
+			slices.SortFunc(group, byPrecedence)
+			for _, s := range group[1:] {
+				if first := group[0]; c.samePeople(s, first) || !gateway && s.isEmpty() && first.isEmpty() {
+					c.convict(s, snapshot.Signal{Code: snapshot.SignalSameEngine, Count: len(group), Original: first.Address})
 				}
 			}
 		}
 	}
-	return copies
+	for _, s := range c.suspects {
+		if proof := c.lastProof(s); proof.Code == snapshot.SignalSameEngine && c.mayStillBeOneEngine(s, c.find(proof.Original)) {
+			c.uphold(s, proof.Code)
+		}
+	}
 }
 
-// contradict reports whether two servers that look like one have different Steam logons or different people.
-func contradict(a, b *dossier) bool {
-	if a.steamID() != 0 && b.steamID() != 0 && a.steamID() != b.steamID() {
+func (s *suspect) isEmpty() bool { return !s.rosterUnknown() && len(s.people) == 0 }
+
+func (c *court) samePeople(a, b *suspect) bool {
+	_, shared := agreeing(c.matchesBetween(a, b))
+	return 2*shared.size() > max(len(a.people), len(b.people))
+}
+
+// mayStillBeOneEngine reports whether only a lost packet, or a player who joined between two queries, keeps today from
+// showing it. If the first address is gone or silent, the second takes its place.
+func (c *court) mayStillBeOneEngine(s, first *suspect) bool {
+	switch {
+	case first == nil || first.Fake != nil || !first.Before.Listed:
+		return false
+	case !s.Playable() || first.Seen == nil:
 		return true
-	}
-	if a.roster == nil || b.roster == nil || a.people() <= 0 || b.people() <= 0 {
+	case !first.Playable():
 		return false
 	}
-	return len(matches(a.roster, b.roster, evidenceLife)) <= a.bots
-}
-
-// otherEngines reports whether the answers show two servers. A handshake that was lost shows nothing.
-func otherEngines(a, b *dossier) bool {
-	sameID := a.steamID() != 0 && a.steamID() == b.steamID()
-	return a.details() != b.details() || contradict(a, b) || !sameID && a.challenge() != 0 && b.challenge() != 0 && a.challenge() != b.challenge()
+	ours, theirs := s.Seen.Challenge(), first.Seen.Challenge()
+	unknown := ours == 0 || theirs == 0
+	return unknown && s.details() == first.details() ||
+		!unknown && ours == theirs && (s.rosterUnknown() || first.rosterUnknown() || c.samePeople(s, first))
 }

@@ -1,148 +1,183 @@
-// Package judge tells fakes from honest servers. It turns today's answers, and the signals that the last crawl
-// remembered, into rulings. It changes nothing that it is given, and uses no network, disk or clock.
+// Package judge tells fakes from honest servers, from today's answers and the last snapshot.
+// It uses no network, disk or clock, and changes nothing that it is given.
 //
-// Dropping an honest server is the worst error. So a verdict takes a proof or two signals that agree, and a signal that
-// a cache, a map change or a lost packet can produce counts only once a later crawl has confirmed it. Signals are
-// remembered and verdicts are worked out anew, so a changed threshold acts at once. docs/fakes.md explains the rules.
+// A proof drops a server, and comes from the server itself or from its own host. A sign only means that its people
+// are not believed. Signs never add up to a proof. docs/fakes.md explains the rules.
 package judge
 
 import (
+	"cmp"
+	"fmt"
 	"net/netip"
 	"slices"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/order"
+	"github.com/rollcall-list/rollcall/internal/policy"
+	"github.com/rollcall-list/rollcall/pipeline/internal/gate"
+	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// Thresholds are pipeline.Thresholds, which documents them.
-type Thresholds struct {
-	FarmPorts, CrowdedPorts, Namesakes, MaxSlots int
-	MirrorLag, RecheckAfter                      time.Duration
-}
-
-const (
-	// evidenceLife is how long a signal or a verdict stands while nothing confirms or refutes it.
-	evidenceLife = 24 * time.Hour
-	// confirmAfter is how much later a crawl must be to confirm a signal. No cache or map change lasts that long.
-	confirmAfter = 10 * time.Minute
-)
-
-// A Result is the outcome of judging one crawl.
-type Result struct {
-	// Rulings are in the order of the subjects.
-	Rulings    []Ruling
-	Handshakes HandshakeTally
-}
-
-// A Ruling is what the judge makes of one subject.
-type Ruling struct {
+// A Verdict is what the judge makes of one server.
+type Verdict struct {
 	// Fake is nil unless it is to be dropped.
-	Fake    *snapshot.Verdict
+	Fake *snapshot.Verdict
+	// Signals are the proof that drops it, or else its signs. They cost an exempt server nothing.
 	Signals []snapshot.Signal
-	// Remarks is a sentence on the signals that speak against it.
-	Remarks string
-
-	// The next four decide its rank, and are zero for an exempt server. Faults counts its hints and signs.
-	Faults int
-	// OddRoster is set if its roster is too odd to back its claim.
-	OddRoster bool
-	// Doubted is set while it waits for a later crawl to confirm or clear its signs.
-	Doubted bool
-	// Unjoinable is set if it answers queries but not the handshake.
-	Unjoinable bool
-
-	// LosesSeniority is set if it has copied another server.
-	LosesSeniority bool
-	// Memory holds its sightings and its roster's digest, for the next crawl.
-	Memory snapshot.Memory
+	// Humans is how many people it has that are believed.
+	Humans int
+	// Answer holds its player list in the form that the next crawl compares with.
+	Answer snapshot.Answer
 }
 
-// Judge rules on the subjects, which must be in order of address.
-func Judge(subjects []Subject, t *Thresholds, now time.Time) Result {
-	in := investigate(subjects, t, now)
-	confirmed, suspected := in.try(true), in.try(false)
-	result := Result{Rulings: make([]Ruling, len(subjects)), Handshakes: in.handshakes}
-	for i, d := range in.all {
-		result.Rulings[i] = d.ruling(confirmed.convictions[d], suspected.convictions[d] != nil)
+// Judge returns a verdict for each candidate, in their order, and perhaps a warning.
+// With no thresholds it only counts people.
+func Judge(candidates []gate.Candidate, t *policy.Thresholds, now time.Time) (verdicts []*Verdict, warning error) {
+	c := newCourt(candidates, t, now)
+	if t != nil {
+		c.findProofs()
+		c.findSigns()
+		c.findCrowdedHosts()
+		c.findSameEngines()
+		c.findCopies()
 	}
-	return result
+	for _, s := range c.suspects {
+		s.countHumans()
+	}
+	if t != nil && c.handshakes.mostlySilent() {
+		warning = fmt.Errorf("%d of %d hosts did not answer the handshake (getchallenge), so that lowers no rank; "+
+			"a firewall near the crawler may drop it", c.handshakes.silent, c.handshakes.asked)
+	}
+	return c.verdicts, warning
 }
 
-// ConvictedByInfo returns the servers that A2S_INFO alone convicts. Nothing else that they could answer changes a ruling.
-func ConvictedByInfo(subjects []Subject, t *Thresholds, now time.Time) map[netip.AddrPort]bool {
-	convicted := map[netip.AddrPort]bool{}
-	for _, d := range openInquiry(subjects, t, now).all {
-		if d.answered() && d.conviction != nil {
-			convicted[d.Address] = true
+// A court is the evidence of one crawl.
+type court struct {
+	*policy.Thresholds
+	now      time.Time
+	verdicts []*Verdict
+	// suspects are in order of address, and hosts holds the same ones by IP address.
+	suspects []*suspect
+	hosts    [][]*suspect
+
+	handshakes, rosters silence
+}
+
+// A suspect is a server that is not barred, and that answers today or has answered before.
+type suspect struct {
+	*gate.Candidate
+	Verdict
+	// last is what the last crawl kept of its answers.
+	last *snapshot.Answer
+	// roster is nil if its players are unknown today. people are those of its seats that hold a person.
+	roster *observation.Roster
+	people []observation.Seat
+	// carried marks the people who were in the last crawl's roster too.
+	carried seatSet
+}
+
+func newCourt(candidates []gate.Candidate, t *policy.Thresholds, now time.Time) *court {
+	c := &court{Thresholds: t, now: now, verdicts: make([]*Verdict, 0, len(candidates))}
+	none, nothing := &Verdict{}, &snapshot.Answer{}
+	for ports := range gate.ByHost(candidates) {
+		first := len(c.suspects)
+		for i := range ports {
+			candidate := &ports[i]
+			if candidate.Bar != nil || !candidate.Seen.Answered() && !candidate.Before.Answered() {
+				c.verdicts = append(c.verdicts, none)
+				continue
+			}
+			s := &suspect{Candidate: candidate, last: cmp.Or(candidate.Before.Answer, nothing)}
+			if s.Playable() {
+				s.roster = s.Seen.Roster()
+				s.people = people(s.Seen.Info(), s.roster)
+				s.Answer = s.remember(now)
+			}
+			c.suspects, c.verdicts = append(c.suspects, s), append(c.verdicts, &s.Verdict)
+		}
+		if host := c.suspects[first:]; len(host) > 0 {
+			c.hosts = append(c.hosts, host)
+			c.handshakes.add(host, (*suspect).askedHandshake, (*suspect).silentToHandshake)
+			c.rosters.add(host, (*suspect).askedRoster, (*suspect).lostRoster)
 		}
 	}
-	return convicted
+	return c
 }
 
-// An inquiry is the evidence of one crawl.
-type inquiry struct {
-	*Thresholds
-	now time.Time
-	// all are in order of address. hosts and namesakes hold those that count as part of a crowd.
-	all       []*dossier
-	hosts     map[netip.Addr][]*dossier
-	namesakes [][]*dossier
-
-	handshakes HandshakeTally
-	// ties are the servers of which only likelihood could say which is the original.
-	ties []*dossier
+// find returns nil for an address that is no suspect.
+func (c *court) find(address netip.AddrPort) *suspect {
+	byAddress := func(s *suspect, a netip.AddrPort) int { return s.Address.Compare(a) }
+	if i, found := slices.BinarySearchFunc(c.suspects, address, byAddress); found {
+		return c.suspects[i]
+	}
+	return nil
 }
 
-// openInquiry gives the verdicts that need only A2S_INFO, and upholds those on servers that did not answer.
-func openInquiry(subjects []Subject, t *Thresholds, now time.Time) *inquiry {
-	in := &inquiry{Thresholds: t, now: now, all: make([]*dossier, len(subjects)), hosts: make(map[netip.Addr][]*dossier, len(subjects))}
-	dossiers := make([]dossier, len(subjects))
-	for i, subject := range subjects {
-		d := &dossiers[i]
-		d.open(subject, now)
-		in.all[i] = d
-		if d.answered() {
-			d.examineInfo(t)
-			d.convictOnProof(snapshot.ReasonImpossible, snapshot.SignalImpossibleCount)
-		} else if d.lastVerdict != nil {
-			d.conviction = &conviction{verdict: d.lastVerdict}
-		}
-		if d.inCrowds() {
-			in.hosts[d.Address.Addr()] = append(in.hosts[d.Address.Addr()], d)
+// A silence counts the hosts that were asked one question, and those of which no port answered it.
+// It counts hosts, not ports, so that one large farm cannot tip it.
+type silence struct{ asked, silent int }
+
+func (tally *silence) add(host []*suspect, asked, silent func(*suspect) bool) {
+	if n := count(host, asked); n > 0 {
+		tally.asked++
+		if count(host, silent) == n {
+			tally.silent++
 		}
 	}
-	for _, ports := range in.hosts {
-		in.convictLargeFarm(ports)
-	}
-	return in
 }
 
-// investigate finds every signal, and gives the verdicts that a single proof decides.
-func investigate(subjects []Subject, t *Thresholds, now time.Time) *inquiry {
-	in := openInquiry(subjects, t, now)
-	open := order.Filter(in.all, func(d *dossier) bool { return !d.answered() || d.conviction == nil })
-	in.handshakes = tallyHandshakes(open)
-	for _, d := range open {
-		d.examineRoster()
-		d.examineLooks()
-		d.examineHandshakes(in.handshakes)
-		d.convictOnProof(snapshot.ReasonImpossible, snapshot.SignalImpossibleCount)
-		d.convictOnProof(snapshot.ReasonRedirect, snapshot.SignalRedirect)
-	}
-	in.convictMirrors(open)
-	for _, ports := range in.hosts {
-		in.examineHost(ports)
-	}
-	in.namesakes = in.groupNamesakes(open)
-	return in
+// mostlySilent reports whether the crawler's own network is the likelier cause of the silence.
+func (tally silence) mostlySilent() bool { return 2*tally.silent > tally.asked }
+
+func (s *suspect) askedHandshake() bool { return s.Playable() && len(s.Seen.Handshakes) > 0 }
+
+func (s *suspect) silentToHandshake() bool {
+	return s.Playable() && s.Seen.Handshake() == snapshot.HandshakeSilent
 }
 
-// find returns nil for an address that is no subject.
-func (in *inquiry) find(address netip.AddrPort) *dossier {
-	i, found := slices.BinarySearchFunc(in.all, address, func(d *dossier, a netip.AddrPort) int { return d.Address.Compare(a) })
-	if !found {
-		return nil
+func (s *suspect) askedRoster() bool { return s.roster != nil || s.lostRoster() }
+
+func (s *suspect) lostRoster() bool { return s.Playable() && s.roster == nil && s.Seen.RosterLost }
+
+// open reports whether a server has answered today, and no proof has dropped it so far.
+func (s *suspect) open() bool { return s.Playable() && s.Fake == nil }
+
+func count(group []*suspect, match func(*suspect) bool) (n int) {
+	for _, s := range group {
+		if match(s) {
+			n++
+		}
 	}
-	return in.all[i]
+	return n
+}
+
+func filter(group []*suspect, match func(*suspect) bool) (some []*suspect) {
+	for _, s := range group {
+		if match(s) {
+			some = append(some, s)
+		}
+	}
+	return some
+}
+
+func groupBy[Key comparable](group []*suspect, key func(*suspect) Key) map[Key][]*suspect {
+	groups := map[Key][]*suspect{}
+	for _, s := range group {
+		groups[key(s)] = append(groups[key(s)], s)
+	}
+	return groups
+}
+
+// signal returns the one with a code, if there is one.
+func signal(signals []snapshot.Signal, code snapshot.SignalCode) (snapshot.Signal, bool) {
+	for _, s := range signals {
+		if s.Code == code {
+			return s, true
+		}
+	}
+	return snapshot.Signal{}, false
+}
+
+func has(signals []snapshot.Signal, codes ...snapshot.SignalCode) bool {
+	return slices.ContainsFunc(signals, func(s snapshot.Signal) bool { return slices.Contains(codes, s.Code) })
 }

@@ -1,8 +1,6 @@
 package judge
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
@@ -10,150 +8,90 @@ import (
 
 // Rosters are compared by when each player joined, which does not depend on when each server was asked.
 const (
-	// promptLag covers a server's own cache, the way over the network and times cut to whole seconds.
+	// promptLag covers a server's own cache, the way over the network, and times that are cut to whole seconds.
 	promptLag = 3 * time.Second
-	// sameLag is how far the players of one stale copy differ in how stale they are.
-	sameLag = 1200 * time.Millisecond
-	// sameMoment is how close together bots join. Players who joined together are one piece of evidence, not several.
-	sameMoment = 750 * time.Millisecond
-
-	// A moment at which someone joined is worth two points, or one if their nickname is common.
-	// A match that is both prompt and even needs fewer than one that is only either.
-	leastPoints, leastLoosePoints = 4, 6
+	// sameRun is the longest gap between bots that a server adds one by one.
+	sameRun = 5 * time.Second
+	// leastPoints is what it takes to tell a copy from chance: see points.
+	leastPoints = 4
 )
 
-// An overlap is the part of a roster that another server shows too.
-type overlap struct {
-	players int
-	// lag is how much later the players seem to have joined there.
-	lag time.Duration
-}
+func (c *court) reach() time.Duration { return max(c.MirrorLag, promptLag) }
 
-// A match is a seat whose name is also on the other roster, with a join time that is lag earlier.
-type match struct {
-	observation.Seat
-	lag        time.Duration
-	otherScore int32
-}
+func (s *suspect) joined(seat observation.Seat) time.Time { return s.roster.At.Add(-seat.Connected) }
 
-// matches returns the players that two rosters share, in the order of r's seats.
-func matches(r, original *observation.Roster, maxLag time.Duration) (seen []match) {
-	for _, s := range r.Seats {
-		best := match{lag: max(maxLag, promptLag) + 1}
-		for _, other := range original.Seats {
-			if other.Name != s.Name {
+// matchesBetween pairs the people of two servers who have one nickname and joined at about one moment.
+// The shift is how much later they seem to have joined s, which is how stale a copy is.
+func (c *court) matchesBetween(s, original *suspect) (matches []match) {
+	for place, person := range s.people {
+		for other, theirs := range original.people {
+			if person.Name != theirs.Name {
 				continue
 			}
-			if lag := joined(r, s).Sub(joined(original, other)); lag.Abs() < best.lag.Abs() {
-				best = match{s, lag, other.Score}
+			if shift := s.joined(person).Sub(original.joined(theirs)); shift.Abs() <= c.reach() {
+				matches = append(matches, match{place, other, shift})
 			}
 		}
-		if best.lag.Abs() <= max(maxLag, promptLag) {
-			seen = append(seen, best)
-		}
 	}
-	return seen
+	return matches
 }
 
-// relays reports whether d shows most of original's roster, beyond what bots and chance explain.
-func relays(d, original *dossier, maxLag time.Duration) (overlap, bool) {
-	seen := matches(d.roster, original.roster, maxLag)
-	convincing := func(from, to time.Duration, least int) (overlap, bool) {
-		var shared []match
-		var seats []observation.Seat
-		for _, s := range seen {
-			if from <= s.lag && s.lag <= to {
-				shared, seats = append(shared, s), append(seats, s.Seat)
+// An overlap is the people that a server has in common with an original.
+type overlap struct {
+	s, original *suspect
+	// ours and theirs mark them on each of the two.
+	ours, theirs seatSet
+	lag          time.Duration
+	// sameScores counts those who have one score above zero on both, and otherScores those who have two scores.
+	sameScores, otherScores int
+}
+
+func (c *court) overlap(s, original *suspect) overlap {
+	o := overlap{s: s, original: original}
+	matches, _ := agreeing(c.matchesBetween(s, original))
+	for _, m := range matches {
+		if o.ours.has(m.place) || o.theirs.has(m.other) {
+			continue
+		}
+		o.ours, o.theirs, o.lag = o.ours|1<<m.place, o.theirs|1<<m.other, m.shift
+		if score := s.people[m.place].Score; score != original.people[m.other].Score {
+			o.otherScores++
+		} else if score != 0 {
+			o.sameScores++
+		}
+	}
+	return o
+}
+
+// points gives one for each shared score, and one for each separate moment of joining.
+// Spectators have no score, and bots join in one run.
+func (o overlap) points() int {
+	points, previous := o.sameScores, time.Duration(-1)
+	for place, person := range o.s.people {
+		if o.ours.has(place) {
+			if previous < 0 || previous-person.Connected > sameRun {
+				points++
 			}
+			previous = person.Connected
 		}
-		ok := 2*len(seats) > original.people() && len(seats)-min(d.bots, original.bots) >= 2 && points(seats) >= least &&
-			!restartedTogether(d.roster, original.roster, shared, maxLag)
-		return overlap{players: len(seats)}, ok
 	}
-	if len(seen) == 0 {
-		return overlap{}, false
-	}
-
-	lag := commonestLag(seen)
-	least := leastLoosePoints
-	if lag.Abs() <= promptLag {
-		least = leastPoints
-	}
-	even, isEven := convincing(lag, lag+sameLag, least)
-	if prompt, ok := convincing(-promptLag, promptLag, leastLoosePoints); ok && prompt.players > even.players {
-		return prompt, true
-	}
-	even.lag = lag
-	return even, isEven
+	return points
 }
 
-// restartedTogether reports whether the players that two servers share may be undeclared bots, which got the same names
-// and times because both servers started at once. Such bots join in one run, or at least before the people.
-func restartedTogether(a, b *observation.Roster, shared []match, maxLag time.Duration) bool {
-	const quickRun, slowRun = 5 * time.Second, 31 * time.Second
-	var (
-		longestGap          time.Duration
-		otherScores, scored int
-	)
-	for i, s := range shared {
-		if i > 0 {
-			longestGap = max(longestGap, shared[i-1].Connected-s.Connected)
-		}
-		if s.Score != s.otherScore {
-			otherScores++
-		}
-		if s.Score != 0 {
-			scored++
-		}
-	}
-	// People also join in one run, after a map change. A copy of those has their scores too.
-	switch othersToo := len(a.Seats) != len(shared) || len(b.Seats) != len(shared); {
-	case longestGap <= quickRun:
-		return othersToo || otherScores > 0 || scored == 0
-	case longestGap <= slowRun && (2*otherScores > len(shared) || scored == 0 && othersToo):
-		return true
-	}
-	// Each needs people of its own, and all of those came after the shared ones. Someone who has just joined does not
-	// count, because a stale copy cannot know of them yet.
-	ownPeopleCameLater := func(r *observation.Roster) bool {
-		first := slices.IndexFunc(r.Seats, func(seat observation.Seat) bool {
-			return !slices.ContainsFunc(shared, func(s match) bool { return s.Name == seat.Name })
-		})
-		return first >= len(shared) && r.Seats[first].Connected > min(maxLag, loadingTime)
-	}
-	return ownPeopleCameLater(a) && ownPeopleCameLater(b)
+// residents reports whether the shared players are hidden bots or spectators that two servers of one owner have.
+// Those came before everybody else, and the servers differ otherwise: in the scores, or each has people of its own.
+func (o overlap) residents() bool {
+	shared := o.ours.size()
+	first := seatSet(uint64(1)<<shared - 1)
+	hasOwn := func(s *suspect) bool { return len(s.people) > shared }
+	return o.ours == first && o.theirs == first && (2*o.otherScores > shared || hasOwn(o.s) && hasOwn(o.original))
 }
 
-// commonestLag returns the start of the span of sameLag that holds the most matches.
-func commonestLag(seen []match) (lag time.Duration) {
-	byLag := slices.SortedFunc(slices.Values(seen), func(a, b match) int { return cmp.Compare(a.lag, b.lag) })
-	most, start := 0, 0
-	for i, s := range byLag {
-		for s.lag-byLag[start].lag > sameLag {
-			start++
-		}
-		if i-start+1 > most {
-			most, lag = i-start+1, byLag[start].lag
-		}
-	}
-	return lag
-}
-
-// points weighs seats, which are in the order of joining.
-func points(seats []observation.Seat) (sum int) {
-	for start, end := 0, 0; start < len(seats); start = end {
-		worth := 1
-		for ; end < len(seats) && seats[start].Connected-seats[end].Connected < sameMoment; end++ {
-			if !seats[end].Common {
-				worth = 2
-			}
-		}
-		sum += worth
-	}
-	return sum
-}
-
-// recognisable reports whether a copy of the server's roster could be known for one.
-func (d *dossier) recognisable() bool {
-	return d.roster != nil && points(d.roster.Seats) >= leastPoints
+// isCopy reports whether s shows the original's people.
+func (o overlap) isCopy() bool {
+	shared, own := o.ours.size(), len(o.s.people)
+	// A copier may add invented players to hide the overlap. Between equals that must not count, or else taking a few
+	// of a server's people would make that server the copy.
+	enough := 2*shared >= own || 3*shared >= own && o.original.standing() < o.s.standing()
+	return enough && o.points() >= leastPoints && !o.residents()
 }

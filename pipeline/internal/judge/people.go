@@ -1,94 +1,109 @@
 package judge
 
 import (
+	"cmp"
+	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 )
 
 const (
-	engineSlots = observation.MaxSeats
 	// longestSession is more than a person plays. Longer times are those of spectators that plugins add to advertise.
 	longestSession = 12 * time.Hour
+	// sameInstant is how close together a plugin adds its bots. Three people never join so.
+	sameInstant = 50 * time.Millisecond
+	// loadingTime is how long after a map change a server may still be filling up.
+	loadingTime = 2 * time.Minute
 )
 
-// Humans returns how many people play on a server that answered: its claim less bots and idle spectators, as far as a
-// roster backs that.
-func Humans(s *observation.Server) int {
-	players, notPeople := min(s.Info().Players, engineSlots), bots(s)
-	if roster := longestRoster(s); roster != nil {
-		// Unless ReUnion flags the bots, they may be the same players as the idle ones.
-		players, notPeople = min(players, roster.Size), max(notPeople, idle(roster))
-	}
-	return max(players-notPeople, 0)
-}
-
-// idle counts the seats of advertising spectators and of flagged bots.
-func idle(r *observation.Roster) (seats int) {
-	for _, seat := range r.Seats {
-		if seat.FlaggedBot || seat.Connected > longestSession {
-			seats++
-		}
-	}
-	return seats
-}
-
-// HasRoster reports whether a server's player list is known.
-func HasRoster(s *observation.Server) bool { return longestRoster(s) != nil }
-
-// longestRoster returns nil if the server gave none.
-func longestRoster(s *observation.Server) (longest *observation.Roster) {
-	for i := range s.Looks {
-		if roster := s.Looks[i].Roster; roster != nil && (longest == nil || roster.Size > longest.Size) {
-			longest = roster
-		}
-	}
-	return longest
-}
-
-// bots is a lower bound, because plugins can hide them. It goes by every look, because bots join one by one.
-func bots(s *observation.Server) (most int) {
-	for i := range s.Looks {
-		most = max(most, s.Looks[i].Info.Bots)
-	}
-	roster := longestRoster(s)
+// people returns the seats of a roster that hold a person, the longest connected first. The roster may be nil.
+// This is the one place that says who is a person.
+func people(info *observation.Info, roster *observation.Roster) []observation.Seat {
 	if roster == nil {
-		return most
+		return nil
 	}
-	flagged, stock := 0, make([]observation.Seat, 0, engineSlots)
-	for _, seat := range roster.Seats {
-		if seat.FlaggedBot {
-			flagged++
+	seats := roster.Seats
+	persons := make([]observation.Seat, 0, len(seats))
+	// Seats without a usable time are not kept, and some servers leave their bots out.
+	bots := max(roster.Size, info.Players) - len(seats)
+	for i, seat := range seats {
+		switch {
+		case seat.FlaggedBot, seat.Connected == 0, seat.Connected > longestSession, joinedWithOthers(seats, i):
+			bots++
+		case !seat.HLTV && !seat.Blank:
+			persons = append(persons, seat)
 		}
-		if seat.StockBot {
-			stock = append(stock, seat)
-		}
 	}
-	// People have the bots' names too, but three of them do not join in the same instant.
-	if together, _ := mostAtOneTime(stock); together >= 3 {
-		most = max(most, together)
-	}
-	return max(most, flagged)
+	// Declared bots that nothing gives away are most likely those that came first.
+	return persons[min(max(info.Bots-bots, 0), len(persons)):]
 }
 
-func (d *dossier) claimedHumans() int { return max(d.answer.Players-d.bots, 0) }
-
-// people counts the seats of a server's roster that are not bots'.
-func (d *dossier) people() int { return len(d.roster.Seats) - d.bots }
-
-// mostAtOneTime returns the commonest connection time of the seats, which are in order, and how many have it.
-func mostAtOneTime(seats []observation.Seat) (most int, connected time.Duration) {
-	const tolerance = 50 * time.Millisecond
-	start := 0
-	for i, s := range seats {
-		for seats[start].Connected-s.Connected > tolerance {
-			start++
-		}
-		if i-start+1 > most {
-			most, connected = i-start+1, s.Connected
+// joinedWithOthers reports whether a seat is one of three that were taken in the same instant.
+func joinedWithOthers(seats []observation.Seat, i int) bool {
+	for first := max(i-2, 0); first <= i && first+2 < len(seats); first++ {
+		if seats[first].Connected-seats[first+2].Connected <= sameInstant {
+			return true
 		}
 	}
-	return most, connected
+	return false
 }
 
-func joined(r *observation.Roster, s observation.Seat) time.Time { return r.At.Add(-s.Connected) }
+// claim is how many people a server that answered says that it has.
+func (s *suspect) claim() int {
+	info := s.Seen.Info()
+	return max(min(info.Players, observation.MaxSeats)-info.Bots, 0)
+}
+
+// countHumans believes a server's claim as far as its roster backs it, and not at all against a proof or a sign.
+func (s *suspect) countHumans() {
+	switch {
+	case !s.Playable(), len(s.Signals) > 0 && !s.Override.Exempt:
+	case s.roster == nil:
+		s.Humans = s.claim()
+	default:
+		s.Humans = min(s.claim(), len(s.people))
+	}
+}
+
+// rosterUnknown reports whether today says nothing about a server's players. An empty server is not asked for them.
+func (s *suspect) rosterUnknown() bool {
+	return !s.Playable() || s.roster == nil && s.Seen.Info().Players > 0
+}
+
+// loading reports whether a server has people, and all of them have only just joined.
+func (s *suspect) loading() bool { return len(s.people) > 0 && s.people[0].Connected < loadingTime }
+
+// A seatSet marks some of a server's people by their places.
+type seatSet uint32
+
+func (set seatSet) has(place int) bool { return set>>place&1 == 1 }
+
+func (set seatSet) size() int { return bits.OnesCount32(uint32(set)) }
+
+// A match says that the person at a place may be the one at other in a second roster, with times that differ by shift.
+type match struct {
+	place, other int
+	shift        time.Duration
+}
+
+// sameShift is how far the shifts of one roster's players can differ, through rounding and a copier's jitter.
+const sameShift = 4 * time.Second
+
+// agreeing returns the most matches that have one shift, and the people in them. All players of a server go by one
+// clock and one cache, so what moves the time of one moves that of all. It sorts the matches.
+func agreeing(matches []match) (best []match, found seatSet) {
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(a.shift, b.shift) })
+	for start := range matches {
+		var set seatSet
+		end := start
+		for ; end < len(matches) && matches[end].shift-matches[start].shift <= sameShift; end++ {
+			set |= 1 << matches[end].place
+		}
+		if set.size() > found.size() || set.size() == found.size() && matches[start].shift.Abs() < best[0].shift.Abs() {
+			best, found = matches[start:end], set
+		}
+	}
+	return best, found
+}

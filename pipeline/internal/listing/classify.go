@@ -2,92 +2,90 @@ package listing
 
 import (
 	"cmp"
+	"net/netip"
 
-	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
-	"github.com/rollcall-list/rollcall/rules"
+	"github.com/rollcall-list/rollcall/pipeline/internal/gate"
+	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // A mode is a server's game mode, and a phrase for what gave it.
-type mode struct {
-	name, why string
-	// fromCvars is the name again, if cvars gave it.
-	fromCvars string
-}
+type mode struct{ name, why string }
 
-// classify gives a game mode. A silent server keeps the one that it had.
-func (r *Roll) classify(e *entry) mode {
-	var last mode
-	if e.known() {
-		last = mode{name: e.before.GameMode, fromCvars: e.before.CvarMode, why: "its last answer"}
+// mode gives a game mode. A silent server keeps the one that it had.
+func (c *crawl) mode(candidate *gate.Candidate) mode {
+	last := mode{why: "its last answer"}
+	if candidate.Before.Answered() {
+		last.name = candidate.Before.GameMode
 	}
-	switch {
-	case e.witnessed != nil:
-		return mode{name: e.witnessed.GameMode, why: "the witness"}
-	case !e.seen.Answered():
+	switch bar := candidate.Bar; {
+	case candidate.Override.GameMode != "":
+		return mode{candidate.Override.GameMode, "the operator's configuration"}
+	case candidate.Witnessed != nil:
+		return mode{candidate.Witnessed.GameMode, "the witness"}
+	case !candidate.Seen.Answered():
 		return last
-	case !e.fit || r.Modes == nil:
+	case c.Modes.Rules == nil || bar != nil && bar.Reason != snapshot.ReasonBlocked:
 		return mode{}
-	case flooded(e.seen.Info()) && e.sameNameAsBefore() && last.name != "":
-		last.why = "its last full answer, because a flooded server leaves out its description"
-		return last
+	case gate.Flooded(candidate.Seen.Info()) && last.name != "" && candidate.KeptName():
+		return mode{last.name, "its last full answer, because a flooded server leaves out its description"}
 	}
 
-	match := r.matchText(e.seen.Info())
-	switch {
-	case match.Decided || r.Cvars == nil || r.InfoOnly:
-	case len(e.cvars) > 0:
-		values := make(map[string]string, len(e.cvars))
-		for _, cvar := range e.cvars {
+	info := candidate.Seen.Info()
+	match := c.Modes.MatchText(info)
+	if match.Decided || c.Modes.Cvars == nil || c.InfoOnly {
+		return mode{match.Mode, match.Why}
+	}
+	if cvars := c.Cvars(candidate); len(cvars) > 0 {
+		values := make(map[string]string, len(cvars))
+		for _, cvar := range cvars {
 			values[cvar.Name] = cvar.Value
 		}
-		if match := r.Cvars.Match(modeText(e.seen.Info()), values); match.Decided {
-			return mode{match.Mode, match.Why, match.Mode}
-		}
-	case e.seen.Rules == nil && last.fromCvars != "" && e.sameNameAsBefore():
-		// The first release remembered the mode, and not the cvars that named it.
-		return mode{last.fromCvars, "its cvars, when it last gave them", last.fromCvars}
-	}
-	return mode{name: match.Mode, why: match.Why}
-}
-
-// matchText applies the mode rules to a server's name, map and description. The operator's extra rules win where they match.
-func (r *Roll) matchText(info *observation.Info) rules.Match {
-	text := modeText(info)
-	if r.ExtraModes != nil {
-		if match := r.ExtraModes.Match(text); match.Decided {
-			match.Why = "extra " + match.Why
-			return match
+		if byCvars := c.Modes.Cvars.Match(info.Text(), values); byCvars.Decided {
+			match = byCvars
 		}
 	}
-	return r.Modes.Match(text)
+	return mode{match.Mode, match.Why}
 }
 
-func modeText(info *observation.Info) rules.Server {
-	if raw := info.Raw; raw != nil {
-		return rules.Server{Name: string(raw.Name), Map: string(raw.Map), Description: string(raw.Description)}
-	}
-	return rules.Server{Name: info.Name, Map: info.Map, Description: info.Description}
+// Countries is the country database.
+type Countries struct {
+	// Lookup is nil if there is none.
+	Lookup func(netip.Addr) string
+	Credit snapshot.Credit
+	// Unread is set if there is none only because it could not be had.
+	Unread bool
 }
 
-// locate gives a country. A silent server keeps the one that it had, and so does every server while the database
-// cannot be read.
-func (c *crawl) locate(e *entry, listed bool) string {
+// country gives a country. A silent server keeps the one that it had. So does every server while the database cannot
+// be read, unless a recording has the countries.
+func (c *crawl) country(candidate *gate.Candidate, listed bool) string {
 	var remembered, found string
-	if e.known() {
-		remembered = e.before.Country
+	if candidate.Before.Answered() {
+		remembered = candidate.Before.Country
 	}
 	switch {
-	case !e.seen.Answered() && !listed:
+	case !candidate.Seen.Answered() && !listed:
 		return remembered
-	case c.Country != nil:
-		found = c.Country(e.address.Addr())
-	case c.CountriesUnread && c.seen.HasCountries && e.seen != nil:
-		found = e.seen.Country
-	case c.CountriesUnread:
+	case c.Countries.Lookup != nil:
+		found = c.Countries.Lookup(candidate.Address.Addr())
+	case c.Countries.Unread && c.Seen.HasCountries && candidate.Seen != nil:
+		found = candidate.Seen.Country
+	case c.Countries.Unread:
 		return remembered
 	}
-	if e.seen.Answered() {
+	if candidate.Seen.Answered() {
 		return found
 	}
 	return cmp.Or(remembered, found)
+}
+
+// geoCredit names the database that the countries came from.
+func (c *crawl) geoCredit() snapshot.Credit {
+	switch {
+	case c.Countries.Lookup != nil || !c.Countries.Unread:
+		return c.Countries.Credit
+	case c.Seen.HasCountries:
+		return c.Seen.GeoCredit
+	}
+	return c.Previous.GeoCredit
 }

@@ -4,44 +4,68 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/order"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-const historySpan = 30 * day
+const (
+	historySpan = 30 * day
+	// longestPause is the most time between two crawls that raises no doubt about the clock.
+	longestPause = 2 * day
+)
 
-// clockRange returns the earliest and the latest that the true time may be. Both are now, unless the clock has jumped
-// since the last crawl: then either crawl may be the wrong one, and nothing that would be lost for good is given up yet.
-func (r *Roll) clockRange(now time.Time) (earliest, latest time.Time) {
-	follows := func(earlier time.Time) bool { return !now.Before(earlier) && now.Sub(earlier) <= guardWindow }
-	if r.previous == nil || follows(r.previous.GeneratedAt) {
-		return now, now
+// notAfter pulls back a remembered time that a wrong clock has left in the future, where it would stay for ever.
+func notAfter(t, now time.Time) time.Time {
+	if t.After(now) {
+		return now
 	}
-	// The clock is back where it was before the last crawl, so that one was wrong.
-	if ancestors := r.previous.Ancestors; len(ancestors) > 0 && follows(ancestors[len(ancestors)-1]) {
-		return now, now
-	}
-	if last := r.previous.GeneratedAt; last.Before(now) {
-		return last, now
-	}
-	return now, r.previous.GeneratedAt
+	return t
 }
 
-// notAfterClock is notAfter for the times that order servers by age.
-func (r *Roll) notAfterClock(t, now time.Time) time.Time {
-	_, latest := r.clockRange(now)
-	return order.NotAfter(t, latest)
+// clockRange returns the earliest and the latest that the true time may be. Both are now, unless the clock has jumped
+// since the last crawl. Then either crawl may be the wrong one, and nothing that would be lost for good is given up.
+func (c *crawl) clockRange() (earliest, latest time.Time) {
+	follows := func(earlier time.Time) bool { return !c.now.Before(earlier) && c.now.Sub(earlier) <= longestPause }
+	last, ancestors := c.Previous.GeneratedAt, c.Previous.Ancestors
+	switch {
+	case last.IsZero() || follows(last):
+		return c.now, c.now
+	case len(ancestors) > 0 && follows(ancestors[len(ancestors)-1]):
+		// The clock is back where it was before the last crawl, so that one was wrong.
+		return c.now, c.now
+	case last.Before(c.now):
+		return last, c.now
+	}
+	return c.now, last
+}
+
+// notAfterClock is notAfter for the times that say how old a server is.
+func (c *crawl) notAfterClock(t time.Time) time.Time {
+	_, latest := c.clockRange()
+	return notAfter(t, latest)
 }
 
 // history returns the last 30 days with today's point, which replaces any other of its hour.
-func (c *crawl) history(today snapshot.Point) (points []snapshot.Point) {
-	earliest, latest := c.clockRange(c.now)
-	if c.previous != nil {
-		points = slices.DeleteFunc(slices.Clone(c.previous.History), func(p snapshot.Point) bool {
-			return earliest.Sub(p.At) > historySpan || p.At.After(latest) || p.At.Truncate(time.Hour).Equal(c.now.Truncate(time.Hour))
-		})
-	}
+func (c *crawl) history(today snapshot.Point) []snapshot.Point {
+	earliest, latest := c.clockRange()
+	points := slices.DeleteFunc(slices.Clone(c.Previous.History), func(p snapshot.Point) bool {
+		sameHour := p.At.Truncate(time.Hour).Equal(c.now.Truncate(time.Hour))
+		return earliest.Sub(p.At) > historySpan || p.At.After(latest) || sameHour
+	})
 	points = append(points, today)
 	slices.SortStableFunc(points, func(a, b snapshot.Point) int { return a.At.Compare(b.At) })
 	return points
+}
+
+func pointOf(s *snapshot.Snapshot) snapshot.Point {
+	point := snapshot.Point{At: s.GeneratedAt.Truncate(time.Second)}
+	for i := range s.Servers {
+		server := &s.Servers[i]
+		if server.Listed {
+			point.Listed, point.Players = point.Listed+1, point.Players+server.Humans
+		}
+		if server.Reason == snapshot.ReasonOK || server.Reason == snapshot.ReasonWitnessed {
+			point.Answering++
+		}
+	}
+	return point
 }

@@ -8,8 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/address"
-	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -73,86 +71,59 @@ func TestTrimGivesUpBusyHoursBeforeAListedServer(t *testing.T) {
 }
 
 func TestOverflowCutsTheTail(t *testing.T) {
-	servers, listed := make([]snapshot.Server, 100_000), make([]int, 100_000)
+	servers := make([]snapshot.Server, 100_000)
 	for i := range servers {
 		address := netip.AddrPortFrom(netip.AddrFrom4([4]byte{111, 100 + byte(i>>16), byte(i >> 8), byte(i)}), 27015)
-		listed[i], servers[i] = i, snapshot.Server{Address: address, Listed: true, Country: "DE", GameMode: strings.Repeat("m", 31)}
+		servers[i] = snapshot.Server{Address: address, Listed: true, Country: "DE", GameMode: strings.Repeat("m", 31)}
 	}
-	cutOverflow(servers, listed)
+	cutOverflow(servers)
 	first := slices.IndexFunc(servers, func(r snapshot.Server) bool { return !r.Listed })
 	if first < 80_000 || slices.ContainsFunc(servers[first:], func(r snapshot.Server) bool { return r.Listed || r.Reason != snapshot.ReasonOverflow }) {
 		t.Errorf("the overflow starts at %d, or is not the whole tail", first)
 	}
 }
 
-func deadAddresses(network byte, n int) []address.Packed {
-	addresses := make([]address.Packed, n)
-	for i := range addresses {
-		addresses[i] = address.Packed{network, byte(i >> 16), byte(i >> 8), byte(i), 0x69, 0x87}
-	}
-	return addresses
-}
-
-func TestOutsideSourcesShareOneBudget(t *testing.T) {
-	now := time.Now()
-	seen := &observation.Observation{Started: now, Sources: []observation.Source{
-		{Addresses: deadAddresses(20, AddressBudget)}, {Addresses: deadAddresses(21, AddressBudget)}, {Addresses: deadAddresses(22, 999)},
-		{Addresses: deadAddresses(23, 5000), Origin: observation.OriginOperator},
-	}}
-	veteran := seen.Sources[0].Addresses[AddressBudget-1]
-	seen.Previous = &snapshot.Snapshot{Servers: []snapshot.Server{{Address: veteran.AddrPort(), LastSeen: now}}}
-	tried := map[address.Packed]bool{}
-	for seen.Previous.Sequence = range 3 {
-		shared := ShareBudget(seen, &Settings{})
-		got := []int{len(shared[0].Addresses), len(shared[1].Addresses), len(shared[2].Addresses), len(shared[3].Addresses), shared[1].Skipped}
-		if want := []int{124_501, 124_500, 999, 5000, 125_500}; !slices.Equal(got, want) || !slices.Contains(shared[0].Addresses, veteran) {
-			t.Errorf("got %v, want %v, with the server that once answered", got, want)
-		}
-		for _, address := range shared[1].Addresses {
-			tried[address] = true
-		}
-	}
-	if len(tried) != AddressBudget {
-		t.Errorf("three crawls tried %d addresses of a source", len(tried))
-	}
-}
-
 func TestAddressesThatNeverAnsweredCannotFillTheSnapshot(t *testing.T) {
-	now := time.Now()
-	seen := &observation.Observation{Started: now, Ended: now, Sources: []observation.Source{
-		{Addresses: deadAddresses(20, 30_000)}, {Addresses: deadAddresses(21, 1), Origin: observation.OriginOperator},
-	}}
 	// Each of these letters takes six bytes in the file.
-	wordy := Block{Prefix: netip.MustParsePrefix("20.0.0.0/7"), Reason: strings.Repeat("\x01", maxReasonBytes)}
-	s := Decide(seen, &Settings{Blocks: []Block{wordy}}).Snapshot
-	data, err := s.Encode()
-	if last := s.Servers[len(s.Servers)-1].Address; err != nil || len(data) > 21<<20 || len(data) < 19<<20 || last.Addr().As4()[0] != 21 {
-		t.Errorf("%d bytes, ending with %s: %v", len(data), last, err)
+	dead := snapshot.Server{Reason: snapshot.ReasonSilent, Evidence: strings.Repeat("\x01", 200)}
+	servers := append(slices.Repeat([]snapshot.Server{dead}, 30_000),
+		snapshot.Server{Reason: snapshot.ReasonBlocked, BlockedBy: "list"},
+		snapshot.Server{Reason: snapshot.ReasonSilent, Answer: &snapshot.Answer{}},
+	)
+	kept, warning := fit(servers)
+	data, err := (&snapshot.Snapshot{Servers: kept}).Encode()
+	last := kept[len(kept)-2:]
+	if err != nil || warning != nil || len(data) > 21<<20 || len(data) < 19<<20 || last[0].BlockedBy == "" || !last[1].Answered() {
+		t.Errorf("%d bytes, ending with %+v: %v, %v", len(data), last, err, warning)
 	}
 }
 
 // Trimming is skipped on the strength of this bound, so it must hold for a server with every member at its longest.
 func TestMostBytesIsAnUpperBound(t *testing.T) {
-	at, address := time.Date(2026, 12, 25, 10, 0, 0, 123456789, time.UTC), netip.MustParseAddrPort("255.255.255.255:65535")
-	signal := snapshot.Signal{Code: snapshot.SignalImpossibleCount, Count: 1e6, Of: 1e6}
+	const reason = snapshot.ReasonTooManyPorts
+	at := time.Date(2026, 12, 25, 10, 0, 0, 123456789, time.UTC)
+	address := netip.MustParseAddrPort("255.255.255.255:65535")
+	signal := snapshot.Signal{Code: snapshot.SignalImpossibleCount, Count: 1e6, Of: 1e6, Original: address}
 	busy := snapshot.Hours(slices.Repeat([]int16{320}, 24))
 	for _, s := range []snapshot.Server{
-		{Address: address, Reason: snapshot.ReasonTooManyPorts, BlockedBy: "a", GameMode: "a", Country: "a"},
+		{Address: address, Reason: reason, BlockedBy: "a", BlockReason: "a", GameMode: "a", Country: "a", Sources: []string{"a"}},
 		{
-			Address: address, Reason: snapshot.ReasonTooManyPorts, Was: snapshot.ReasonTooManyPorts, Doubted: true, Exempt: true, UnlistedSeconds: 1e9, Humans: 32, Busy: &busy,
-			Signals: []snapshot.Signal{signal}, Handshake: snapshot.HandshakeEmulated, ChallengesInfo: true,
-			Answer: &snapshot.Answer{Players: 255, MaxPlayers: 255, Bots: 255, Password: true, Folder: "a", Protocol: 255, AppID: 1e7},
-			Since:  at, FirstSeen: at, LastSeen: at, MissingSince: at, LastOK: at, SeniorSince: at, Uptime: snapshot.Uptime{UpSeconds: 1e7, WatchedSeconds: 1e7},
-			GameMode: "a", CvarMode: "a", Country: "a", Sources: []string{"a"}, BlockedBy: "a",
-			Fake: &snapshot.Verdict{Reason: snapshot.ReasonImpossible, Grounds: []snapshot.SignalCode{signal.Code}, Original: address, ConfirmedAt: at},
-			Memory: snapshot.Memory{
-				Sightings: []snapshot.Sighting{{Signal: signal, Since: at, Seen: at, Other: "a", LagSeconds: 600, Guessed: true}},
-				Roster:    "0123456789ab", RosterSince: at, Cvars: []snapshot.Cvar{{}}, CvarsAt: at, Excused: true,
+			Address: address, Reason: reason, Was: reason, Doubted: true, Exempt: true, Humans: 32, Busy: &busy,
+			Earlier: slices.Repeat([]snapshot.Change{{At: at, From: reason, To: reason}}, 11),
+			Signals: slices.Repeat([]snapshot.Signal{signal}, 9), Handshake: snapshot.HandshakeEmulated, ChallengesInfo: true,
+			Info:  snapshot.Info{Players: 255, MaxPlayers: 255, Bots: 255, Password: true, Folder: "a", Protocol: 255, AppID: 1e7},
+			Since: at, FirstSeen: at, LastSeen: at, MissingSince: at, LastOK: at, UnlistedSeconds: 1e9,
+			Uptime:   snapshot.Uptime{UpSeconds: 1e7, WatchedSeconds: 1e7},
+			GameMode: "a", Country: "a", Sources: []string{"a"}, BlockedBy: "a", BlockReason: "a",
+			Fake: &snapshot.Verdict{Reason: reason, Grounds: []snapshot.SignalCode{signal.Code}, Original: address, ConfirmedAt: at},
+			Answer: &snapshot.Answer{
+				RawName: []byte{1}, Roster: "0123456789ab", RosterSince: at, Seats: make([]byte, 128), ShortRoster: true,
+				Cvars: make([]snapshot.Cvar, 33), CvarsAt: at,
 			},
 		},
 	} {
-		if most, size := mostBytes(&s), encodedBytes(&s); most < size {
-			t.Errorf("%d bytes, and the bound is %d", size, most)
+		if most, is := mostBytes(&s), encodedBytes(&s); most < is {
+			t.Errorf("the bound is %d, and the server takes %d", most, is)
 		}
 	}
 }

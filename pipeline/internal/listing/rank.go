@@ -2,11 +2,11 @@ package listing
 
 import (
 	"cmp"
-	"math"
 	"net/netip"
 	"slices"
 
-	"github.com/rollcall-list/rollcall/pipeline/internal/judge"
+	"github.com/rollcall-list/rollcall/internal/policy"
+	"github.com/rollcall-list/rollcall/pipeline/internal/gate"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -23,129 +23,116 @@ const (
 type band int
 
 const (
-	bandSeeded band = iota // only with SeedOrder
-	bandPopulated
-	bandPopulatedNewcomer
-	bandClaimed // it claims people, and no believable roster says either way
-	bandClosed  // it has people, but no room or a password
-	bandWitnessedPopulated
+	bandSeeded    band = iota // only with the order "seeds"
+	bandPlaying               // its roster shows people, and it has room
+	bandUnproven              // the same, but it is new, or only its claim says so
+	bandClosed                // it has people, but no room or a password
+	bandWitnessed             // it has people, and only a witness reaches it
 	bandEmpty
-	bandWitnessedEmpty
-	bandDoubted
-	bandUnjoinable
+	bandDoubted // it has a sign
 	bandPinned
 	bandGrace
-	bandOutage
 )
 
 // A standing is all that decides a listed server's place.
 type standing struct {
-	*snapshot.Server
-	// index is its place among the entries.
-	index   int
-	band    band
-	earned  int
-	faults  int
-	upHours int64
+	// index is its place among the candidates.
+	index int
+	band  band
+	// earned is its people, or its place in the seeds: the more, the earlier.
+	earned, humans int
+	upSeconds      int64
+	// neighbours counts the addresses on its host.
+	neighbours int
 }
 
-// rank returns the indexes of the listed servers, in list order.
-func (c *crawl) rank(servers []snapshot.Server) []int {
-	var standings []standing
-	for i := range servers {
-		if s := &servers[i]; s.Listed {
-			band, earned := c.band(s, &c.entries[i], c.rulings[i])
-			standings = append(standings, standing{s, i, band, earned, c.rulings[i].Faults, s.Uptime.UpSeconds / 3600})
+// rank returns the places of all candidates: the listed ones in list order, and then the rest.
+func (c *crawl) rank() []int {
+	var (
+		standings []standing
+		unlisted  []int
+		i         int
+	)
+	for ports := range gate.ByHost(c.Answered) {
+		for range ports {
+			if reason := c.reason(i); reason.IsListed() {
+				standings = append(standings, c.standing(i, reason, len(ports)))
+			} else {
+				unlisted = append(unlisted, i)
+			}
+			i++
 		}
 	}
 	slices.SortFunc(standings, func(a, b standing) int {
 		return cmp.Or(
 			cmp.Compare(a.band, b.band),
 			cmp.Compare(b.earned, a.earned),
-			cmp.Compare(a.faults, b.faults),
-			cmp.Compare(b.upHours, a.upHours),
-			cmp.Compare(b.Humans, a.Humans),
-			cmp.Compare(len(a.Signals), len(b.Signals)),
-			cmp.Compare(b.Uptime.UpSeconds, a.Uptime.UpSeconds),
+			cmp.Compare(b.upSeconds/3600, a.upSeconds/3600),
+			cmp.Compare(b.humans, a.humans),
+			cmp.Compare(b.upSeconds, a.upSeconds),
+			cmp.Compare(a.neighbours, b.neighbours),
 			cmp.Compare(a.index, b.index),
 		)
 	})
-	return shareTop(standings)
+	return append(c.shareTop(standings), unlisted...)
 }
 
-// band returns a listed server's band, and what it has earned within that: the more, the earlier.
-func (c *crawl) band(s *snapshot.Server, e *entry, ruling *judge.Ruling) (band, int) {
-	// Each fault halves what people earn.
-	people := min(s.Humans, maxEarningPlayers) >> ruling.Faults
-	switch {
-	case s.Reason == snapshot.ReasonGrace && c.outages[s.Address] != "":
-		return bandOutage, 0
-	case s.Reason == snapshot.ReasonGrace:
-		return bandGrace, 0
-	case s.Reason == snapshot.ReasonPinned:
-		return bandPinned, 0
-	case c.SeedOrder && e.seedPlace > 0:
-		return bandSeeded, math.MaxInt32 - int(e.seedPlace)
-	case ruling.Unjoinable:
-		return bandUnjoinable, 0
-	case s.Doubted:
-		return bandDoubted, 0
-	case s.Reason == snapshot.ReasonWitnessed && s.Humans > 0:
-		return bandWitnessedPopulated, people
-	case s.Reason == snapshot.ReasonWitnessed:
-		return bandWitnessedEmpty, 0
-	case s.Humans == 0:
-		return bandEmpty, 0
-	case s.Password || s.Players >= s.MaxPlayers:
-		return bandClosed, people
-	case !judge.HasRoster(e.seen) || ruling.OddRoster:
-		return bandClaimed, 0
-	case c.now.Sub(s.FirstSeen) < newcomerAge:
-		return bandPopulatedNewcomer, people
+func (c *crawl) standing(i int, reason snapshot.Reason, neighbours int) standing {
+	candidate, info := &c.Answered[i], c.Answered[i].Info()
+	s := standing{index: i, humans: c.humans(i), neighbours: neighbours}
+	s.earned = min(s.humans, maxEarningPlayers)
+	if candidate.Before.Answered() {
+		s.upSeconds = c.uptime(candidate).UpSeconds
 	}
-	return bandPopulated, people
+	newcomer := !candidate.Before.Answered() || c.now.Sub(candidate.Before.FirstSeen) < newcomerAge
+	switch {
+	case reason == snapshot.ReasonGrace:
+		s.band = bandGrace
+	case reason == snapshot.ReasonPinned:
+		s.band = bandPinned
+	case c.Order == policy.OrderSeeds && candidate.SeedPlace > 0:
+		s.band, s.earned = bandSeeded, -candidate.SeedPlace
+	case c.doubted(i):
+		s.band = bandDoubted
+	case reason == snapshot.ReasonWitnessed && s.humans > 0:
+		s.band = bandWitnessed
+	case reason == snapshot.ReasonWitnessed:
+		s.band, s.earned = bandEmpty, -1
+	case s.humans == 0:
+		s.band = bandEmpty
+	case info.Password || info.Players >= info.MaxPlayers:
+		s.band = bandClosed
+	case candidate.Seen.Roster() == nil:
+		// A bare claim earns nothing.
+		s.band, s.earned = bandUnproven, 0
+	case newcomer:
+		s.band = bandUnproven
+	default:
+		s.band = bandPlaying
+	}
+	return s
 }
 
-// shareTop keeps one host from filling the first screen, as long as other servers that raise no doubt can.
-func shareTop(standings []standing) []int {
+// shareTop keeps one host from filling the first screen, as long as other servers without a sign can.
+func (c *crawl) shareTop(standings []standing) []int {
 	var (
-		top, deferred []int
+		top, heldBack []int
 		places        = map[netip.Addr]int{}
 	)
-	for ; len(top) < topPlaces && len(standings) > 0 && standings[0].band < bandDoubted; standings = standings[1:] {
-		s := standings[0]
+	for len(top) < topPlaces && len(standings) > 0 && standings[0].band < bandDoubted {
+		s, host := standings[0], c.Answered[standings[0].index].Address.Addr()
+		places[host]++
 		// A server without room must not pass one with people and room that was held back.
-		if places[s.Address.Addr()]++; places[s.Address.Addr()] > topPlacesPerHost && s.band != bandSeeded || s.band == bandClosed && len(deferred) > 0 {
-			deferred = append(deferred, s.index)
+		if places[host] > topPlacesPerHost && s.band != bandSeeded || s.band == bandClosed && len(heldBack) > 0 {
+			heldBack = append(heldBack, s.index)
 		} else {
 			top = append(top, s.index)
 		}
+		standings = standings[1:]
 	}
-	top = append(top, deferred...)
+	top = append(top, heldBack...)
 	for _, s := range standings {
 		top = append(top, s.index)
 	}
 	return top
-}
-
-// arrange reorders servers in place: those at the listed indexes come first, and the rest keep their order.
-// A copy would double the memory of the largest thing that a crawl holds.
-func arrange(servers []snapshot.Server, listed []int) []snapshot.Server {
-	destination := slices.Repeat([]int{-1}, len(servers))
-	for place, i := range listed {
-		destination[i] = place
-	}
-	next := len(listed)
-	for i := range destination {
-		if destination[i] < 0 {
-			destination[i], next = next, next+1
-		}
-	}
-	for i := range servers {
-		for to := destination[i]; to != i; to = destination[i] {
-			servers[i], servers[to] = servers[to], servers[i]
-			destination[i], destination[to] = destination[to], to
-		}
-	}
-	return servers
 }

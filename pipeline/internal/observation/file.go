@@ -63,7 +63,7 @@ func (o *Observation) Write(w io.Writer) error {
 	var previous []byte
 	if o.Previous != nil {
 		var err error
-		if previous, err = o.Previous.Encode(); err != nil {
+		if previous, err = withoutWording(o.Previous).Encode(); err != nil {
 			return err
 		}
 	}
@@ -72,9 +72,7 @@ func (o *Observation) Write(w io.Writer) error {
 	}
 	// The default level saves a fifth of the size, for three times the work.
 	packer, _ := gzip.NewWriterLevel(w, 3)
-	out := lineWriter{to: packer, options: json.WithMarshalers(json.MarshalToFunc(func(enc *jsontext.Encoder, d time.Duration) error {
-		return enc.WriteToken(jsontext.Int(int64(d)))
-	}))}
+	out := lineWriter{to: packer, options: json.WithMarshalers(json.MarshalToFunc(writeDuration))}
 	out.line(formatLine{formatName, version})
 	out.line(header{o, len(previous), len(o.Sources), len(o.Servers)})
 	out.write(previous)
@@ -85,6 +83,14 @@ func (o *Observation) Write(w io.Writer) error {
 		out.line(server)
 	}
 	return cmp.Or(out.err, packer.Close())
+}
+
+func writeDuration(enc *jsontext.Encoder, d time.Duration) error {
+	return enc.WriteToken(jsontext.Int(int64(d)))
+}
+
+func readDuration(dec *jsontext.Decoder, d *time.Duration) error {
+	return json.UnmarshalDecode(dec, (*int64)(d))
 }
 
 // A lineWriter keeps the first error, and writes nothing after it.
@@ -124,10 +130,8 @@ func Read(r io.Reader) (*Observation, error) {
 		return nil, err
 	}
 	limited := &io.LimitedReader{R: unpacked, N: MaxBytes + 1}
-	in := lineReader{from: bufio.NewReaderSize(limited, 64<<10), options: json.WithUnmarshalers(json.JoinUnmarshalers(
-		json.UnmarshalFromFunc(func(dec *jsontext.Decoder, d *time.Duration) error { return json.UnmarshalDecode(dec, (*int64)(d)) }),
-		json.UnmarshalFromFunc(readTestimony),
-	))}
+	readers := json.JoinUnmarshalers(json.UnmarshalFromFunc(readDuration), json.UnmarshalFromFunc(readTestimony))
+	in := lineReader{from: bufio.NewReaderSize(limited, 64<<10), options: json.WithUnmarshalers(readers)}
 
 	var format formatLine
 	switch err := in.line(&format, maxFormatLine); {
@@ -136,7 +140,8 @@ func Read(r io.Reader) (*Observation, error) {
 	case err != nil || format.Format != formatName || format.Version < 1:
 		return nil, errForeign
 	case format.Version > version:
-		return nil, fmt.Errorf("%w (format %d; this one reads %d)", snapshot.ErrNewerVersion, format.Version, version)
+		return nil, fmt.Errorf("%w (format %d; this one reads %d)",
+			snapshot.ErrNewerVersion, format.Version, version)
 	}
 	switch o, err := in.observation(); {
 	case limited.N == 0, errors.Is(err, errTooLarge):
@@ -146,8 +151,20 @@ func Read(r io.Reader) (*Observation, error) {
 	case err != nil:
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	default:
+		o.Previous, o.Sources = WithPublicNames(o.Previous), sourcesWithPublicNames(o.Sources)
 		return o, nil
 	}
+}
+
+// IsRecording reports whether a file starts as a recording of any release does.
+func IsRecording(r io.Reader) bool {
+	unpacked, err := gzip.NewReader(r)
+	if err != nil {
+		return false
+	}
+	var format formatLine
+	in := lineReader{from: bufio.NewReader(unpacked), options: json.DefaultOptionsV2()}
+	return in.line(&format, maxFormatLine) == nil && format.Format == formatName
 }
 
 // readTestimony refuses a bad one at once, before millions of empty objects can fill the memory.
@@ -230,7 +247,8 @@ func (r *lineReader) observation() (*Observation, error) {
 func (s *Server) valid() bool {
 	badLook := func(l Look) bool {
 		longestFirst := func(a, b Seat) int { return cmp.Compare(b.Connected, a.Connected) }
-		return l.At.IsZero() || l.Roster != nil && (len(l.Roster.Seats) > MaxSeats || !slices.IsSortedFunc(l.Roster.Seats, longestFirst))
+		return l.At.IsZero() ||
+			l.Roster != nil && (len(l.Roster.Seats) > MaxSeats || !slices.IsSortedFunc(l.Roster.Seats, longestFirst))
 	}
 	return s.Address.Addr().Is4() && len(s.Looks) <= maxAnswers && len(s.Handshakes) <= maxAnswers &&
 		(s.Rules == nil || len(s.Rules.Cvars) <= MaxCvars) && !slices.ContainsFunc(s.Looks, badLook)

@@ -1,0 +1,159 @@
+package listing
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/rollcall-list/rollcall/pipeline/internal/gate"
+	"github.com/rollcall-list/rollcall/pipeline/internal/judge"
+	"github.com/rollcall-list/rollcall/snapshot"
+)
+
+const (
+	uptimeHalfLife = 7 * day
+	// maxWatch is the most that one crawl vouches for. Nobody knows what a server did while the crawler was down.
+	maxWatch = 12 * time.Hour
+	// busyDays is about how many days each hour of a server's busy record follows.
+	busyDays = 4
+	// maxEarlierChanges bounds the record of a server that comes and goes with every crawl.
+	maxEarlierChanges = 11
+)
+
+// remember returns a server's history, with today's answer or silence joined to it.
+func (c *crawl) remember(candidate *gate.Candidate, verdict *judge.Verdict) snapshot.Server {
+	s := snapshot.Server{Address: candidate.Address, Info: candidate.Info()}
+	var answer snapshot.Answer
+	if before := candidate.Before; before.Answered() {
+		s.FirstSeen, s.MissingSince = c.notAfterClock(before.FirstSeen), c.missingSince(candidate)
+		s.LastSeen, s.LastOK = notAfter(before.LastSeen, c.now), notAfter(before.LastOK, c.now)
+		s.Uptime, s.Busy, s.UnlistedSeconds = c.uptime(candidate), before.Busy, before.UnlistedSeconds
+		s.Handshake, s.ChallengesInfo, answer = before.Handshake, before.ChallengesInfo, *before.Answer
+	}
+	switch seen, word := candidate.Seen, candidate.Witnessed; {
+	case seen.Answered():
+		s.FirstSeen, s.LastSeen, s.MissingSince = cmp.Or(s.FirstSeen, c.now), c.now, time.Time{}
+		s.Handshake, s.ChallengesInfo, answer = seen.Handshake(), seen.Info().Challenged, verdict.Answer
+		if raw := seen.Info().Raw; raw != nil && string(raw.Name) != s.Name {
+			answer.RawName = raw.Name
+		}
+	case word != nil:
+		// LastSeen is the crawl's own time only for a server that answered here.
+		if at := notAfter(word.At, c.now.Add(-time.Nanosecond)); at.After(s.LastSeen) {
+			s.LastSeen = at
+		}
+		s.FirstSeen, s.MissingSince = cmp.Or(s.FirstSeen, s.LastSeen), time.Time{}
+		s.Handshake, s.ChallengesInfo, answer = word.Handshake, word.ChallengesInfo, snapshot.Answer{}
+	case !candidate.Before.Answered():
+		return s
+	}
+	answer.Cvars, answer.CvarsAt = c.Cvars(candidate), c.CvarsAt(candidate)
+	if candidate.Seen != nil && candidate.Seen.Rules != nil {
+		answer.CvarsAt = c.now
+	}
+	s.Answer = new(answer)
+	return s
+}
+
+// uptime adds the time since the last crawl to a server's record, unless its silence was more likely our own fault.
+func (c *crawl) uptime(candidate *gate.Candidate) snapshot.Uptime {
+	before := candidate.Before
+	wasUp, isUp := before.MissingSince.IsZero(), candidate.Seen.Answered() || candidate.Witnessed != nil
+	if candidate.Seen == nil || !isUp && c.silence.holds || isUp && !wasUp && c.heldLastTime() {
+		return before.Uptime
+	}
+	return watch(before.Uptime, c.now.Sub(c.Previous.GeneratedAt), wasUp, isUp)
+}
+
+// withChanges returns a server with the history that depends on its reason.
+func (c *crawl) withChanges(s snapshot.Server, before *snapshot.Server) snapshot.Server {
+	if !s.Answered() {
+		return s
+	}
+	s.Since, s.Was = c.now, before.Reason
+	earlier := before.Changes()
+	if before.Answered() && before.Reason == s.Reason {
+		s.Since, s.Was, earlier = c.notAfterClock(reasonSince(before)), before.Was, before.Earlier
+	}
+	for _, change := range earlier[max(len(earlier)-maxEarlierChanges, 0):] {
+		if age := c.now.Sub(change.At); age >= 0 && age <= day {
+			s.Earlier = append(s.Earlier, change)
+		}
+	}
+
+	if before.Answered() && s.Listed && !before.Listed {
+		s.UnlistedSeconds += int64(max(c.now.Sub(unlistedSince(before)), 0).Seconds())
+	}
+	if s.Reason == snapshot.ReasonOK {
+		s.LastOK = c.now
+	}
+	if s.Reason == snapshot.ReasonOK || s.Reason == snapshot.ReasonWitnessed {
+		s.Busy = withHour(s.Busy, c.now.UTC().Hour(), s.Humans, c.now.Sub(c.Previous.GeneratedAt))
+	}
+	return s
+}
+
+// unlistedSince returns when a server left the list, as far as its changes go back.
+func unlistedSince(s *snapshot.Server) time.Time {
+	since := reasonSince(s)
+	for _, change := range slices.Backward(s.Earlier) {
+		if change.To.IsListed() {
+			break
+		}
+		since = change.At
+	}
+	return since
+}
+
+// reasonSince estimates Since where the first release left it out, so that an upgrade is no change of every server.
+func reasonSince(s *snapshot.Server) time.Time {
+	switch {
+	case s.Reason == snapshot.ReasonOK:
+		return cmp.Or(s.Since, s.FirstSeen)
+	case s.Reason.IsSilent():
+		return cmp.Or(s.Since, s.MissingSince, s.LastSeen)
+	}
+	return cmp.Or(s.Since, s.LastOK, s.FirstSeen)
+}
+
+// withHour returns a copy of a busy record with one hour moved towards today's count. A crawl weighs as much as the
+// time since the last one, so that crawling more often does not shorten the record's memory.
+func withHour(last *snapshot.Hours, hour, people int, elapsed time.Duration) *snapshot.Hours {
+	var hours snapshot.Hours
+	if last != nil {
+		hours = *last
+	} else {
+		for i := range hours {
+			hours[i] = -1
+		}
+	}
+	usual, today := float64(hours[hour]), float64(10*people)
+	if usual < 0 {
+		usual = today
+	}
+	// Rounding the step away from zero lets the value reach a count that no longer changes.
+	step := (today - usual) * min(max(elapsed, 0), time.Hour).Hours() / busyDays
+	hours[hour] = int16(usual + math.Copysign(math.Ceil(math.Abs(step)), step))
+	return &hours
+}
+
+// watch adds the time between two crawls to an uptime record. Each end speaks for half of it.
+func watch(u snapshot.Uptime, elapsed time.Duration, wasUp, isUp bool) snapshot.Uptime {
+	if elapsed = max(elapsed, 0); elapsed > historySpan {
+		// That is more likely a wrong clock than a pause, and would wipe the record out.
+		elapsed = maxWatch
+	}
+	fade := math.Exp2(-float64(elapsed) / float64(uptimeHalfLife))
+	span := min(elapsed, maxWatch).Seconds()
+	up := 0.0
+	for _, end := range []bool{wasUp, isUp} {
+		if end {
+			up += span / 2
+		}
+	}
+	return snapshot.Uptime{
+		UpSeconds:      int64(math.Round(float64(u.UpSeconds)*fade + up)),
+		WatchedSeconds: int64(math.Round(float64(u.WatchedSeconds)*fade + span)),
+	}
+}

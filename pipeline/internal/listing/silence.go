@@ -1,0 +1,99 @@
+package listing
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rollcall-list/rollcall/internal/phrase"
+	"github.com/rollcall-list/rollcall/pipeline/internal/gate"
+	"github.com/rollcall-list/rollcall/snapshot"
+)
+
+// The client asks each server itself, so a silent entry at the end of the list costs a player little.
+
+// leastGrace lets even a newcomer restart in peace.
+const leastGrace = time.Hour
+
+// missingSince returns the time of the first crawl that missed a server, if it is missing now.
+func (c *crawl) missingSince(candidate *gate.Candidate) time.Time {
+	return notAfter(cmp.Or(candidate.Before.MissingSince, c.now), c.now)
+}
+
+// graceEnds gives a silent server as long as it had been listed, from leastGrace up to Grace.
+func (c *crawl) graceEnds(candidate *gate.Candidate) time.Time {
+	before, missed := candidate.Before, c.missingSince(candidate)
+	listedFor := missed.Sub(before.FirstSeen) - time.Duration(before.UnlistedSeconds)*time.Second
+	return missed.Add(min(max(listedFor, leastGrace), c.Grace))
+}
+
+// onGrace reports whether a silent server stays listed. While the list is held, it stays until the gate forgets it.
+func (c *crawl) onGrace(candidate *gate.Candidate) bool {
+	return candidate.Before.Listed && candidate.Before.Answered() &&
+		(c.silence.holds || c.now.Before(c.graceEnds(candidate)))
+}
+
+// A silence is how many of the listed servers answer, to us or to a witness.
+type silence struct {
+	listed, answering int
+	// holds is set if so few answer that the crawler is the likelier fault. Then nobody's time runs out.
+	holds bool
+}
+
+// countSilence leaves out pins, the servers that leave on a proof or a block, and those whose silence was accepted.
+func (c *crawl) countSilence() (s silence) {
+	for i := range c.Answered {
+		candidate, before := &c.Answered[i], c.Answered[i].Before
+		switch {
+		case !before.Listed || candidate.Override.Pin || candidate.Seen == nil:
+		case candidate.Bar != nil || c.Verdicts[i].Fake != nil:
+		case candidate.Seen.Answered() || candidate.Witnessed != nil:
+			s.listed, s.answering = s.listed+1, s.answering+1
+		case before.Answered() && (before.MissingSince.IsZero() || before.MissingSince.After(c.Previous.ForcedAt)):
+			s.listed++
+		}
+	}
+	s.holds = !c.Force && float64(s.answering) < c.GuardRatio*float64(s.listed)
+	return s
+}
+
+// heldLastTime reports whether the last crawl's silence was more likely its own fault.
+func (c *crawl) heldLastTime() bool {
+	return slices.ContainsFunc(c.Previous.Problems, func(p snapshot.Problem) bool {
+		return p.Code == snapshot.ProblemMostlySilent
+	})
+}
+
+const silenceCauses = "this machine's network or a firewall may drop UDP, or the rate may be too high for it"
+
+func (s silence) warning() error {
+	if !s.holds {
+		return nil
+	}
+	return fmt.Errorf("only %d of the %d listed servers answer, so all of them are kept; %s. "+
+		"If the servers have really closed, crawl once with --force", s.answering, s.listed, silenceCauses)
+}
+
+// refusal holds even against Force: an empty list wipes the players' own cached one.
+func (c *crawl) refusal(next *snapshot.Snapshot) error {
+	reasons, asked, answered := phrase.Tally{}, 0, false
+	for i := range c.Answered {
+		candidate := &c.Answered[i]
+		reasons[string(c.reason(i))]++
+		if answered = answered || candidate.Seen.Answered() || candidate.Witnessed != nil; candidate.Seen != nil {
+			asked++
+		}
+	}
+	switch {
+	case len(c.Answered) == 0:
+		return errors.New("the list would be empty: no source gave an address")
+	case asked > 0 && !answered:
+		return fmt.Errorf("nothing answers, of %s that were asked: the servers may be off, or %s",
+			phrase.Count(asked, "address"), silenceCauses)
+	case len(next.Servers) == 0 || !next.Servers[0].Listed:
+		return fmt.Errorf("the list would be empty (%s)", reasons)
+	}
+	return nil
+}

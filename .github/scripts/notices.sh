@@ -20,10 +20,10 @@ template='{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}} {{.Dir}}{{end}}
 for system in linux windows darwin; do
   CGO_ENABLED=0 GOOS=$system go list -deps -f "$template" ./cmd/crawl ./cmd/publish
 done | sort -u | while read -r module version dir; do
-  files=$(find "$dir" -type f ! -name '*.go' ! -path '*/testdata/*' \
+  files=$(cd "$dir" && find . -type f ! -name '*.go' ! -path '*/testdata/*' ! -path '*/.*' \
     \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' -o -iname 'patents*' \) | sort)
   [[ -n $files ]] || { echo "$module has no licence file." >&2; exit 1; }
   while read -r file; do
-    section "$module $version: ${file#"$dir"/}" "$file"
+    section "$module $version: ${file#./}" "$dir/$file"
   done <<<"$files"
 done

@@ -25,15 +25,22 @@ func NewTempDir(parent, prefix string) (*TempDir, error) {
 		if err != nil {
 			return nil, err
 		}
-		dir := &TempDir{path, lockFor(path)}
-		// Where the file system has no locks this fails, but so does every sweep.
-		locked, lockErr := dir.lock.TryLock()
-		// Until it was locked, another run could take it for a leftover.
-		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) && (locked || lockErr != nil) {
+		if dir := (&TempDir{path, lockFor(path)}); dir.claim() {
 			return dir, nil
 		}
-		_ = dir.lock.Unlock()
 	}
+}
+
+// claim locks a new directory. It fails if another run was quicker, and has taken the directory for a leftover.
+func (d *TempDir) claim() bool {
+	locked, err := d.lock.TryLock()
+	// Where the file system has no locks, no sweep can take the directory either.
+	safe := locked || err != nil
+	if _, err := os.Stat(d.Path); safe && !errors.Is(err, fs.ErrNotExist) {
+		return true
+	}
+	_ = d.lock.Unlock()
+	return false
 }
 
 // Remove deletes the directory with all that is in it.

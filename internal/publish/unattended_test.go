@@ -44,7 +44,7 @@ func (j *unattendedJob) run(clock time.Time, down func() bool) error {
 	next.Lineage, next.GeneratedAt = clock, clock
 	if previous, _ := outdir.ReadSnapshot(j.out.Path); previous != nil {
 		next.Lineage, next.Sequence = previous.Lineage, previous.Sequence+1
-		next.Ancestors = append(previous.Ancestors, previous.GeneratedAt)
+		next.Ancestors = slices.Concat(previous.Ancestors, []time.Time{previous.GeneratedAt})
 		// Few ancestors stand in for a target that has been down for long.
 		next.Ancestors = next.Ancestors[max(len(next.Ancestors)-2, 0):]
 	}

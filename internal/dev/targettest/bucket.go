@@ -96,7 +96,9 @@ func (b *Bucket) Target() config.Target {
 func (b *Bucket) URL() string { return b.endpoint + "/" + b.name + "/" + prefix }
 
 // DirectURL is [Bucket.URL] at the store itself, where nothing is intercepted.
-func (b *Bucket) DirectURL() string { return *b.client.Options().BaseEndpoint + "/" + b.name + "/" + prefix }
+func (b *Bucket) DirectURL() string {
+	return *b.client.Options().BaseEndpoint + "/" + b.name + "/" + prefix
+}
 
 // MakePublic sets the bucket policy of docs/setup.md. The stand-in knows no policies.
 func (b *Bucket) MakePublic() {

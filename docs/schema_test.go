@@ -23,7 +23,10 @@ import (
 
 // published returns the Go type of each file that has a schema, by the file's name without ".json".
 func published() map[string]reflect.Type {
-	return map[string]reflect.Type{"status": reflect.TypeFor[snapshot.Status]()}
+	return map[string]reflect.Type{
+		"status":   reflect.TypeFor[snapshot.Status](),
+		"snapshot": reflect.TypeFor[snapshot.Snapshot](),
+	}
 }
 
 func schemaOf(t *testing.T, name string) *jsonschema.Schema {
@@ -77,6 +80,18 @@ func TestSchemasHoldForRealOutput(t *testing.T) {
 	}
 }
 
+func TestSchemaHoldsForTheSnapshotsOfEarlierReleases(t *testing.T) {
+	paths, _ := filepath.Glob("../snapshot/testdata/*.json")
+	if len(paths) == 0 {
+		t.Fatal("there is no such snapshot")
+	}
+	for _, path := range paths {
+		if err := validate(t, schemaOf(t, "snapshot"), testkit.ReadFile(t, path)); err != nil {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
+
 // Real output shows only the members that one crawl happens to have.
 func TestSchemasDescribeEveryMember(t *testing.T) {
 	for name, goType := range published() {
@@ -89,7 +104,7 @@ func compareMembers(t *testing.T, path string, schema *jsonschema.Schema, goType
 		schema = schema.Ref
 	}
 	switch kind := goType.Kind(); {
-	case goType.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
+	case goType.Implements(reflect.TypeFor[encoding.TextMarshaler]()), goType == reflect.TypeFor[[]byte]():
 	case kind == reflect.Pointer:
 		compareMembers(t, path, schema, goType.Elem())
 	case kind == reflect.Slice && schema.Items2020 != nil:

@@ -35,6 +35,11 @@ func Read(r io.Reader) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Parse(data)
+}
+
+// Parse is [Read] for a file that is in memory already.
+func Parse(data []byte) (*Snapshot, error) {
 	if len(data) > MaxBytes {
 		return nil, errTooLarge
 	}

@@ -40,7 +40,7 @@ func Locate(ctx context.Context, location string, allowPrivate bool) (s *snapsho
 	for _, place := range places(u.Path) {
 		response, err := fetch(ctx, *u, place, snapshot.MaxBytes, allowPrivate)
 		if err == nil {
-			s, err = snapshot.Read(bytes.NewReader(response.Body))
+			s, err = snapshot.Parse(response.Body)
 		}
 		if err == nil {
 			return s, response.Public, nil

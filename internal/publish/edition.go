@@ -1,7 +1,6 @@
 package publish
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -54,7 +53,7 @@ func readEdition(dir string) (*edition, error) {
 	e, path := &edition{}, filepath.Join(dir, outdir.SnapshotName)
 	raw, err := input.ReadFile(path, snapshot.MaxBytes)
 	if err == nil {
-		e.snapshot, err = snapshot.Read(bytes.NewReader(raw))
+		e.snapshot, err = snapshot.Parse(raw)
 	}
 	switch {
 	case errors.Is(err, snapshot.ErrNewerVersion):

@@ -1,7 +1,6 @@
 package publish
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -20,7 +19,7 @@ type storedSnapshot struct {
 }
 
 func parseStored(raw []byte) storedSnapshot {
-	s, err := snapshot.Read(bytes.NewReader(raw))
+	s, err := snapshot.Parse(raw)
 	return storedSnapshot{raw, s, err}
 }
 

@@ -216,7 +216,7 @@ func (r *lineReader) observation() (*Observation, error) {
 		if err != nil || len(stored) < head.SnapshotBytes {
 			return nil, cmp.Or(err, io.EOF)
 		}
-		if o.Previous, err = snapshot.Read(bytes.NewReader(stored)); err != nil {
+		if o.Previous, err = snapshot.Parse(stored); err != nil {
 			return nil, fmt.Errorf("its snapshot cannot be read, because %s", err.Error())
 		}
 	}

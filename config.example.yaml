@@ -46,7 +46,7 @@ masters:
 # Also probe loopback, private and link-local addresses.
 # allow_private: false
 
-## Witnesses: docs/witnesses.md
+## Witnesses: docs/operating.md
 
 # Other Rollcalls, on other networks, whose word you take for servers that are silent from here. For example:
 # witnesses: ["https://witness.example.org/"]
@@ -76,7 +76,7 @@ masters:
 # The receive buffer to ask for each socket, in bytes. The system may grant less.
 # socket_buffer: 4194304
 
-## Modes and countries: docs/modes.md, docs/countries.md
+## Modes and countries: docs/modes.md
 
 # Mode rules of your own, in the client's game_mode_rules.json format. They win where they match. For example:
 # extra_rules: my_modes.json
@@ -96,13 +96,13 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 # Where a downloaded database is kept, if not in the user's cache directory. For example:
 # cache_dir: /var/cache/rollcall
 
-## Memory and the guard: docs/memory.md
+## Who stays listed: docs/memory.md
 
-# How long, from its first miss, a silent server stays listed, and how long it is remembered.
+# The longest that a silent server stays listed, and how long it is remembered, both from its first miss.
 # grace: 48h
 # forget_after: 14d
 
-# Refuse a crawl that finds less than this share of the best one of the last 48 hours.
+# While less than this share of the listed servers answers, no silent server's time runs out.
 # guard_ratio: 0.5
 
 ## Fakes: docs/fakes.md
@@ -110,10 +110,10 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 # fakes:
 #   enabled: true          # the flag is --[no-]judge
 #   farm_ports: 64         # this many servers on one IP address are a farm
-#   crowded_ports: 6       # this many are one if a second signal agrees
+#   crowded_ports: 6       # this many are a crowded host
 #   mirror_lag: 45s        # how old a copied roster can be and still be recognised
 
-## The operator's word: docs/overrides.md
+## The operator's word: docs/operating.md
 
 # Each entry has one of address, name, description, cvar and list. Reasons are published. For example:
 # block:
@@ -131,16 +131,16 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 # servers:
 #   - address: cs.example.org:27015
 #     pin: true            # list it even when it does not answer from here
-#     exempt: true         # never drop it as a fake
+#     exempt: true         # never drop it as a fake, nor lower its rank
 #     country: RO
 #     game_mode: Zombie
-#   - address: 203.0.113.9/32  # every port of a host, or of a network
+#   - address: 203.0.113.9 # every port of a host; a network works too
 #     exempt: true
 
 # "players" puts the busiest servers first. "seeds" keeps the order of your own seeds, with the others behind them.
 # order: players
 
-## Filtered lists and the page: docs/crawl.md, docs/page.md
+## Filtered lists and the page: docs/crawl.md
 
 # Each becomes lists/NAME.txt and lists/NAME.json. For example:
 # lists:

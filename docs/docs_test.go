@@ -80,7 +80,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 		}
 		return all
 	}
-	for _, page := range append(pages, "../README.md") {
+	for _, page := range append(pages, "../README.md", "../CHANGELOG.md") {
 		for _, link := range regexp.MustCompile(`\]\(([^):]*)\)`).FindAllStringSubmatch(string(testkit.ReadFile(t, page)), -1) {
 			file, anchor, _ := strings.Cut(link[1], "#")
 			target := filepath.Join(filepath.Dir(page), cmp.Or(file, filepath.Base(page)))

@@ -112,8 +112,8 @@ type List struct {
 	MinPlayers int               `yaml:"min_players" range:"0 32"`
 	Password   *bool             `yaml:"password"`
 	// Signs is false to leave out the servers that have a sign.
-	Signs      *bool             `yaml:"signs"`
-	Limit      int               `yaml:"limit" range:"0 1000000"`
+	Signs *bool `yaml:"signs"`
+	Limit int   `yaml:"limit" range:"0 1000000"`
 }
 
 // Site is what the page says about the list.

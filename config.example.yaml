@@ -61,7 +61,7 @@ masters:
 # host_rate: 100
 
 # Servers being asked at one time.
-# concurrency: 20000
+# concurrency: 16000
 
 # The wait for each attempt, and the attempts before a server counts as silent.
 # timeout: 1s

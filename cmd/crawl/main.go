@@ -122,9 +122,9 @@ func run(ctx context.Context, console cli.Console) error {
 	case "report":
 		return crawl.Report(ctx, cfg, crawl.ReportQuery(f.Report), console)
 	}
-	// The stacks of 20,000 goroutines count towards the heap's growth, which would otherwise double the memory.
+	// The stacks of thousands of goroutines count towards the heap's growth, which would otherwise double the memory.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(25)
 	}
 	try := f.Trying
 	job := crawl.Job{Addresses: f.Run.Address, DryRun: try.DryRun, Record: try.Record, Replay: try.Replay}

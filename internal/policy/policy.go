@@ -45,7 +45,7 @@ const (
 func Default() Policy {
 	return Policy{
 		WitnessMaxAge: 3 * time.Hour,
-		Concurrency:   20_000,
+		Concurrency:   16_000,
 		Grace:         48 * time.Hour,
 		ForgetAfter:   14 * 24 * time.Hour,
 		GuardRatio:    0.5,

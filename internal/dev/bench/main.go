@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -21,7 +22,7 @@ import (
 )
 
 type flags struct {
-	Cases  []string `arg:"" optional:"" enum:"info,full,qstat,large,paced,hostile,census,lists" help:"Which cases to run, of ${enum}. Default: all."`
+	Cases  []string `arg:"" optional:"" help:"Cases to run. Default: all but large and lists, which are very heavy."`
 	Runs   int      `default:"5" help:"How often to repeat the short cases. The median is reported."`
 	Loss   float64  `default:"0.02" help:"The share of round trips that is lost."`
 	Buffer int      `default:"212992" help:"crawl's --socket-buffer. The default is the most that a stock Linux grants."`
@@ -74,9 +75,12 @@ func run(ctx context.Context, console cli.Console) error {
 		"census": b.census, "lists": b.lists,
 	}
 	if len(b.Cases) == 0 {
-		b.Cases = []string{"info", "full", "qstat", "large", "paced", "hostile", "census", "lists"}
+		b.Cases = []string{"info", "full", "qstat", "paced", "hostile", "census"}
 	}
 	for _, name := range b.Cases {
+		if cases[name] == nil {
+			return cli.Usagef("%q is none of the cases %v", name, slices.Sorted(maps.Keys(cases)))
+		}
 		if err := cases[name](); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}

@@ -11,8 +11,13 @@ import (
 
 // enrol makes a candidate of each address that a source gives, and of each server that the last snapshot remembers.
 func (r *Roll) enrol() {
+	likely := len(r.Previous.Servers)
+	for _, source := range r.Sources {
+		likely = max(likely, len(source.Addresses))
+	}
+	r.Candidates = make([]Candidate, 0, likely)
 	var (
-		places = map[address.Packed]int{}
+		places = make(map[address.Packed]int, likely)
 		nobody = &snapshot.Server{}
 		seeds  int
 	)

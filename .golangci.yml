@@ -6,6 +6,7 @@ linters:
     - copyloopvar
     - errorlint
     - gocritic
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -13,10 +14,14 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    lll:
+      tab-width: 4
     misspell:
       # A stock bot has this name.
       ignore-rules: [vitaliy]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {path: _test\.go$, linters: [lll]}
 formatters:
   enable: [gofmt]

@@ -57,7 +57,7 @@ type Client struct {
 
 // NewClient opens a client's sockets. Close it when done.
 func NewClient(options Options) (*Client, error) {
-	if options.Timeout < 0 || options.Attempts < 0 || options.Rate < 0 || options.HostRate < 0 || options.ReadBuffer < 0 {
+	if options.Timeout < 0 || min(options.Attempts, options.Rate, options.HostRate, options.ReadBuffer) < 0 {
 		return nil, errors.New("a2s: an option is negative")
 	}
 	options.Timeout = cmp.Or(options.Timeout, time.Second)
@@ -114,7 +114,8 @@ func (c *Client) Close() {
 // Sent returns how many datagrams the client has sent.
 func (c *Client) Sent() int { return int(c.sent.Load()) }
 
-// Info asks an IPv4 server for A2S_INFO, and also returns the round trip. Of a server that sends both forms, it returns the newer.
+// Info asks an IPv4 server for A2S_INFO, and also returns the round trip.
+// If the server sends both forms of the reply, Info returns the newer form.
 func (c *Client) Info(ctx context.Context, server netip.AddrPort) (*Info, time.Duration, error) {
 	e := c.begin(ctx, server, queryInfo)
 	c.await(ctx, e)
@@ -173,7 +174,7 @@ func (c *Client) Details(ctx context.Context, server netip.AddrPort, ask Ask) De
 	return d
 }
 
-// begin starts an exchange, after any other whose replies could not be told from its own.
+// begin starts an exchange. It first waits for any other with the same key, because their replies look alike.
 func (c *Client) begin(ctx context.Context, server netip.AddrPort, q query) *exchange {
 	server = netip.AddrPortFrom(server.Addr().Unmap(), server.Port())
 	e := &exchange{key: exchangeKey{server, q.lane(), q == queryHandshake}, query: q, done: make(chan struct{})}

@@ -10,5 +10,5 @@
 // characters. A datagram from an address that is not being asked is dropped, and so is one that cannot be read. A
 // reply may be 256 KiB, also when unpacked, and a client holds at most 50 MiB of replies beyond 4 KiB for each query.
 //
-// The exported names keep working in every later release.
+// The names that docs/library.md shows keep working in later releases.
 package a2s

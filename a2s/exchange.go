@@ -108,7 +108,8 @@ func (e *exchange) appendRequest(b []byte) []byte {
 	return b
 }
 
-// socketOf keeps a server on one socket, since firewalls often pass only a repeated request, but leaves one that overflowed.
+// socketOf keeps a server on one socket, because firewalls often pass only a request that is repeated from one port.
+// The exchange moves to the next socket only after its own has overflowed.
 func (c *Client) socketOf(e *exchange) *socket {
 	ip, sockets := e.key.server.Addr().As4(), c.lanes[e.key.lane]
 	return sockets[(int(ip[1])+int(ip[2])+int(ip[3])+int(e.key.server.Port())+e.refunds)%len(sockets)]

@@ -28,7 +28,8 @@ type Handshake struct {
 	Message string
 }
 
-// handshakeLinger is how long the first datagram of a handshake waits for others, since a redirect may follow the challenge.
+// handshakeLinger is how long the first datagram of a handshake waits for others.
+// A redirect may follow the challenge.
 const handshakeLinger = 200 * time.Millisecond
 
 // Handshake takes the first step of joining a server, and never the second. It may run beside [Client.Details].
@@ -80,7 +81,8 @@ func (h *Handshake) read(reply []byte) bool {
 	case typePrint:
 		h.Refused, h.Message = true, validText(text())
 	case typeChallenge:
-		// The text is "00000000 CHALLENGE PROTOCOL STEAMID SECURE". A query's challenge has the same letter, and four bytes.
+		// The text is "00000000 CHALLENGE PROTOCOL STEAMID SECURE".
+		// A query's challenge starts with the same letter, but has only four bytes.
 		if len(r.rest) <= len(exchange{}.challenge) {
 			return false
 		}

@@ -47,7 +47,8 @@ const (
 
 const appTheShip = 2400
 
-// ParseInfo reads a whole reply to A2S_INFO, in either form. It must reach the player counts; what follows may be missing.
+// ParseInfo reads a whole reply to A2S_INFO, in either form.
+// The reply must reach as far as the player counts. What follows them may be missing.
 func ParseInfo(reply []byte) (*Info, error) {
 	var (
 		info     Info
@@ -131,7 +132,8 @@ func (info *Info) readLegacy(r *reader) (complete bool) {
 
 func (info *Info) readTexts(r *reader) {
 	info.RawName, info.RawMap, info.Folder, info.RawDescription = r.raw(), r.raw(), r.text(), r.raw()
-	info.Name, info.Map, info.Description = validText(info.RawName), validText(info.RawMap), validText(info.RawDescription)
+	info.Name, info.Map = validText(info.RawName), validText(info.RawMap)
+	info.Description = validText(info.RawDescription)
 }
 
 func (info *Info) readAccess(r *reader) {

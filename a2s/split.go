@@ -60,13 +60,14 @@ func (f splitForm) opens(fragment []byte) bool {
 	}
 	payload := fragment[f.payloadAt:]
 	if f.packed {
-		return fragmentID(fragment)&packedBit != 0 && len(payload) > packedHeader && bytes.HasPrefix(payload[packedHeader:], []byte("BZh"))
+		return fragmentID(fragment)&packedBit != 0 && len(payload) > packedHeader &&
+			bytes.HasPrefix(payload[packedHeader:], []byte("BZh"))
 	}
 	return bytes.HasPrefix(payload, []byte(wholeHeader))
 }
 
-// An opening is a fragment that may be the first of a reply. Only that one shows the form; and since a later one can
-// look like it by chance, each opening is believed only when all its fragments are there.
+// An opening is a fragment that may be the first of a reply. Only the first shows the header's form. A later
+// fragment can look like a first by chance, so an opening is believed only when all its fragments have come.
 type opening struct {
 	id    uint32
 	form  splitForm
@@ -113,7 +114,8 @@ func (a *assembler) has(fragment []byte) bool {
 func (a *assembler) join(o opening) []byte {
 	parts := make([][]byte, o.total)
 	for _, fragment := range a.fragments {
-		if index, total := o.form.position(fragment); fragmentID(fragment) == o.id && total == o.total && index < total {
+		index, total := o.form.position(fragment)
+		if fragmentID(fragment) == o.id && total == o.total && index < total {
 			parts[index] = fragment[o.form.payloadAt:]
 		}
 	}
@@ -131,7 +133,8 @@ func unpack(packed []byte) []byte {
 		return nil
 	}
 	reply := make([]byte, length)
-	if _, err := io.ReadFull(bzip2.NewReader(bytes.NewReader(header.rest)), reply); err != nil || crc32.ChecksumIEEE(reply) != sum {
+	_, err := io.ReadFull(bzip2.NewReader(bytes.NewReader(header.rest)), reply)
+	if err != nil || crc32.ChecksumIEEE(reply) != sum {
 		return nil
 	}
 	return reply

@@ -152,7 +152,9 @@ func (p *prober) newRules(all []a2s.Rule) *observation.Rules {
 	kept, room := &observation.Rules{}, maxCvarBytes
 	keep := func(wanted bool) {
 		for _, rule := range all {
-			cvar := snapshot.Cvar{Name: phrase.Cut(rule.Name, maxTextBytes), Value: phrase.Cut(rule.Value, maxTextBytes)}
+			cvar := snapshot.Cvar{
+				Name: phrase.Cut(rule.Name, maxTextBytes), Value: phrase.Cut(rule.Value, maxTextBytes),
+			}
 			size := len(cvar.Name) + len(cvar.Value)
 			if size > room || len(kept.Cvars) == observation.MaxCvars || p.roll.WantsCvar(cvar) != wanted {
 				continue

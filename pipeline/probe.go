@@ -156,9 +156,8 @@ func (p *prober) askInfo(ctx context.Context, v *visit) *a2s.Info {
 // ask puts questions to a server that has answered A2S_INFO, side by side, so that a lost one delays no other.
 func (p *prober) ask(ctx context.Context, v *visit, q gate.Questions) (details a2s.Details, handshake *a2s.Handshake) {
 	var asking sync.WaitGroup
-	askDetails := func() { details = p.Prober.Details(ctx, v.seen.Address, a2s.Ask{Players: q.Players, Rules: q.Rules}) }
-	if q.Players || q.Rules {
-		asking.Go(askDetails)
+	if ask := (a2s.Ask{Players: q.Players, Rules: q.Rules}); ask.Players || ask.Rules {
+		asking.Go(func() { details = p.Prober.Details(ctx, v.seen.Address, ask) })
 	}
 	if q.Handshake {
 		handshake = p.shakeHands(ctx, v)

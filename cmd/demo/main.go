@@ -80,7 +80,8 @@ func run(ctx context.Context, console cli.Console) error {
 
 	console.Printf("All %d servers here are simulated, on this machine. You can list them, but not join them.",
 		len(servers.Servers))
-	console.Printf("First come %d days of hourly crawls on a simulated clock, to give the list a history.", historyHours/24)
+	console.Printf("First come %d days of hourly crawls on a simulated clock, to give the list a history.",
+		historyHours/24)
 	if err := story.play(ctx, cfg, countries); err != nil {
 		return err
 	}

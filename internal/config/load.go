@@ -145,7 +145,9 @@ func keyHint(written string) string {
 }
 
 func kindName(kind string) string {
-	names := map[string]string{"bool": "true or false", "int": "a whole number", "float64": "a number", "string": "text"}
+	names := map[string]string{
+		"bool": "true or false", "int": "a whole number", "float64": "a number", "string": "text",
+	}
 	return cmp.Or(names[kind], "a "+kind)
 }
 

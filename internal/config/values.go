@@ -13,7 +13,8 @@ type OneOrMore[T any] []T
 // UnmarshalYAML reads either form.
 func (l *OneOrMore[T]) UnmarshalYAML(unmarshal func(any) error) error {
 	err := unmarshal((*[]T)(l))
-	if wrongNode, ok := errors.AsType[*yaml.UnexpectedNodeTypeError](err); ok && wrongNode.Expected == ast.SequenceType {
+	wrongNode, ok := errors.AsType[*yaml.UnexpectedNodeTypeError](err)
+	if ok && wrongNode.Expected == ast.SequenceType {
 		*l = make([]T, 1)
 		return unmarshal(&(*l)[0])
 	}

@@ -34,7 +34,7 @@ type Job struct {
 	Resolver source.Resolver
 }
 
-// Run crawls once and replaces the files in cfg.Out. On any error they are as they were.
+// Run crawls once and replaces the files in cfg.Out. A crawl that fails or is refused writes none.
 func Run(ctx context.Context, cfg *config.Config, job Job, console cli.Console) error {
 	started := time.Now()
 	if err := job.checkRecording(); err != nil {
@@ -125,7 +125,7 @@ func (w *wiring) run(ctx context.Context, job Job, writes bool) (*result, error)
 	lists := render.FilteredLists(r.Next, w.cfg.Lists)
 	r.Next.Lists, r.Next.Hosts, r.Blocks = lists.Sizes(), w.hosts, w.blockEntries
 	if r.refusal != nil {
-		return r, nil
+		return r, nil //nolint:nilerr // A refused crawl is still recorded and summed up.
 	}
 	for _, warning := range append(r.Losses(), w.listsThatCannotMatch(r.Next)...) {
 		w.env.Warn(warning)
@@ -214,7 +214,8 @@ func readStored(out string) (*snapshot.Snapshot, error) {
 	case errors.Is(err, snapshot.ErrNewerVersion):
 		return nil, fmt.Errorf("%w. Upgrade Rollcall, or %s", err, startOver)
 	case err != nil:
-		return nil, fmt.Errorf("%w. Put a good copy back (publish pull fetches the published one), or %s", err, startOver)
+		return nil, fmt.Errorf("%w. Put a good copy back (publish pull fetches the published one), or %s",
+			err, startOver)
 	}
 	return stored, nil
 }

@@ -50,7 +50,8 @@ func Report(ctx context.Context, cfg *config.Config, query ReportQuery, console 
 	servers, known := report.All(s), report.KnownReasons()
 	for _, reason := range query.Reasons {
 		// A snapshot of a newer release may have reasons of its own.
-		if !slices.Contains(known, reason) && !slices.ContainsFunc(servers, func(s *snapshot.Server) bool { return s.Reason == reason }) {
+		hasIt := func(s *snapshot.Server) bool { return s.Reason == reason }
+		if !slices.Contains(known, reason) && !slices.ContainsFunc(servers, hasIt) {
 			return cli.Usagef("--reason %.40q is none of %s", reason, strings.Trim(fmt.Sprint(known), "[]"))
 		}
 	}
@@ -58,7 +59,8 @@ func Report(ctx context.Context, cfg *config.Config, query ReportQuery, console 
 		servers = report.ChangedWithin(s, query.Changed)
 	}
 	if len(query.Reasons) > 0 {
-		servers = slices.DeleteFunc(servers, func(s *snapshot.Server) bool { return !slices.Contains(query.Reasons, s.Reason) })
+		unwanted := func(s *snapshot.Server) bool { return !slices.Contains(query.Reasons, s.Reason) }
+		servers = slices.DeleteFunc(servers, unwanted)
 	}
 
 	sections, out := report.ByReason(servers), bufio.NewWriter(console.Stdout)
@@ -69,7 +71,8 @@ func Report(ctx context.Context, cfg *config.Config, query ReportQuery, console 
 		err = report.WriteJSON(out, report.InOrder(sections))
 	default:
 		console.Stdout = out
-		console.Printf("%d of the %s in the crawl of %s", len(servers), phrase.Count(len(s.Servers), "address"), phrase.Time(s.GeneratedAt))
+		console.Printf("%d of the %s in the crawl of %s",
+			len(servers), phrase.Count(len(s.Servers), "address"), phrase.Time(s.GeneratedAt))
 		report.PrintTable(console, sections)
 	}
 	return cmp.Or(err, out.Flush())

@@ -78,8 +78,9 @@ func Compare(before, next *snapshot.Snapshot) *Changes {
 func KnownReasons() []snapshot.Reason {
 	return []snapshot.Reason{
 		snapshot.ReasonOK, snapshot.ReasonWitnessed, snapshot.ReasonGrace, snapshot.ReasonPinned,
-		snapshot.ReasonSilent, snapshot.ReasonNotAsked, snapshot.ReasonWrongGame, snapshot.ReasonProxy, snapshot.ReasonBlocked,
-		snapshot.ReasonNotPublic, snapshot.ReasonLowPort, snapshot.ReasonTooManyPorts, snapshot.ReasonImpossible,
-		snapshot.ReasonRedirect, snapshot.ReasonMirror, snapshot.ReasonFarm, snapshot.ReasonFake, snapshot.ReasonOverflow,
+		snapshot.ReasonSilent, snapshot.ReasonNotAsked, snapshot.ReasonWrongGame, snapshot.ReasonProxy,
+		snapshot.ReasonBlocked, snapshot.ReasonNotPublic, snapshot.ReasonLowPort, snapshot.ReasonTooManyPorts,
+		snapshot.ReasonImpossible, snapshot.ReasonRedirect, snapshot.ReasonMirror, snapshot.ReasonFarm,
+		snapshot.ReasonFake, snapshot.ReasonOverflow,
 	}
 }

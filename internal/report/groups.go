@@ -73,7 +73,8 @@ func ByReason(servers []*snapshot.Server) []Section {
 			}
 			return -1
 		}
-		return cmp.Or(cmp.Compare(tenure(b.Groups[0].Servers[0]), tenure(a.Groups[0].Servers[0])), cmp.Compare(a.Reason, b.Reason))
+		return cmp.Or(cmp.Compare(tenure(b.Groups[0].Servers[0]), tenure(a.Groups[0].Servers[0])),
+			cmp.Compare(a.Reason, b.Reason))
 	})
 	return sections
 }
@@ -114,7 +115,8 @@ func Groups(servers []*snapshot.Server) []Group {
 		runs[len(runs)-1].size++
 	}
 	slices.SortFunc(runs, func(a, b run) int {
-		return cmp.Or(cmp.Compare(members[b.start].tenure, members[a.start].tenure), b.size-a.size, a.first.Compare(b.first))
+		return cmp.Or(cmp.Compare(members[b.start].tenure, members[a.start].tenure),
+			b.size-a.size, a.first.Compare(b.first))
 	})
 
 	groups := make([]Group, len(runs))

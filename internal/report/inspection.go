@@ -96,31 +96,33 @@ func NewInspection(in *pipeline.Inspection, previous *snapshot.Snapshot, judged 
 	}
 	if previous != nil {
 		r.SnapshotAt = previous.GeneratedAt
-		if i := slices.IndexFunc(previous.Servers, func(s snapshot.Server) bool { return s.Address == r.Verdict.Address }); i >= 0 {
+		isIt := func(s snapshot.Server) bool { return s.Address == r.Verdict.Address }
+		if i := slices.IndexFunc(previous.Servers, isIt); i >= 0 {
 			r.InSnapshot = &previous.Servers[i]
 		}
 		r.Difference = r.difference()
 	}
 	if judged && in.Verdict.Reason == snapshot.ReasonOK && !r.InSnapshot.Answered() {
-		r.Unchecked = "Farms and mirrors were not checked. They show only beside other servers, so that takes a snapshot that knows this one: " +
-			"crawl first, or name a list with --snapshot."
+		r.Unchecked = "Farms and mirrors were not checked. They show only beside other servers, " +
+			"so that takes a snapshot that knows this one: crawl first, or name a list with --snapshot."
 	}
 	return r
 }
 
 // remedy names the setting that would change a verdict.
 func remedy(s *snapshot.Server) string {
-	entry := func(key string) string {
-		return fmt.Sprintf("add {address: %q, %s: true} under servers: in the configuration.", s.Address, key)
+	entry := func(address fmt.Stringer, key string) string {
+		return fmt.Sprintf("add {address: %q, %s: true} under servers: in the configuration.", address, key)
 	}
 	if s.Reason.IsFake() && s.Reason != snapshot.ReasonFarm {
-		return "If the server is real, the operator can " + entry("exempt")
+		return "If the server is real, the operator can " + entry(s.Address, "exempt")
 	}
 	switch s.Reason {
 	case snapshot.ReasonFarm:
-		return fmt.Sprintf("If the host's servers are real, the operator can add {address: %s/32, exempt: true} under servers: in the configuration.", s.Address.Addr())
+		return "If the host's servers are real, the operator can " + entry(s.Address.Addr(), "exempt")
 	case snapshot.ReasonSilent, snapshot.ReasonGrace:
-		return "Check the port, and that the firewall lets UDP queries in. To list it unreached, the operator can " + entry("pin")
+		return "Check the port, and that the firewall lets UDP queries in. To list it unreached, " +
+			"the operator can " + entry(s.Address, "pin")
 	case snapshot.ReasonBlocked:
 		return "Only the operator can lift a block, by changing block: in the configuration. A pin does not beat it."
 	case snapshot.ReasonNotPublic:
@@ -141,12 +143,14 @@ func (r *Inspection) difference() string {
 	case then.Reason == r.Verdict.Reason:
 		return ""
 	case r.Info != nil && then.Reason.IsSilent():
-		return "It answers you, but did not answer the crawler. It was down then, or a firewall drops the crawler's queries; " +
-			"if that lasts, ask the operator to pin it."
+		return "It answers you, but did not answer the crawler. It was down then, " +
+			"or a firewall drops the crawler's queries; if that lasts, ask the operator to pin it."
 	case r.Verdict.Reason.IsSilent() && then.LastSeen.Equal(r.SnapshotAt):
-		return "It answered the crawler, but does not answer you. It has gone down since, or something between you and it drops UDP."
+		return "It answered the crawler, but does not answer you. It has gone down since, " +
+			"or something between you and it drops UDP."
 	}
-	return strings.TrimSpace("The crawler's verdict differs, because the answers have changed since or it has other settings. " + remedy(then))
+	return strings.TrimSpace("The crawler's verdict differs, because the answers have changed since " +
+		"or it has other settings. " + remedy(then))
 }
 
 // Print writes it for people.
@@ -186,8 +190,10 @@ func (r *Inspection) Print(console cli.Console) {
 	row("round trip", "%.1f ms", info.RoundTripMS)
 	row("name", "%s", info.Name)
 	row("map", "%s", info.Map)
-	row("game", "%s (folder %q, app %d, protocol %d, version %q)", info.Description, info.Folder, info.AppID, info.Protocol, info.Version)
-	row("slots", "%d of %d taken, %s; password: %t", info.Players, info.MaxPlayers, phrase.Count(info.Bots, "bot"), info.Password)
+	row("game", "%s (folder %q, app %d, protocol %d, version %q)",
+		info.Description, info.Folder, info.AppID, info.Protocol, info.Version)
+	row("slots", "%d of %d taken, %s; password: %t",
+		info.Players, info.MaxPlayers, phrase.Count(info.Bots, "bot"), info.Password)
 	row("handshake", "%s", r.handshake())
 
 	row("players", "%s", countOrUnknown(r.Players))

@@ -24,7 +24,8 @@ func (b *bench) census() error {
 	}
 	defer f.stop()
 	show := func(name string, m measurement) {
-		b.console.Printf("census   %-16s%s; %d of the farms' listed; %.2f datagrams an address", name, m, m.unwanted, float64(m.Datagrams)/float64(p.Addresses+p.Farmed))
+		b.console.Printf("census   %-16s%s; %d of the farms' listed; %.2f datagrams an address",
+			name, m, m.unwanted, float64(m.Datagrams)/float64(p.Addresses+p.Farmed))
 	}
 	for _, run := range []struct {
 		name string
@@ -63,8 +64,9 @@ func (b *bench) replay(f *runningFleet, name string) error {
 	crawled, crawledErr := os.ReadFile(filepath.Join(b.dir, "out", "snapshot.json"))
 	replayed, replayedErr := os.ReadFile(filepath.Join(b.dir, "again", "snapshot.json"))
 	if err = cmp.Or(err, readErr, crawledErr, replayedErr); err == nil {
-		b.console.Printf("census   %-16s%.1f MiB; %.2f s of CPU, %d datagrams; the snapshot of %.1f MiB is the same: %t",
-			"  its replay", mebibytes(recording), m.cpu.Seconds(), m.Datagrams, mebibytes(crawled), bytes.Equal(crawled, replayed))
+		b.console.Printf("census   %-16s%.1f MiB; %.2f s of CPU, %d datagrams; the %.1f MiB snapshot is the same: %t",
+			"  its replay", mebibytes(recording), m.cpu.Seconds(), m.Datagrams, mebibytes(crawled),
+			bytes.Equal(crawled, replayed))
 	}
 	return err
 }
@@ -78,7 +80,8 @@ func (b *bench) ageSnapshot(by time.Duration) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`).ReplaceAllFunc(data, func(written []byte) []byte {
+	times := regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
+	return os.WriteFile(path, times.ReplaceAllFunc(data, func(written []byte) []byte {
 		t, _ := time.Parse(time.RFC3339Nano, string(written))
 		return t.Add(-by).AppendFormat(nil, time.RFC3339Nano)
 	}), 0o644)
@@ -114,7 +117,8 @@ func (b *bench) lists() error {
 		if err = cmp.Or(err, readErr); err != nil {
 			return err
 		}
-		b.console.Printf("lists    %-16s%s; beside %d lists of %d, under a cap of %d MiB; a snapshot of %.1f MiB", name, m, full, addressesEach, memoryCapKiB>>10, mebibytes(written))
+		b.console.Printf("lists    %-16s%s; beside %d lists of %d, under a cap of %d MiB; a snapshot of %.1f MiB",
+			name, m, full, addressesEach, memoryCapKiB>>10, mebibytes(written))
 	}
 	return nil
 }

@@ -35,7 +35,8 @@ const (
 // A plan describes a fleet.
 type plan struct {
 	Seed uint64
-	// Addresses are honest, except for Dead of them. Each has an IP of its own, except on CrowdedHosts, which use every port.
+	// Addresses are honest, except for Dead of them.
+	// Each has an IP of its own, except on CrowdedHosts, which use every port.
 	Addresses, Dead, CrowdedHosts int
 	// Farmed servers answer everything, and are spread over FarmHosts.
 	Farmed, FarmHosts int
@@ -136,7 +137,8 @@ func (p plan) populate(all []*port) (seeds string, live int) {
 func listenOnLoopback() (*net.UDPConn, error) {
 	config := net.ListenConfig{Control: func(_, _ string, raw syscall.RawConn) (err error) {
 		controlErr := raw.Control(func(fd uintptr) {
-			err = cmp.Or(unix.BindToDevice(int(fd), "lo"), unix.SetsockoptInt(int(fd), unix.IPPROTO_IP, unix.IP_PKTINFO, 1))
+			err = cmp.Or(unix.BindToDevice(int(fd), "lo"),
+				unix.SetsockoptInt(int(fd), unix.IPPROTO_IP, unix.IP_PKTINFO, 1))
 		})
 		return cmp.Or(controlErr, err)
 	}}

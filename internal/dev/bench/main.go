@@ -25,7 +25,7 @@ type flags struct {
 	Cases  []string `arg:"" optional:"" help:"Cases to run. Default: all but large and lists, which are very heavy."`
 	Runs   int      `default:"5" help:"How often to repeat the short cases. The median is reported."`
 	Loss   float64  `default:"0.02" help:"The share of round trips that is lost."`
-	Buffer int      `default:"212992" help:"crawl's --socket-buffer. The default is the most that a stock Linux grants."`
+	Buffer int      `default:"212992" help:"crawl's --socket-buffer. A stock Linux grants no more."`
 	Crawl  string   `type:"existingfile" help:"A crawl program to measure, in place of one built from this checkout."`
 
 	Fleet string `hidden:"" help:"Be the fleet's process, for this plan in JSON."`
@@ -66,13 +66,14 @@ func run(ctx context.Context, console cli.Console) error {
 	defer os.RemoveAll(b.dir)
 	if b.Crawl == "" {
 		b.Crawl = filepath.Join(b.dir, "crawl")
-		if output, err := exec.CommandContext(ctx, "go", "build", "-o", b.Crawl, "./cmd/crawl").CombinedOutput(); err != nil {
+		build := exec.CommandContext(ctx, "go", "build", "-o", b.Crawl, "./cmd/crawl")
+		if output, err := build.CombinedOutput(); err != nil {
 			return fmt.Errorf("go build: %w\n%s", err, output)
 		}
 	}
 	cases := map[string]func() error{
-		"info": b.infoOnly, "full": b.everything, "qstat": b.peer, "large": b.large, "paced": b.paced, "hostile": b.hostile,
-		"census": b.census, "lists": b.lists,
+		"info": b.infoOnly, "full": b.everything, "qstat": b.peer, "large": b.large, "paced": b.paced,
+		"hostile": b.hostile, "census": b.census, "lists": b.lists,
 	}
 	if len(b.Cases) == 0 {
 		b.Cases = []string{"info", "full", "qstat", "paced", "hostile", "census"}
@@ -161,7 +162,8 @@ func (b *bench) paced() error {
 	m, err := b.crawl(p, "ulimit -n 256")
 	if err == nil {
 		least := time.Duration(m.Datagrams) * time.Second / defaultRate
-		b.console.Printf("paced    %s; %d datagrams, at most %d in a second and %d to one IP; %.2f x (datagrams / rate + floor)",
+		b.console.Printf("paced    %s; %d datagrams, at most %d in a second and %d to one IP; "+
+			"%.2f x (datagrams / rate + floor)",
 			m, m.Datagrams, m.BusiestSecond, m.BusiestHostSecond, m.wall.Seconds()/(least+pacedFloor).Seconds())
 	}
 	return err
@@ -178,7 +180,8 @@ func (b *bench) hostile() error {
 	p.Hostile = 6000
 	m, err := b.crawl(p, "ulimit -d "+strconv.Itoa(memoryCapKiB), args...)
 	if err == nil {
-		b.console.Printf("hostile  %s; among 6000 hostile servers and %d hostile sources, under a cap of %d MiB", m, len(fleet.HostilePaths), memoryCapKiB>>10)
+		b.console.Printf("hostile  %s; among 6000 hostile servers and %d hostile sources, under a cap of %d MiB",
+			m, len(fleet.HostilePaths), memoryCapKiB>>10)
 	}
 	return err
 }
@@ -199,12 +202,14 @@ func (b *bench) crawl(p plan, limits string, args ...string) (measurement, error
 }
 
 func (b *bench) crawlOf(f *runningFleet, limits string, args ...string) (measurement, error) {
-	return b.measure(f, limits, countListed, append([]string{b.Crawl, "--allow-private", "--socket-buffer", strconv.Itoa(b.Buffer)}, args...)...)
+	crawl := []string{b.Crawl, "--allow-private", "--socket-buffer", strconv.Itoa(b.Buffer)}
+	return b.measure(f, limits, countListed, append(crawl, args...)...)
 }
 
 func (b *bench) qstat(f *runningFleet) (measurement, error) {
 	if _, err := exec.LookPath("quakestat"); err != nil {
 		return measurement{}, errors.New("quakestat is not installed; Debian's package is qstat")
 	}
-	return b.measure(f, "", countQstat, "quakestat", "-default", "a2s", "-f", "seeds.txt", "-maxsim", "1000", "-sendinterval", "0", "-R", "-P", "-raw", "|")
+	return b.measure(f, "", countQstat, "quakestat", "-default", "a2s", "-f", "seeds.txt",
+		"-maxsim", "1000", "-sendinterval", "0", "-R", "-P", "-raw", "|")
 }

@@ -78,7 +78,8 @@ func (b *bench) measure(f *runningFleet, limits string, count counter, command .
 		return m, fmt.Errorf("%w\n%.2000s", err, &complaints)
 	}
 	m.wall, m.cpu = time.Since(started), timed.ProcessState.UserTime()+timed.ProcessState.SystemTime()
-	m.peakMiB = int64(timed.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10) //nolint:unconvert // It has 32 bits on some systems.
+	peakKiB := timed.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	m.peakMiB = int64(peakKiB >> 10) //nolint:unconvert // It has 32 bits on some systems.
 
 	_, err = io.WriteString(f.requests, "\n")
 	if err = cmp.Or(err, f.reports.Decode(&m.traffic)); err != nil {

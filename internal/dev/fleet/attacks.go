@@ -31,9 +31,9 @@ func (w *world) victims(name string, fate Fate, n int) []*Server {
 }
 
 // attack adds victims and, from later on, one attacker for each.
-func (w *world) attack(name string, fate Fate, n int, shape func(s, victim *Server)) {
+func (w *world) attack(name string, n int, shape func(s, victim *Server)) {
 	victims := w.victims(name, Honest, n)
-	w.add(name, fate, n, func(i int, s *Server) {
+	w.add(name, Fake, n, func(i int, s *Server) {
 		s.Opens = w.later()
 		shape(s, victims[i])
 	})
@@ -53,8 +53,8 @@ func (w *world) addCopies() {
 	forty := w.victims("forty ports of one address", Honest, 40)
 	w.addOnOneHost("forty ports of one address", Hollow, len(forty), func(i int, s *Server) { imitate(s, forty[i]) })
 
-	w.attack("new copies with two seconds added", Fake, 10, imitate)
-	w.attack("a copy from a neighbouring port", Fake, 3, func(s, victim *Server) {
+	w.attack("new copies with two seconds added", 10, imitate)
+	w.attack("a copy from a neighbouring port", 3, func(s, victim *Server) {
 		imitate(s, victim)
 		s.Address = victim.Address
 	})
@@ -81,11 +81,11 @@ func (w *world) addCopies() {
 }
 
 func (w *world) addFurtherAttacks() {
-	w.attack("a copy that adds invented people", Fake, 3, func(s, victim *Server) {
+	w.attack("a copy that adds invented people", 3, func(s, victim *Server) {
 		imitate(s, victim)
 		s.Players = append(s.Players, w.Roster(8)...)
 	})
-	w.attack("a copy that redirects, for the proof to rub off", Fake, 3, func(s, victim *Server) {
+	w.attack("a copy that redirects, for the proof to rub off", 3, func(s, victim *Server) {
 		imitate(s, victim)
 		s.Join = JoinRedirect
 	})

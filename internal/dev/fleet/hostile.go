@@ -26,8 +26,9 @@ const largestDatagram = 65000
 
 var (
 	largestRules   = []byte(Header + "E\xff\xff" + strings.Repeat("a\x00b\x00", largestDatagram/4))
-	largestPlayers = []byte(Header + "D\xff" + strings.Repeat("\x00"+strings.Repeat("n", 240)+"\x00\x01\x00\x00\x00\x00\x00\x80\x3f", 255))
-	largestInfo    = (&Server{Name: strings.Repeat("\x1b", largestDatagram), Claim: 5}).InfoReply()
+	largestPlayers = []byte(Header + "D\xff" +
+		strings.Repeat("\x00"+strings.Repeat("n", 240)+"\x00\x01\x00\x00\x00\x00\x00\x80\x3f", 255))
+	largestInfo = (&Server{Name: strings.Repeat("\x1b", largestDatagram), Claim: 5}).InfoReply()
 )
 
 // Hostile returns a server that tries to cost a crawler time or memory, in the way that n picks.

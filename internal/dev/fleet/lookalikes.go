@@ -87,7 +87,8 @@ func (w *world) addHiddenPlayers() {
 	somePeople := func() []Player { return w.Roster(w.IntN(2) * w.Between(1, 8)) }
 	spectators := func(names ...string) (players []Player) {
 		for _, name := range names {
-			players = append(players, Player{Name: name, Joined: w.now.Add(-w.duration(3*time.Hour, 6*time.Hour)), Stays: true})
+			joined := w.now.Add(-w.duration(3*time.Hour, 6*time.Hour))
+			players = append(players, Player{Name: name, Joined: joined, Stays: true})
 		}
 		return players
 	}

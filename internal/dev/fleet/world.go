@@ -81,9 +81,9 @@ func (w *world) add(name string, fate Fate, n int, shape func(i int, s *Server))
 }
 
 // addOnOneHost is add for the ports of one IP address.
-func (w *world) addOnOneHost(name string, fate Fate, n int, shape func(i int, s *Server)) []*Server {
+func (w *world) addOnOneHost(name string, fate Fate, n int, shape func(i int, s *Server)) {
 	host := w.newHost()
-	return w.add(name, fate, n, func(i int, s *Server) {
+	w.add(name, fate, n, func(i int, s *Server) {
 		s.Address = host
 		shape(i, s)
 	})

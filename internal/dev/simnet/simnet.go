@@ -37,7 +37,10 @@ type Log struct {
 
 // New returns a network of the servers, which must have their ports. The seed decides what is lost.
 func New(seed uint64, servers ...*fleet.Server) *Network {
-	n := &Network{Servers: map[netip.AddrPort]*fleet.Server{}, Now: time.Now, seed: seed, chance: map[*fleet.Server]*rand.Rand{}}
+	n := &Network{
+		Servers: map[netip.AddrPort]*fleet.Server{}, Now: time.Now,
+		seed: seed, chance: map[*fleet.Server]*rand.Rand{},
+	}
 	for _, s := range servers {
 		n.Servers[s.Address] = s
 	}
@@ -50,8 +53,11 @@ func (n *Network) ClearLog() {
 	n.Log = Log{Info: map[netip.AddrPort]int{}, Rules: map[netip.AddrPort]int{}, Handshakes: map[netip.AddrPort]int{}}
 }
 
-// exchange reports whether a query of so many round trips gets through in three attempts each, and counts its datagrams.
-func (n *Network) exchange(address netip.AddrPort, roundTrips int, ignores func(*fleet.Server) bool) (*fleet.Server, bool) {
+// exchange reports whether a query of so many round trips gets through in three attempts each.
+// It counts the datagrams.
+func (n *Network) exchange(address netip.AddrPort, roundTrips int, ignores func(*fleet.Server) bool) (
+	*fleet.Server, bool,
+) {
 	server := n.Servers[address]
 	for range roundTrips {
 		answered := false
@@ -90,7 +96,8 @@ func (n *Network) Info(_ context.Context, address netip.AddrPort) (*a2s.Info, ti
 	defer n.mu.Unlock()
 	n.Log.Info[address]++
 	n.Log.Order = append(n.Log.Order, address)
-	server, ok := n.exchange(address, 1, func(*fleet.Server) bool { return n.Blackout != nil && n.Blackout(len(n.Log.Order)) })
+	blackedOut := func(*fleet.Server) bool { return n.Blackout != nil && n.Blackout(len(n.Log.Order)) }
+	server, ok := n.exchange(address, 1, blackedOut)
 	if !ok {
 		return nil, 0, a2s.ErrNoReply
 	}
@@ -119,7 +126,8 @@ func (n *Network) Details(_ context.Context, address netip.AddrPort, ask a2s.Ask
 	if ask.Rules {
 		n.Log.Rules[address]++
 		d.RulesErr = a2s.ErrNoReply
-		if server, ok := n.exchange(address, 2, func(v *fleet.Server) bool { return v.InfoOnly || v.Rules == nil }); ok {
+		hidesRules := func(v *fleet.Server) bool { return v.InfoOnly || v.Rules == nil }
+		if server, ok := n.exchange(address, 2, hidesRules); ok {
 			d.Rules, d.RulesErr = a2s.ParseRules(server.RulesReply())
 		}
 	}

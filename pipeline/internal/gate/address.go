@@ -67,8 +67,9 @@ func (r *Roll) limitPorts(host []Candidate) {
 		return cmp.Or(cmp.Compare(priority(a), priority(b)), cmp.Compare(fromGamePort(a), fromGamePort(b)))
 	})
 	tooMany := &Bar{
-		Reason:   snapshot.ReasonTooManyPorts,
-		Evidence: fmt.Sprintf("Outside sources named %d ports of its IP address, and only %d are probed.", len(ports), limit),
+		Reason: snapshot.ReasonTooManyPorts,
+		Evidence: fmt.Sprintf("Outside sources named %d ports of its IP address, and only %d are probed.",
+			len(ports), limit),
 	}
 	for _, c := range ports[min(limit, len(ports)):] {
 		c.Bar = tooMany

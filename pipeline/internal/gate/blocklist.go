@@ -93,7 +93,8 @@ func (r *Roll) distrust(list *BlockList, own *blocker) error {
 
 // covers reports whether a server of the last snapshot is blocked, if it answers as it did then.
 func (b *blocker) covers(s *snapshot.Server) bool {
-	return b.barAddress(&Candidate{Address: s.Address}) != nil || s.Answered() && b.barInfo(s.Info, s.Answer.Cvars) != nil
+	return b.barAddress(&Candidate{Address: s.Address}) != nil ||
+		s.Answered() && b.barInfo(s.Info, s.Answer.Cvars) != nil
 }
 
 func (r *Roll) entriesBefore(list *BlockList) int {

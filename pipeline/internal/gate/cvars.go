@@ -90,7 +90,8 @@ func (r *Roll) CvarsAt(c *Candidate) time.Time {
 		return time.Time{}
 	}
 	was, is := c.Before.Info, c.Info()
-	if r.Previous.CvarsWanted != r.CvarsWanted || !c.KeptName() || !sameButForNumbers(was.Description, is.Description) ||
+	if r.Previous.CvarsWanted != r.CvarsWanted || !c.KeptName() ||
+		!sameButForNumbers(was.Description, is.Description) ||
 		was.MaxPlayers != is.MaxPlayers || mapKind(was.Map) != mapKind(is.Map) {
 		return time.Time{}
 	}

@@ -32,13 +32,16 @@ func (c *court) findSameEngines() {
 			slices.SortFunc(group, byPrecedence)
 			for _, s := range group[1:] {
 				if first := group[0]; c.samePeople(s, first) || !gateway && s.isEmpty() && first.isEmpty() {
-					c.convict(s, snapshot.Signal{Code: snapshot.SignalSameEngine, Count: len(group), Original: first.Address})
+					c.convict(s, snapshot.Signal{
+						Code: snapshot.SignalSameEngine, Count: len(group), Original: first.Address,
+					})
 				}
 			}
 		}
 	}
 	for _, s := range c.suspects {
-		if proof := c.lastProof(s); proof.Code == snapshot.SignalSameEngine && c.mayStillBeOneEngine(s, c.find(proof.Original)) {
+		proof := c.lastProof(s)
+		if proof.Code == snapshot.SignalSameEngine && c.mayStillBeOneEngine(s, c.find(proof.Original)) {
 			c.uphold(s, proof.Code)
 		}
 	}

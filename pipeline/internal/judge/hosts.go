@@ -33,7 +33,8 @@ func (c *court) showsLife(s *suspect, sharers int) bool {
 func (c *court) findSortTrick(ports []*suspect, lifeless func(*suspect) bool) {
 	tricky := filter(ports, func(s *suspect) bool { return s.Seen.Info().Name != "" && s.Seen.Info().Name[0] < ' ' })
 	hollow := count(tricky, func(s *suspect) bool {
-		return lifeless(s) && s.claim() > 0 && (s.roster == nil || s.roster.Size == 0 || s.shortRoster() || s.Fake != nil)
+		return lifeless(s) && s.claim() > 0 &&
+			(s.roster == nil || s.roster.Size == 0 || s.shortRoster() || s.Fake != nil)
 	})
 	if 5*len(tricky) < 4*len(ports) || 2*hollow <= len(tricky) {
 		return

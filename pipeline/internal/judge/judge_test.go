@@ -141,7 +141,7 @@ func TestSigns(t *testing.T) {
 	}
 	lost, honest, deaf := answer{claim: 9, rosterLost: true}, answer{players: team("h", 2)}, answer{handshakes: "-"}
 	loading := func(hours time.Duration) answer {
-		return answer{claim: 20, players: []player{{"a", time.Duration(5+hours)*second - hours*hour, 0}}}
+		return answer{claim: 20, players: []player{{"a", (5+hours)*second - hours*hour, 0}}}
 	}
 	tell(t, map[string]story{
 		"blank names":                  once("blank-names", answer{players: append(blanks(6), team("bb", 5)...)}),

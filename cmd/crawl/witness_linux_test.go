@@ -2,14 +2,17 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"os/exec"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
+	"time"
 
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/snapshot"
@@ -23,6 +26,29 @@ func costlySnapshot(w io.Writer, beside, members string) {
 		written += n
 	}
 	fmt.Fprint(w, `{"address":"127.0.0.1:1","reason":"x"}]}`)
+}
+
+// runForPeak returns a command's output, and its peak memory in MiB. Maxrss would include this process's own peak.
+func runForPeak(t *testing.T, cmd *exec.Cmd) (output []byte, peak int) {
+	var buffer bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &buffer, &buffer
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	for {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+		_, highWater, _ := strings.Cut(string(status), "VmHWM:")
+		var kib int
+		_, _ = fmt.Sscan(highWater, &kib)
+		peak = max(peak, kib>>10)
+		select {
+		case <-ended:
+			return buffer.Bytes(), peak
+		case <-time.After(5 * time.Millisecond):
+		}
+	}
 }
 
 func TestACostlyWitnessTakesUnder512MiB(t *testing.T) {
@@ -45,14 +71,12 @@ func TestACostlyWitnessTakesUnder512MiB(t *testing.T) {
 			defer witness.Close()
 			j, url := newJob(t, programs), witness.URL+"/snapshot.json"
 			for _, args := range [][]string{{"--witness", url}, {"inspect", "--snapshot", url, j.servers[0].Address.String()}} {
-				cmd := j.command("crawl", args...)
-				output, _ := cmd.CombinedOutput()
+				output, peak := runForPeak(t, j.command("crawl", args...))
 				if !regexp.MustCompile(`counts for nothing|cannot read the snapshot|verdict`).Match(output) {
 					t.Fatalf("the snapshot was neither read nor refused: %s", output)
 				}
-				peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
-				if t.Logf("%s: %d MiB", args[0], peak); peak > 512 {
-					t.Errorf("that is too much:\n%s", output)
+				if t.Logf("%s: %d MiB", args[0], peak); peak == 0 || peak > 512 {
+					t.Errorf("that is too much, or was not measured:\n%s", output)
 				}
 			}
 		})

@@ -57,11 +57,12 @@ func TestHandshake(t *testing.T) {
 			s.expectSigns(nil, banning...)
 			s.expectOrder(banning[0], empty[6], deaf[0])
 		},
-		"if most hosts are silent, that is no sign": func(s *sim) {
-			deaf, empty := s.add(3, 10, joins(fleet.JoinSilent)), s.add(2, 0)
+		"if nearly all hosts are silent, that is no sign": func(s *sim) {
+			deaf, empty := s.add(10, 10, joins(fleet.JoinSilent)), s.add(1, 0)
 			s.crawl(0)
-			s.expectOrder(deaf[2], empty[0])
-			s.expectWarning("3 of 5 hosts did not answer the handshake")
+			s.expectSigns(nil, deaf...)
+			s.expectOrder(deaf[9], empty[0])
+			s.expectWarning("10 of 11 hosts did not answer the handshake")
 		},
 		"nothing but a redirect is asked twice": func(s *sim) {
 			s.add(8, 0, onHost("12.0.0.1"), hollow("Den"))

@@ -54,8 +54,12 @@ func (c *court) matchesWithLastCrawl(s *suspect) (matches []match) {
 	elapsed := c.now.Sub(s.Before.LastSeen)
 	for place, person := range s.people {
 		for other, seat := range last {
-			shift := s.connectedAt(c.now, person) - seat.Connected - elapsed
-			if person.Check == seat.Check || shift.Abs() <= sameShift/2 {
+			grown := s.connectedAt(c.now, person) - seat.Connected
+			if elapsed >= frozenAfter && grown <= sameShift {
+				// Times that stand still agree on a shift too, but no clock explains it.
+				continue
+			}
+			if shift := grown - elapsed; person.Check == seat.Check || shift.Abs() <= sameShift/2 {
 				matches = append(matches, match{place, other, shift})
 			}
 		}
@@ -64,7 +68,8 @@ func (c *court) matchesWithLastCrawl(s *suspect) (matches []match) {
 }
 
 // inventedPlayers finds a roster whose long stayers were not there last time.
-// The sign stays until people carry over or the server is empty, so that short times do not clear it.
+// The sign stays for proofLife, so that short times do not clear it. People who carry over do, and so does an empty
+// server.
 func (c *court) inventedPlayers(s *suspect, clockBehind time.Duration) (snapshot.Signal, bool) {
 	last, known := s.lastSeats()
 	elapsed := c.now.Sub(s.Before.LastSeen)
@@ -79,8 +84,10 @@ func (c *court) inventedPlayers(s *suspect, clockBehind time.Duration) (snapshot
 	// People who were loading a map were counted, but not listed.
 	loading := max(s.Before.Players-len(last), 0)
 	if missing-loading > 2*(stayers-missing) {
+		s.Answer.InventedAt = c.now
 		return snapshot.Signal{Code: snapshot.SignalInventedPlayers, Count: missing, Of: stayers}, true
 	}
 	earlier, had := signal(s.Before.Signals, snapshot.SignalInventedPlayers)
-	return earlier, had && len(s.people) > 0 && s.carried.size() < min(len(s.people), 2)
+	return earlier, had && c.now.Sub(s.last.InventedAt).Abs() < proofLife &&
+		len(s.people) > 0 && s.carried.size() < min(len(s.people), 2)
 }

@@ -20,8 +20,13 @@ const (
 func (c *court) findCopies() {
 	// Copies must not be compared with each other in place of an original that is silent today.
 	for _, s := range c.suspects {
-		if last, original := c.lastOriginal(s); original != nil && original.rosterUnknown() {
+		switch last, original := c.lastOriginal(s); {
+		case original == nil || !original.rosterUnknown():
+		case original.showedRosterLastTime():
 			c.keepCopy(s, last)
+		default:
+			// A sign would last for as long as a copier hides its roster.
+			c.uphold(s, last.Code)
 		}
 	}
 	contenders := filter(c.suspects, func(s *suspect) bool {
@@ -60,8 +65,9 @@ func (c *court) findCopies() {
 }
 
 // isProven reports whether the copy was never listed, and its people were on the listed original before it came.
+// An owner's spectators are on the new server too, but they do not play.
 func (c *court) isProven(o overlap) bool {
-	wereThere := (o.theirs & o.original.carried).size() >= 2
+	wereThere := (o.theirs&o.original.carried).size() >= 2 && o.play()
 	return !o.s.Before.Listed && o.s.Before.LastOK.IsZero() && o.original.Before.Listed &&
 		(wereThere || c.lastProof(o.s).Code == snapshot.SignalCopiedPlayers)
 }
@@ -108,7 +114,7 @@ func (c *court) firstOriginal(s *suspect, ordered []*suspect, sharers []int32) (
 	for i := 1; i < len(sharers); i++ {
 		// It takes two shared seats, and each original is tried once.
 		if sharers[i] == sharers[i-1] && (i == 1 || sharers[i] != sharers[i-2]) {
-			if o := c.overlap(s, ordered[sharers[i]]); o.isCopy() {
+			if o := c.overlap(s, ordered[sharers[i]]); o.isCopy() && s.mayYieldTo(o.original) {
 				return o, true
 			}
 		}
@@ -168,6 +174,11 @@ func (c *court) lastOriginal(s *suspect) (last snapshot.Signal, original *suspec
 		return last, nil
 	}
 	return last, original
+}
+
+func (s *suspect) showedRosterLastTime() bool {
+	_, known := s.lastSeats()
+	return known && s.Before.MissingSince.IsZero()
 }
 
 func (c *court) showsOwnPeople(s, original *suspect) bool {

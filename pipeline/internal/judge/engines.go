@@ -22,20 +22,18 @@ func (s *suspect) details() details {
 func (c *court) findSameEngines() {
 	challenged := filter(c.suspects, func(s *suspect) bool { return s.open() && s.Seen.Challenge() != 0 })
 	for _, sharers := range groupBy(challenged, func(s *suspect) uint32 { return s.Seen.Challenge() }) {
-		if len(sharers) == 1 {
+		// A protective gateway gives one challenge to all its customers, so there a challenge proves nothing.
+		if len(sharers) == 1 || len(groupBy(sharers, (*suspect).details)) > 1 {
 			continue
 		}
-		groups := groupBy(sharers, (*suspect).details)
-		// A protective gateway gives one challenge to all its customers, and their empty servers can look alike.
-		gateway := len(groups) > 1 || len(sharers) >= c.CrowdedPorts
-		for _, group := range groups {
-			slices.SortFunc(group, byPrecedence)
-			for _, s := range group[1:] {
-				if first := group[0]; c.samePeople(s, first) || !gateway && s.isEmpty() && first.isEmpty() {
-					c.convict(s, snapshot.Signal{
-						Code: snapshot.SignalSameEngine, Count: len(group), Original: first.Address,
-					})
-				}
+		slices.SortFunc(sharers, byPrecedence)
+		first, proof := sharers[0], snapshot.Signal{Code: snapshot.SignalSameEngine, Count: len(sharers)}
+		proof.Original = first.Address
+		for _, s := range sharers[1:] {
+			alike := c.samePeople(s, first) || s.isEmpty() && first.isEmpty()
+			// So many may be a gateway's customers too, which look alike while they are empty or have one spectator.
+			if alike && (len(sharers) < c.CrowdedPorts || c.overlap(s, first).isCopy()) {
+				c.convict(s, proof)
 			}
 		}
 	}

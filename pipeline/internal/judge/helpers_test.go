@@ -154,6 +154,7 @@ func nextEntry(c *gate.Candidate, v *Verdict, now time.Time) *snapshot.Server {
 	if c.Seen.Answered() {
 		s.Info, s.Answer, s.Handshake = c.Seen.Info().Info, &v.Answer, c.Seen.Handshake()
 		s.Listed, s.Reason, s.LastSeen, s.MissingSince = true, snapshot.ReasonOK, now, time.Time{}
+		s.FirstSeen = cmp.Or(s.FirstSeen, now)
 	}
 	if v.Fake != nil {
 		s.Listed, s.Reason = false, v.Fake.Reason

@@ -25,7 +25,7 @@ func (c *court) findCrowdedHosts() {
 // sharers is how many ports of its host gave its challenge.
 func (c *court) showsLife(s *suspect, sharers int) bool {
 	return s.Fake == nil && (len(s.people) > 0 || s.Seen.Challenge() != 0 && sharers == 1 ||
-		s.Seen.Handshake() == snapshot.HandshakeBanned || s.silentToHandshake() && c.handshakes.mostlySilent())
+		s.Seen.Handshake() == snapshot.HandshakeBanned || s.silentToHandshake() && c.handshakes.nearlyAllSilent())
 }
 
 // findSortTrick drops the lifeless ports of a host where four in five names start with a control character, and most

@@ -44,7 +44,7 @@ func Judge(candidates []gate.Candidate, t *policy.Thresholds, now time.Time) (ve
 	for _, s := range c.suspects {
 		s.countHumans()
 	}
-	if t != nil && c.handshakes.mostlySilent() {
+	if t != nil && c.handshakes.nearlyAllSilent() {
 		warning = fmt.Errorf("%d of %d hosts did not answer the handshake (getchallenge), so that lowers no rank; "+
 			"a firewall near the crawler may drop it", c.handshakes.silent, c.handshakes.asked)
 	}
@@ -126,8 +126,9 @@ func (tally *silence) add(host []*suspect, asked, silent func(*suspect) bool) {
 	}
 }
 
-// mostlySilent reports whether the crawler's own network is the likelier cause of the silence.
-func (tally silence) mostlySilent() bool { return 2*tally.silent > tally.asked }
+// nearlyAllSilent reports whether the crawler's own network is the likelier cause of the silence.
+// It takes nine hosts in ten, because fakes that ignore the question can be the majority.
+func (tally silence) nearlyAllSilent() bool { return 10*tally.silent > 9*tally.asked }
 
 func (s *suspect) askedHandshake() bool { return s.Playable() && len(s.Seen.Handshakes) > 0 }
 

@@ -151,9 +151,11 @@ func TestSigns(t *testing.T) {
 		"eight too few, and seven":     twice("unlisted-players 2", answer{claim: 10, players: team("a", 2)}, answer{claim: 9, players: team("b", 2)}),
 		"a new map at every crawl":     alone("1", loading(0), loading(1)),
 		"a roster that never comes":    twice("unlisted-players 2", lost, honest),
-		"if most never come":           twice("9 9 2", lost, lost, honest),
+		"if most never come":           twice("9*unlisted-players 2", append(ports(9, lost), honest)...),
+		"if nearly all never come":     twice("10*9 2", append(ports(10, lost), honest)...),
 		"no handshake":                 once("no-handshake 0", deaf, answer{}),
-		"if most give none":            once("3*0", deaf, deaf, answer{}),
+		"if most give none":            once("9*no-handshake 0", append(ports(9, deaf), answer{})...),
+		"if nearly all give none":      once("11*0", append(ports(10, deaf), answer{})...),
 		"one lost after one given":     crawls("0 0", []answer{{}, {}}, []answer{deaf, {}}),
 		"signs never add up to a drop": twice("blank-names+unlisted-players+no-handshake 0", answer{claim: 30, players: blanks(6), handshakes: "-"}, answer{}),
 		"silence clears no sign":       alone("blank-names", answer{players: blanks(6)}, answer{silent: true}),
@@ -169,30 +171,40 @@ func TestPeopleCarryOver(t *testing.T) {
 		renamed[i].name += "!"
 		retimed[i].connected += time.Duration(i*i) * 43 * second
 	}
+	// shortTimes are crawls in each of which ten other people have just joined.
+	shortTimes := func(n int) []answer {
+		all := []answer{with(ten), with(others)}
+		for i := range n {
+			all = append(all, with(shifted(team(fmt.Sprint("t", i, "_"), 10), -time.Duration(i+2)*hour)))
+		}
+		return all
+	}
 	wrongClock := func(by time.Duration, want string, all ...[]answer) story {
 		return story{crawls: all, clockError: by, want: want}
 	}
 	tell(t, map[string]story{
-		"all stay":                     alone("10", with(ten), with(ten)),
-		"one stays":                    alone("11", with(ten), with(ten[:1], newcomers)),
-		"a restart":                    alone("10", with(ten), with(newcomers)),
-		"a cache":                      alone("10", with(shifted(ten, -3*minute)), with(ten)),
-		"they rename themselves":       alone("10", with(ten), with(renamed)),
-		"they were loading":            alone("10", answer{claim: 10, players: ten[:1]}, with(ten)),
-		"half were not even counted":   alone("10", with(ten[:5]), with(ten)),
-		"they had only just come":      alone("10", with(), with(shifted(ten, -46*minute))),
-		"the last roster was lost":     alone("10", answer{claim: 10, rosterLost: true}, with(others)),
-		"over a crawl of silence":      alone("invented-players", with(ten), answer{silent: true}, with(others)),
-		"other long stayers":           alone("invented-players", with(ten), with(others)),
-		"the same names, other times":  alone("invented-players", with(ten), with(retimed)),
-		"on a server that was empty":   alone("invented-players", with(), with(ten)),
-		"a few true among many":        alone("invented-players", with(ten[:2]), with(ten[:2], others)),
-		"short times do not clear it":  alone("invented-players", with(ten), with(others), with(shifted(ten, -2*hour))),
-		"nor does a lost roster":       alone("invented-players", with(ten), with(others), answer{claim: 9, rosterLost: true}),
-		"people who carry over do":     alone("10", with(ten), with(others), with(others)),
-		"and so does an empty server":  alone("0", with(ten), with(others), with()),
-		"our clock is hours ahead":     wrongClock(3*hour, "10", []answer{with(ten)}, []answer{with(ten)}),
-		"our clock has gone backwards": wrongClock(-3*hour, "10", []answer{with(ten)}, []answer{with(others)}),
+		"all stay":                      alone("10", with(ten), with(ten)),
+		"one stays":                     alone("11", with(ten), with(ten[:1], newcomers)),
+		"a restart":                     alone("10", with(ten), with(newcomers)),
+		"a cache":                       alone("10", with(shifted(ten, -3*minute)), with(ten)),
+		"they rename themselves":        alone("10", with(ten), with(renamed)),
+		"they were loading":             alone("10", answer{claim: 10, players: ten[:1]}, with(ten)),
+		"half were not even counted":    alone("10", with(ten[:5]), with(ten)),
+		"they had only just come":       alone("10", with(), with(shifted(ten, -46*minute))),
+		"the last roster was lost":      alone("10", answer{claim: 10, rosterLost: true}, with(others)),
+		"over a crawl of silence":       alone("invented-players", with(ten), answer{silent: true}, with(others)),
+		"other long stayers":            alone("invented-players", with(ten), with(others)),
+		"the same names, other times":   alone("invented-players", with(ten), with(retimed)),
+		"on a server that was empty":    alone("invented-players", with(), with(ten)),
+		"a few true among many":         alone("invented-players", with(ten[:2]), with(ten[:2], others)),
+		"times that nearly stand still": alone("invented-players", with(shifted(ten, hour)), with(shifted(ten, 1500*time.Millisecond))),
+		"short times do not clear it":   alone("invented-players", shortTimes(23)...),
+		"until a day has passed":        alone("10", shortTimes(24)...),
+		"nor does a lost roster":        alone("invented-players", with(ten), with(others), answer{claim: 9, rosterLost: true}),
+		"people who carry over do":      alone("10", with(ten), with(others), with(others)),
+		"and so does an empty server":   alone("0", with(ten), with(others), with()),
+		"our clock is hours ahead":      wrongClock(3*hour, "10", []answer{with(ten)}, []answer{with(ten)}),
+		"our clock has gone backwards":  wrongClock(-3*hour, "10", []answer{with(ten)}, []answer{with(others)}),
 		"our clock is slow, as another server shows": wrongClock(-55*minute, "10 10",
 			[]answer{with(ten), with(team("b", 10))}, []answer{with(ten), with(newcomers)}),
 		"strangers' clocks count against nobody": crawls("3*10",
@@ -209,6 +221,7 @@ func TestCopies(t *testing.T) {
 	seeded := func(a answer) answer { a.seeded = true; return a }
 	pair := func(a, b answer) []answer { return []answer{a, b} }
 	justJoined := shifted(team("new", 10), -hour)
+	hidden := answer{claim: 10, rosterLost: true}
 	keptOut := [][]answer{pair(absent, victim), pair(fresher, victim)}
 	then := func(want string, more ...[]answer) story { return crawls(want, slices.Concat(keptOut, more)...) }
 	tell(t, map[string]story{
@@ -235,6 +248,12 @@ func TestCopies(t *testing.T) {
 		"an older address copies a newcomer": crawls("invented-players 10", pair(with(others), absent), pair(fresher, victim)),
 		"and goes on":                        crawls("copied-players 10", pair(with(others), absent), pair(fresher, victim), pair(fresher, victim)),
 		"a listed copy is never dropped":     crawls("copied-players 10", pair(answer{}, victim), pair(with(justJoined), with(justJoined))),
+		"a later stranger takes no server's first people": crawls("10 10",
+			pair(absent, answer{}), pair(with(shifted(team("own", 2), -hour)), answer{}),
+			pair(with(shifted(justJoined, -hour)), with(shifted(justJoined, -hour)))),
+		"a copier that hides its roster costs one more crawl": crawls("10 copied-players",
+			pair(victim, fresher), pair(hidden, victim)),
+		"and no more": crawls("unlisted-players 10", pair(victim, fresher), pair(hidden, victim), pair(hidden, victim)),
 		"a server that has had people loses none": crawls("10 10",
 			pair(seeded(with(others)), victim), pair(seeded(with(justJoined)), with(justJoined))),
 	})
@@ -250,11 +269,19 @@ func TestPeopleOnManyServersMakeNoCopy(t *testing.T) {
 	spectators := []player{{"ad", 5 * hour, 0}, {"vip", 4 * hour, 0}, {"forum", 3 * hour, 0}, {"HLTV", 2 * hour, 0}}
 	with := func(players ...[]player) answer { return answer{players: slices.Concat(players...)} }
 	alike := with(bots(minute, 1))
+	// An owner adds a server with the spectators that the first one has.
+	newServer := func(ads ...player) story {
+		first := with(ads, team("a", 6))
+		want := fmt.Sprint(len(ads)+6, " ", len(ads))
+		return crawls(want, []answer{first, {silent: true}}, []answer{first, with(shifted(ads, -second))})
+	}
 	tell(t, map[string]story{
 		"spectators and HLTV":           once("3*3", ports(3, with(spectators))...),
 		"bots in one run":               once("6 6", with(bots(second, 0)), with(bots(second, 0))),
 		"slow bots with their scores":   once("6 8", with(bots(minute, 1)), with(bots(minute, 2), team("a", 2))),
 		"slow bots, and people on both": once("7 8", with(bots(minute, 1), team("b", 1)), with(bots(minute, 1), team("a", 2))),
+		"spectators with one score":     newServer(player{"x", hour, 100}, player{"y", hour - second, 100}, player{"z", hour - 2*second, 100}),
+		"spectators who came slowly":    newServer(spectators[0], spectators[1], spectators[2], player{"shop", 2 * hour, 0}),
 		"a fourth server with the same bots is listed": crawls("6 3*copied-players",
 			append(ports(3, alike), answer{silent: true}), ports(4, alike)),
 	})
@@ -266,18 +293,21 @@ func TestOneEngine(t *testing.T) {
 	change := func(a answer, how func(*answer)) answer { how(&a); return a }
 	named := func(name string) answer { return change(empty, func(a *answer) { a.name = name }) }
 	both := ports(2, empty)
+	watched := change(empty, func(a *answer) { a.players = []player{{"www.example.org", hour, 0}} })
 	tell(t, map[string]story{
-		"two empty addresses":            once("0 out:same-engine", both...),
-		"the seeded one stays":           once("out:same-engine 0", empty, change(empty, func(a *answer) { a.seeded = true })),
-		"the listed one stays":           crawls("out:same-engine 0", []answer{{silent: true}, empty}, both),
-		"over a lost handshake":          crawls("0 out:same-engine", both, []answer{empty, change(empty, func(a *answer) { a.handshakes = "-" })}),
-		"the second takes over":          crawls("0 0", both, []answer{{silent: true}, empty}),
-		"many with the same people":      once("2 7*out:same-engine", ports(8, busy)...),
-		"two challenges":                 once("0 0", empty, change(empty, func(a *answer) { a.challenge = 8 })),
-		"other people":                   once("2 2", busy, change(busy, func(a *answer) { a.players = team("other", 2) })),
-		"a gateway with other customers": once("3*0", empty, empty, named("Lair")),
-		"a gateway with many alike":      once("6*0", ports(6, empty)...),
-		"two names in Windows-1251":      once("0 0", named("\xc7\xee\xec"), named("\xc0\xf0\xe5")),
+		"two empty addresses":              once("0 out:same-engine", both...),
+		"the seeded one stays":             once("out:same-engine 0", empty, change(empty, func(a *answer) { a.seeded = true })),
+		"the listed one stays":             crawls("out:same-engine 0", []answer{{silent: true}, empty}, both),
+		"over a lost handshake":            crawls("0 out:same-engine", both, []answer{empty, change(empty, func(a *answer) { a.handshakes = "-" })}),
+		"the second takes over":            crawls("0 0", both, []answer{{silent: true}, empty}),
+		"many with the same people":        once("2 7*out:same-engine", ports(8, busy)...),
+		"two challenges":                   once("0 0", empty, change(empty, func(a *answer) { a.challenge = 8 })),
+		"other people":                     once("2 2", busy, change(busy, func(a *answer) { a.players = team("other", 2) })),
+		"a gateway with other customers":   once("3*0", empty, empty, named("Lair")),
+		"a gateway with many alike":        once("6*0", ports(6, empty)...),
+		"and one spectator on each":        once("6*1", ports(6, watched)...),
+		"a copier behind the same gateway": once("2 copied-players 0", busy, busy, named("Lair")),
+		"two names in Windows-1251":        once("0 0", named("\xc7\xee\xec"), named("\xc0\xf0\xe5")),
 	})
 }
 

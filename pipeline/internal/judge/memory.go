@@ -21,6 +21,9 @@ const (
 // remember returns what the next crawl needs of today's roster.
 func (s *suspect) remember(now time.Time) (next snapshot.Answer) {
 	next.ShortRoster = s.lostRoster() || s.shortRoster()
+	if has(s.Before.Signals, snapshot.SignalInventedPlayers) {
+		next.InventedAt = s.last.InventedAt
+	}
 	if s.rosterUnknown() {
 		next.Roster, next.RosterSince = s.last.Roster, s.last.RosterSince
 	}

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"slices"
 	"time"
 
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
@@ -42,8 +43,10 @@ type overlap struct {
 	// ours and theirs mark them on each of the two.
 	ours, theirs seatSet
 	lag          time.Duration
-	// sameScores counts those who have one score above zero on both, and otherScores those who have two scores.
-	sameScores, otherScores int
+	// sameScores holds, once each, the scores above zero that a player has on both.
+	sameScores []int32
+	// otherScores counts those who have two scores.
+	otherScores int
 }
 
 func (c *court) overlap(s, original *suspect) overlap {
@@ -56,17 +59,17 @@ func (c *court) overlap(s, original *suspect) overlap {
 		o.ours, o.theirs, o.lag = o.ours|1<<m.place, o.theirs|1<<m.other, m.shift
 		if score := s.people[m.place].Score; score != original.people[m.other].Score {
 			o.otherScores++
-		} else if score != 0 {
-			o.sameScores++
+		} else if score != 0 && !slices.Contains(o.sameScores, score) {
+			o.sameScores = append(o.sameScores, score)
 		}
 	}
 	return o
 }
 
 // points gives one for each shared score, and one for each separate moment of joining.
-// Spectators have no score, and bots join in one run.
+// Spectators have no score or a fixed one, and bots join in one run.
 func (o overlap) points() int {
-	points, previous := o.sameScores, time.Duration(-1)
+	points, previous := len(o.sameScores), time.Duration(-1)
 	for place, person := range o.s.people {
 		if o.ours.has(place) {
 			if previous < 0 || previous-person.Connected > sameRun {
@@ -78,13 +81,25 @@ func (o overlap) points() int {
 	return points
 }
 
+// play reports whether the shared players have different scores on the original, as spectators do not.
+func (o overlap) play() bool {
+	var scores []int32
+	for place, person := range o.original.people {
+		if o.theirs.has(place) {
+			scores = append(scores, person.Score)
+		}
+	}
+	return len(slices.Compact(scores)) > 1
+}
+
 // residents reports whether the shared players are hidden bots or spectators that two servers of one owner have.
-// Those came before everybody else, and the servers differ otherwise: in the scores, or each has people of its own.
+// Those came before everybody else, and the servers differ otherwise: in the scores, or in having people of their own.
 func (o overlap) residents() bool {
 	shared := o.ours.size()
 	first := seatSet(uint64(1)<<shared - 1)
 	hasOwn := func(s *suspect) bool { return len(s.people) > shared }
-	return o.ours == first && o.theirs == first && (2*o.otherScores > shared || hasOwn(o.s) && hasOwn(o.original))
+	return o.ours == first && o.theirs == first &&
+		(2*o.otherScores > shared || hasOwn(o.original) && (hasOwn(o.s) || !o.play()))
 }
 
 // isCopy reports whether s shows the original's people.

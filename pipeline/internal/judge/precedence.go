@@ -37,6 +37,12 @@ func (s *suspect) standing() standing {
 	return listedWithoutPeople
 }
 
+// mayYieldTo reports whether s can be taken for a copy of another server. A listed server that has had no people yet
+// yields only to one that is as old, or else a stranger could come and take its first people.
+func (s *suspect) mayYieldTo(original *suspect) bool {
+	return s.standing() != listedWithoutPeople || !original.Before.FirstSeen.After(s.Before.FirstSeen)
+}
+
 func (s *suspect) seeded() bool { return s.Origin == observation.OriginOperator }
 
 // byRight puts first the one of two servers that has the better right to their people.
@@ -52,9 +58,10 @@ func byRight(a, b *suspect) int {
 	)
 }
 
-// byPrecedence is byRight without ties. A relay takes longer to answer.
+// byPrecedence is byRight without ties. A copy comes after its original, and a relay takes longer to answer.
 func byPrecedence(a, b *suspect) int {
-	return cmp.Or(byRight(a, b), cmp.Compare(a.Seen.RoundTrip, b.Seen.RoundTrip), a.Address.Compare(b.Address))
+	return cmp.Or(byRight(a, b), a.Before.FirstSeen.Compare(b.Before.FirstSeen),
+		cmp.Compare(a.Seen.RoundTrip, b.Seen.RoundTrip), a.Address.Compare(b.Address))
 }
 
 func (s *suspect) announcesOwnPort() bool {

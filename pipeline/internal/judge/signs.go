@@ -58,12 +58,12 @@ func (c *court) unlistedPlayers(s *suspect) (snapshot.Signal, bool) {
 	if s.roster != nil {
 		sign.Count = s.roster.Size
 	}
-	return sign, s.last.ShortRoster && (s.shortRoster() || s.lostRoster() && s.claim() > 0 && !c.rosters.mostlySilent())
+	return sign, s.last.ShortRoster && (s.shortRoster() || s.lostRoster() && s.claim() > 0 && !c.rosters.nearlyAllSilent())
 }
 
 // noHandshake finds a server that players probably cannot join. One that answered it last time has lost a packet.
 func (c *court) noHandshake(s *suspect) (snapshot.Signal, bool) {
 	answeredBefore := s.Before.Handshake != "" && s.Before.Handshake != snapshot.HandshakeSilent
 	return snapshot.Signal{Code: snapshot.SignalNoHandshake, Count: 1},
-		s.silentToHandshake() && !answeredBefore && !c.handshakes.mostlySilent()
+		s.silentToHandshake() && !answeredBefore && !c.handshakes.nearlyAllSilent()
 }

@@ -72,6 +72,6 @@ func Inspect(ctx context.Context, options Options, server netip.AddrPort) (*Insp
 	}
 	// One server's silence says nothing about the crawler's network.
 	o.Warn, roll.GuardRatio = nil, 0
-	result.Verdict, result.ModeWhy = listing.Explain(judged(o, roll, p.finish(gathered, visits)), place)
+	result.Verdict, result.ModeWhy = listing.Explain(judged(o, roll, p.finish(gathered, visits)), given.AddrPort())
 	return &result, nil
 }

@@ -58,6 +58,24 @@ func TestFitness(t *testing.T) {
 	}
 }
 
+func TestInspectingBesideAServerThatIsForgotten(t *testing.T) {
+	simulate(t, func(s *sim) {
+		servers := s.add(3, 0)
+		s.crawl(0)
+		setDown(true, servers[0])
+		s.crawl(time.Hour)
+		s.crawl(13 * day)
+		time.Sleep(day)
+		s.options.Previous = s.last
+		for _, server := range servers {
+			got, err := Inspect(t.Context(), s.options, server.Address)
+			if err != nil || got.Verdict.Address != server.Address {
+				t.Errorf("%s: %+v, %v", server.Address, got, err)
+			}
+		}
+	})
+}
+
 func TestGraceCountsFromTheFirstMiss(t *testing.T) {
 	simulate(t, func(s *sim) {
 		data, _ := geotest.Database(map[netip.Prefix]string{netip.MustParsePrefix("11.0.0.0/8"): "PL"})

@@ -29,6 +29,17 @@ func (s *sim) expectProblems(want ...snapshot.ProblemCode) {
 	equal(s.t, "the problems", got, want)
 }
 
+// expectHistory checks that the servers are listed, and were first seen at least so long ago.
+func (s *sim) expectHistory(age time.Duration, servers ...*fleet.Server) {
+	s.t.Helper()
+	s.expect(snapshot.ReasonOK, servers...)
+	for _, server := range servers {
+		if got := time.Since(s.entry(server.Address).FirstSeen); got < age {
+			s.t.Fatalf("%s was first seen %s ago, want %s", server.Address, got, age)
+		}
+	}
+}
+
 // oldLists runs each test on forty servers that have been listed for three days.
 func oldLists(t *testing.T, tests map[string]func(s *sim, servers []*fleet.Server)) {
 	for name, test := range tests {
@@ -118,6 +129,25 @@ func TestMostOfTheListSilent(t *testing.T) {
 			s.crawl(time.Minute)
 			s.expect(snapshot.ReasonSilent, servers[:30]...)
 			equal(s.t, "warnings", s.warnings, nil)
+		},
+		"a pause of the job forgets no server that runs": func(s *sim, servers []*fleet.Server) {
+			setDown(true, servers[1:]...)
+			s.crawl(time.Hour)
+			setDown(false, servers...)
+			s.servers = servers[:1]
+			s.crawl(15 * day)
+			s.expectHistory(18*day, servers...)
+		},
+		"nor does a clock that was far behind": func(s *sim, servers []*fleet.Server) {
+			setDown(true, servers[1:]...)
+			s.options.Now = func() time.Time { return time.Now().Add(-30 * day) }
+			s.crawl(time.Hour)
+			s.options.Now = nil
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonGrace, servers[1:]...)
+			setDown(false, servers...)
+			s.crawl(time.Hour)
+			s.expectHistory(3*day, servers...)
 		},
 		"force ends it for good, and their time runs": func(s *sim, servers []*fleet.Server) {
 			setDown(true, servers[:30]...)
@@ -243,6 +273,17 @@ func TestRemoteBlockLists(t *testing.T) {
 				s.expectProblems()
 			}
 		},
+		"and also over a crawl in which no source names the address": func(s *sim, servers []*fleet.Server) {
+			blocked := s.add(1, 0)[0]
+			remote(s, nil, blocked)
+			s.crawl(time.Hour)
+			remote(s, errors.New("no route"))
+			s.servers = servers
+			s.crawl(time.Hour)
+			s.servers = append(s.servers, blocked)
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonBlocked, blocked)
+		},
 		"one that turns too wide is accepted only with force": func(s *sim, servers []*fleet.Server) {
 			remote(s, nil, servers[0])
 			s.crawl(time.Hour)
@@ -337,12 +378,30 @@ func TestOneCrawlWithAWrongClockKeepsTheHistory(t *testing.T) {
 	}
 }
 
+func TestAClockThatIsAheadOnceForgetsNoSilentServer(t *testing.T) {
+	oldLists(t, map[string]func(s *sim, servers []*fleet.Server){
+		"by a month": func(s *sim, servers []*fleet.Server) {
+			setDown(true, servers[0])
+			s.crawl(time.Hour)
+			s.options.Now = func() time.Time { return time.Now().Add(30 * day) }
+			s.crawl(time.Hour)
+			s.options.Now = nil
+			s.crawl(time.Hour)
+			setDown(false, servers[0])
+			s.crawl(time.Hour)
+			s.expectHistory(3*day, servers[0])
+		},
+	})
+}
+
 func TestAClockThatJumpedBackDoesNotKeepASilentServerForEver(t *testing.T) {
 	oldLists(t, map[string]func(s *sim, servers []*fleet.Server){
 		"by a year": func(s *sim, servers []*fleet.Server) {
 			setDown(true, servers[0])
 			s.crawl(time.Minute)
 			s.options.Now = func() time.Time { return time.Now().AddDate(-1, 0, 0) }
+			// One crawl cannot tell which of the two clocks is wrong. The second agrees with the first.
+			s.crawl(time.Minute)
 			s.crawl(time.Minute)
 			s.crawl(2 * day)
 			s.expect(snapshot.ReasonSilent, servers[0])

@@ -93,12 +93,21 @@ func (b *blocker) barAddress(c *Candidate) *Bar {
 			found = block.bar()
 		}
 	}
-	for _, list := range b.failing {
-		if found == nil && list.blocked(c.Before, b.previous) {
-			found = list.bar(c.Before.BlockReason)
-		}
+	if list := b.failingListOf(c.Before); found == nil && list != nil {
+		found = list.bar(c.Before.BlockReason)
 	}
 	return found
+}
+
+// failingListOf returns the list that blocked a server of the last snapshot, if that list fails today.
+// The server's entry is then the only memory of the block.
+func (b *blocker) failingListOf(s *snapshot.Server) *BlockList {
+	for _, list := range b.failing {
+		if list.blocked(s, b.previous) {
+			return list
+		}
+	}
+	return nil
 }
 
 // barInfo returns nil unless a server's name, its description or one of its cvars is blocked.

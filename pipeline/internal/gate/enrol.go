@@ -2,7 +2,6 @@ package gate
 
 import (
 	"slices"
-	"time"
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
@@ -50,16 +49,17 @@ func (r *Roll) enrol() {
 		if !ok {
 			continue
 		}
-		remembered := r.remembers(before)
+		answeredOnce := before.Answered() && !before.LastSeen.IsZero()
 		for _, sourceName := range before.Sources {
 			// A source that fails removes nothing. Only an address that is long dead is let go.
-			if source, ok := failing[sourceName]; ok && (remembered || source.recent) {
+			source, ok := failing[sourceName]
+			if ok && (source.recent || answeredOnce && !r.longAgo(before.MissingSince)) {
 				name(candidate(a), source.place)
 			}
 		}
-		if remembered {
+		if answeredOnce {
 			candidate(a).Before = before
-		} else if _, named := places[a]; named {
+		} else if _, named := places[a]; named || r.blocks.failingListOf(before) != nil {
 			candidate(a).Before = withoutHistory(before)
 		}
 	}
@@ -87,19 +87,20 @@ func (r *Roll) failingSources() map[string]failingSource {
 	return failing
 }
 
-// remembers reports whether a server of the last snapshot once answered, and has not been missing for too long.
-func (r *Roll) remembers(before *snapshot.Server) bool {
-	return before.Answered() && !before.LastSeen.IsZero() && !r.longAgo(before.MissingSince)
+// forget removes the history of the servers that have been missing for too long, and still are. It comes after the
+// probe, so that a pause or a wrong clock forgets no server that runs.
+func (r *Roll) forget(answered []Candidate) []Candidate {
+	kept := answered[:0]
+	for _, c := range answered {
+		if r.longAgo(c.Before.MissingSince) && !c.Seen.Answered() && c.Witnessed == nil {
+			if c.Before = withoutHistory(c.Before); len(c.Sources) == 0 && r.blocks.failingListOf(c.Before) == nil {
+				continue
+			}
+		}
+		kept = append(kept, c)
+	}
+	return kept
 }
-
-// longAgo reports whether ForgetAfter has passed since a time that is not zero. Nothing has while the clock is half a
-// year from the last crawl's, which is more likely a wrong clock than a pause.
-func (r *Roll) longAgo(since time.Time) bool {
-	return !since.IsZero() && r.started.Sub(since) >= max(r.ForgetAfter, r.Grace) &&
-		r.started.Sub(r.Previous.GeneratedAt).Abs() < 180*day
-}
-
-const day = 24 * time.Hour
 
 // withoutHistory keeps what matters of an address that never answered, or that is forgotten.
 func withoutHistory(before *snapshot.Server) *snapshot.Server {

@@ -111,7 +111,7 @@ func ByHost(candidates []Candidate) iter.Seq[[]Candidate] {
 }
 
 // WithAnswers returns a copy of the candidates, each with what it answered or what a witness says of it.
-// The servers are in order of address.
+// It leaves out those that are now forgotten. The servers are in order of address.
 func (r *Roll) WithAnswers(servers []*observation.Server) []Candidate {
 	candidates, witnessed := slices.Clone(r.Candidates), r.witnessed()
 	for i := range candidates {
@@ -131,7 +131,7 @@ func (r *Roll) WithAnswers(servers []*observation.Server) []Candidate {
 		}
 		c.Bar = r.barAnswer(c)
 	}
-	return candidates
+	return r.forget(candidates)
 }
 
 // Info returns the latest that is known of a server: today's answer, a witness's word, or else its last answer.

@@ -7,11 +7,7 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-const (
-	historySpan = 30 * day
-	// longestPause is the most time between two crawls that raises no doubt about the clock.
-	longestPause = 2 * day
-)
+const historySpan = 30 * day
 
 // notAfter pulls back a remembered time that a wrong clock has left in the future, where it would stay for ever.
 func notAfter(t, now time.Time) time.Time {
@@ -21,32 +17,15 @@ func notAfter(t, now time.Time) time.Time {
 	return t
 }
 
-// clockRange returns the earliest and the latest that the true time may be. Both are now, unless the clock has jumped
-// since the last crawl. Then either crawl may be the wrong one, and nothing that would be lost for good is given up.
-func (c *crawl) clockRange() (earliest, latest time.Time) {
-	follows := func(earlier time.Time) bool { return !c.now.Before(earlier) && c.now.Sub(earlier) <= longestPause }
-	last, ancestors := c.Previous.GeneratedAt, c.Previous.Ancestors
-	switch {
-	case last.IsZero() || follows(last):
-		return c.now, c.now
-	case len(ancestors) > 0 && follows(ancestors[len(ancestors)-1]):
-		// The clock is back where it was before the last crawl, so that one was wrong.
-		return c.now, c.now
-	case last.Before(c.now):
-		return last, c.now
-	}
-	return c.now, last
-}
-
 // notAfterClock is notAfter for the times that say how old a server is.
 func (c *crawl) notAfterClock(t time.Time) time.Time {
-	_, latest := c.clockRange()
+	_, latest := c.ClockRange(c.now)
 	return notAfter(t, latest)
 }
 
 // history returns the last 30 days with today's point, which replaces any other of its hour.
 func (c *crawl) history(today snapshot.Point) []snapshot.Point {
-	earliest, latest := c.clockRange()
+	earliest, latest := c.ClockRange(c.now)
 	points := slices.DeleteFunc(slices.Clone(c.Previous.History), func(p snapshot.Point) bool {
 		sameHour := p.At.Truncate(time.Hour).Equal(c.now.Truncate(time.Hour))
 		return earliest.Sub(p.At) > historySpan || p.At.After(latest) || sameHour

@@ -5,6 +5,7 @@ package listing
 import (
 	"cmp"
 	"errors"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -64,9 +65,10 @@ func Next(in Crawl) (next *snapshot.Snapshot, warnings []error, refusal error) {
 	return next, slices.DeleteFunc(warnings, func(err error) bool { return err == nil }), nil
 }
 
-// Explain returns what Next makes of the candidate at a place, and a phrase for what gave its mode.
-func Explain(in Crawl, i int) (server snapshot.Server, modeWhy string) {
+// Explain returns what Next makes of an address that a source names, and a phrase for what gave its mode.
+func Explain(in Crawl, address netip.AddrPort) (server snapshot.Server, modeWhy string) {
 	c := in.open()
+	i := slices.IndexFunc(c.Answered, func(c gate.Candidate) bool { return c.Address == address })
 	return c.entry(i), c.mode(&c.Answered[i]).why
 }
 

@@ -26,7 +26,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/render/site"
 )
 
-const description = `Crawl a few hundred simulated servers on this machine, publish the list and serve it.
+const description = `Crawl about a thousand simulated servers on this machine, publish the list and serve it.
 Nothing leaves the machine.
 
 Examples:

@@ -58,7 +58,8 @@ func (c *court) unlistedPlayers(s *suspect) (snapshot.Signal, bool) {
 	if s.roster != nil {
 		sign.Count = s.roster.Size
 	}
-	return sign, s.last.ShortRoster && (s.shortRoster() || s.lostRoster() && s.claim() > 0 && !c.rosters.nearlyAllSilent())
+	withheld := s.lostRoster() && s.claim() > 0 && !c.rosters.nearlyAllSilent()
+	return sign, s.last.ShortRoster && (s.shortRoster() || withheld)
 }
 
 // noHandshake finds a server that players probably cannot join. One that answered it last time has lost a packet.

@@ -17,18 +17,11 @@ func notAfter(t, now time.Time) time.Time {
 	return t
 }
 
-// notAfterClock is notAfter for the times that say how old a server is.
-func (c *crawl) notAfterClock(t time.Time) time.Time {
-	_, latest := c.ClockRange(c.now)
-	return notAfter(t, latest)
-}
-
 // history returns the last 30 days with today's point, which replaces any other of its hour.
 func (c *crawl) history(today snapshot.Point) []snapshot.Point {
-	earliest, latest := c.ClockRange(c.now)
 	points := slices.DeleteFunc(slices.Clone(c.Previous.History), func(p snapshot.Point) bool {
 		sameHour := p.At.Truncate(time.Hour).Equal(c.now.Truncate(time.Hour))
-		return earliest.Sub(p.At) > historySpan || p.At.After(latest) || sameHour
+		return c.earliest.Sub(p.At) > historySpan || p.At.After(c.latest) || sameHour
 	})
 	points = append(points, today)
 	slices.SortStableFunc(points, func(a, b snapshot.Point) int { return a.At.Compare(b.At) })

@@ -26,7 +26,7 @@ func (c *crawl) remember(candidate *gate.Candidate, verdict *judge.Verdict) snap
 	s := snapshot.Server{Address: candidate.Address, Info: candidate.Info()}
 	var answer snapshot.Answer
 	if before := candidate.Before; before.Answered() {
-		s.FirstSeen, s.MissingSince = c.notAfterClock(before.FirstSeen), c.missingSince(candidate)
+		s.FirstSeen, s.MissingSince = notAfter(before.FirstSeen, c.latest), c.missingSince(candidate)
 		s.LastSeen, s.LastOK = notAfter(before.LastSeen, c.now), notAfter(before.LastOK, c.now)
 		s.Uptime, s.Busy, s.UnlistedSeconds = c.uptime(candidate), before.Busy, before.UnlistedSeconds
 		s.Handshake, s.ChallengesInfo, answer = before.Handshake, before.ChallengesInfo, *before.Answer
@@ -74,7 +74,7 @@ func (c *crawl) withChanges(s snapshot.Server, before *snapshot.Server) snapshot
 	s.Since, s.Was = c.now, before.Reason
 	earlier := before.Changes()
 	if before.Answered() && before.Reason == s.Reason {
-		s.Since, s.Was, earlier = c.notAfterClock(reasonSince(before)), before.Was, before.Earlier
+		s.Since, s.Was, earlier = notAfter(reasonSince(before), c.latest), before.Was, before.Earlier
 	}
 	for _, change := range earlier[max(len(earlier)-maxEarlierChanges, 0):] {
 		if age := c.now.Sub(change.At); age >= 0 && age <= day {

@@ -33,12 +33,15 @@ type Crawl struct {
 // A crawl is a Crawl with the findings that concern the whole list.
 type crawl struct {
 	Crawl
-	now     time.Time
-	silence silence
+	now time.Time
+	// The true time is from earliest to latest. Both are now, unless the clock has jumped.
+	earliest, latest time.Time
+	silence          silence
 }
 
 func (in Crawl) open() *crawl {
 	c := &crawl{Crawl: in, now: in.Seen.Ended}
+	c.earliest, c.latest = c.ClockRange(c.now)
 	c.silence = c.countSilence()
 	return c
 }

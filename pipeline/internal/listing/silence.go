@@ -20,8 +20,7 @@ const leastGrace = time.Hour
 // missingSince returns the time of the first crawl that missed a server, if it is missing now.
 // A clock that has jumped back must not make that long ago.
 func (c *crawl) missingSince(candidate *gate.Candidate) time.Time {
-	_, latest := c.ClockRange(c.now)
-	return notAfter(cmp.Or(candidate.Before.MissingSince, latest), latest)
+	return notAfter(cmp.Or(candidate.Before.MissingSince, c.latest), c.latest)
 }
 
 // graceEnds gives a silent server as long as it had been listed, from leastGrace up to Grace.

@@ -93,10 +93,13 @@ func (b *blocker) barAddress(c *Candidate) *Bar {
 			found = block.bar()
 		}
 	}
-	if list := b.failingListOf(c.Before); found == nil && list != nil {
-		found = list.bar(c.Before.BlockReason)
+	if found != nil {
+		return found
 	}
-	return found
+	if list := b.failingListOf(c.Before); list != nil {
+		return list.bar(c.Before.BlockReason)
+	}
+	return nil
 }
 
 // failingListOf returns the list that blocked a server of the last snapshot, if that list fails today.

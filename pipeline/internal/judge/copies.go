@@ -67,7 +67,7 @@ func (c *court) findCopies() {
 // isProven reports whether the copy was never listed, and its people were on the listed original before it came.
 // An owner's spectators are on the new server too, but they do not play.
 func (c *court) isProven(o overlap) bool {
-	wereThere := (o.theirs&o.original.carried).size() >= 2 && o.play()
+	wereThere := (o.theirs&o.original.carried).size() >= 2 && o.variedScores()
 	return !o.s.Before.Listed && o.s.Before.LastOK.IsZero() && o.original.Before.Listed &&
 		(wereThere || c.lastProof(o.s).Code == snapshot.SignalCopiedPlayers)
 }

@@ -81,8 +81,8 @@ func (o overlap) points() int {
 	return points
 }
 
-// play reports whether the shared players have different scores on the original, as spectators do not.
-func (o overlap) play() bool {
+// variedScores reports whether the shared players have different scores on the original, as spectators do not.
+func (o overlap) variedScores() bool {
 	var scores []int32
 	for place, person := range o.original.people {
 		if o.theirs.has(place) {
@@ -99,7 +99,7 @@ func (o overlap) residents() bool {
 	first := seatSet(uint64(1)<<shared - 1)
 	hasOwn := func(s *suspect) bool { return len(s.people) > shared }
 	return o.ours == first && o.theirs == first &&
-		(2*o.otherScores > shared || hasOwn(o.original) && (hasOwn(o.s) || !o.play()))
+		(2*o.otherScores > shared || hasOwn(o.original) && (hasOwn(o.s) || !o.variedScores()))
 }
 
 // isCopy reports whether s shows the original's people.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 	"github.com/rollcall-list/rollcall/internal/policy"
+	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 func TestOrder(t *testing.T) {
@@ -39,7 +40,7 @@ func TestOrder(t *testing.T) {
 		newcomer := one(30, plain)
 		s.crawl(10 * time.Hour)
 		equal(s.t, "order", s.order(), addressesOf([]*fleet.Server{
-			busy, flakyBusy, some, few, newcomer, unconfirmed, onlyBots, flakyEmpty, liar, onGrace,
+			unconfirmed, busy, flakyBusy, some, newcomer, few, onlyBots, flakyEmpty, liar, onGrace,
 		}))
 	})
 }
@@ -52,6 +53,7 @@ func TestOneHostCannotFillTheTop(t *testing.T) {
 		equal(s.t, "the top", s.order()[:3], host[:3])
 		equal(s.t, "from place 51", s.order()[50:57], host[3:])
 
+		equal(s.t, "the rule", s.last.Servers[50].Placement, snapshot.PlacementHostLimit)
 		setDown(true, others[:20]...)
 		s.crawl(time.Minute)
 		equal(s.t, "before those on grace", s.order()[43:50], host[3:])
@@ -88,16 +90,19 @@ func TestAFirstScreenThatCanBeJoined(t *testing.T) {
 			s.crawl(0)
 			dozen := one(12, func(*fleet.Server) {})
 			s.crawl(time.Minute)
-			s.expectOrder(busy, dozen, full, locked, empty)
+			s.expectOrder(full, busy, dozen, locked, empty)
+			equal(s.t, "the rule", s.entry(locked.Address).Placement, snapshot.PlacementPassword)
 		})
 	}
 }
 
-func TestAFullServerDoesNotPassABusyHostsFourth(t *testing.T) {
+func TestAPasswordDoesNotPassABusyHostsFourth(t *testing.T) {
 	simulate(t, func(s *sim) {
-		full, host := s.add(1, 32)[0], s.add(6, 16, onHost("12.0.0.1"))
+		locked, host := s.add(1, 20)[0], s.add(6, 16, onHost("12.0.0.1"))
+		locked.Password = true
 		s.crawl(0)
-		s.expectOrder(host[5], full)
+		s.expectOrder(host[5], locked)
+		equal(s.t, "the rule for a server that nobody has passed", s.entry(host[5].Address).Placement, "")
 	})
 }
 

@@ -26,11 +26,19 @@ type Server struct {
 	Doubted bool `json:"doubted,omitzero"`
 	// Exempt is set if the operator has exempted or pinned it, so that its signals cost it nothing.
 	Exempt bool `json:"exempt,omitzero"`
+	// Placement is set if a rule, and not its Popularity, gave a listed server its place.
+	Placement Placement `json:"placement,omitempty"`
+	// Banned is set if it replied to this crawl only that the crawler's address is banned.
+	Banned bool `json:"banned,omitzero"`
+	// GraceUntil is when a server on grace leaves the list. It is zero while most of the list is silent.
+	GraceUntil time.Time `json:"grace_until,omitzero"`
 
 	// Info is what the server said at LastSeen. It is zero if the server never answered.
 	Info
 	// Humans is how many people play there now, as far as they are believed.
 	Humans int `json:"humans,omitzero"`
+	// Popularity is the average of Humans over this crawl and recent ones, in tenths of a person. It orders the list.
+	Popularity int `json:"popularity,omitzero"`
 	// Busy is nil for a server that has never been listed on an answer, or if a full snapshot had no room for it.
 	Busy *Hours `json:"busy,omitzero"`
 	// Handshake is how it met the first step of joining at LastSeen. It is empty if that was not tried.
@@ -75,6 +83,16 @@ func (s *Server) Signs() []Signal {
 	}
 	return s.Signals
 }
+
+// A Placement is a stable word for a rule that moves a server in the list.
+type Placement string
+
+// The placements.
+const (
+	PlacementSeeds     Placement = "seeds"      // the list has the order of the operator's seeds
+	PlacementPassword  Placement = "password"   // it has people, but follows the open servers that have some
+	PlacementHostLimit Placement = "host-limit" // its IP address has three better servers in the first 50 places
+)
 
 // A Change is a server's passing from one reason to another. From is empty if the server was new.
 type Change struct {

@@ -126,17 +126,15 @@ func (c *court) findFarm(host []*suspect) {
 // that follows a challenge can be lost alone. The last crawl's redirect counts as one.
 func (c *court) findRedirect(s *suspect) {
 	redirected, accepted := s.Seen.Redirects()
-	if redirected > 0 && s.Before.Handshake == snapshot.HandshakeRedirect {
-		redirected++
-	}
-	if redirected < 2 {
+	if redirected == 0 || redirected == 1 && s.Before.Handshake != snapshot.HandshakeRedirect {
 		if accepted < 2 {
 			c.uphold(s, snapshot.SignalRedirect)
 		}
 		return
 	}
 	i := slices.IndexFunc(s.Seen.Handshakes, func(h observation.Handshake) bool { return h.Redirects })
-	target, proof := s.Seen.Handshakes[i].RedirectTo, snapshot.Signal{Code: snapshot.SignalRedirect, Count: redirected}
+	target := s.Seen.Handshakes[i].RedirectTo
+	proof := snapshot.Signal{Code: snapshot.SignalRedirect, Count: redirected, Of: len(s.Seen.Handshakes)}
 	if parsed, err := netip.ParseAddrPort(target); err == nil && parsed.Addr().Is4() {
 		proof.Original = parsed
 	}

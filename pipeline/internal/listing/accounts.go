@@ -11,7 +11,7 @@ import (
 )
 
 // accountForSources says what each source was worth. The last snapshot counts as one, if it gives addresses.
-func (c *crawl) accountForSources() []snapshot.Source {
+func (c *crawl) accountForSources(servers []snapshot.Server) []snapshot.Source {
 	failedSince := map[string]time.Time{}
 	for _, last := range c.Previous.Sources {
 		failedSince[last.Name] = last.FailingSince
@@ -25,7 +25,7 @@ func (c *crawl) accountForSources() []snapshot.Source {
 	}
 	memory := snapshot.Source{Name: observation.MemorySource}
 	for i := range c.Answered {
-		candidate, reason := &c.Answered[i], c.reason(i)
+		candidate, reason := &c.Answered[i], servers[i].Reason
 		add := func(account *snapshot.Source, unique bool) {
 			if reason.IsListed() {
 				account.Listed++

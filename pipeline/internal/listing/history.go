@@ -29,6 +29,7 @@ func (c *crawl) remember(candidate *gate.Candidate, verdict *judge.Verdict) snap
 		s.FirstSeen, s.MissingSince = notAfter(before.FirstSeen, c.latest), c.missingSince(candidate)
 		s.LastSeen, s.LastOK = notAfter(before.LastSeen, c.now), notAfter(before.LastOK, c.now)
 		s.Uptime, s.Busy, s.UnlistedSeconds = c.uptime(candidate), before.Busy, before.UnlistedSeconds
+		s.Popularity = before.Popularity
 		s.Handshake, s.ChallengesInfo, answer = before.Handshake, before.ChallengesInfo, *before.Answer
 	}
 	switch seen, word := candidate.Seen, candidate.Witnessed; {
@@ -89,6 +90,7 @@ func (c *crawl) withChanges(s snapshot.Server, before *snapshot.Server) snapshot
 		s.LastOK = c.now
 	}
 	if s.Reason == snapshot.ReasonOK || s.Reason == snapshot.ReasonWitnessed {
+		s.Popularity = c.popularity(before, s.Humans)
 		s.Busy = withHour(s.Busy, c.now.UTC().Hour(), s.Humans, c.now.Sub(c.Previous.GeneratedAt))
 	}
 	return s
@@ -128,13 +130,11 @@ func withHour(last *snapshot.Hours, hour, people int, elapsed time.Duration) *sn
 			hours[i] = -1
 		}
 	}
-	usual, today := float64(hours[hour]), float64(10*people)
+	usual, today := int(hours[hour]), 10*people
 	if usual < 0 {
 		usual = today
 	}
-	// Rounding the step away from zero lets the value reach a count that no longer changes.
-	step := (today - usual) * min(max(elapsed, 0), time.Hour).Hours() / busyDays
-	hours[hour] = int16(usual + math.Copysign(math.Ceil(math.Abs(step)), step))
+	hours[hour] = int16(approach(usual, today, min(max(elapsed, 0), time.Hour).Hours()/busyDays))
 	return &hours
 }
 

@@ -49,19 +49,19 @@ func (in Crawl) open() *crawl {
 // Next returns the next snapshot. The refusal is not nil if that must not replace the last one.
 func Next(in Crawl) (next *snapshot.Snapshot, warnings []error, refusal error) {
 	c := in.open()
-	order := c.rank()
-	servers := make([]snapshot.Server, len(order))
-	for place, i := range order {
-		servers[place] = c.entry(i)
+	servers := make([]snapshot.Server, len(c.Answered))
+	for i := range servers {
+		servers[i] = c.entry(&c.Answered[i], c.Verdicts[i])
 	}
-
 	next = c.head()
-	next.Sources, next.BlockLists = c.accountForSources(), c.accountForBlockLists()
+	next.Sources, next.BlockLists = c.accountForSources(servers), c.accountForBlockLists()
+	refusal = c.refusal(servers)
+	c.rank(servers)
 	var full error
 	next.Servers, full = fit(servers)
 	next.History = c.history(pointOf(next))
 	next.Problems = c.problems(next)
-	if refusal = c.refusal(next); refusal != nil {
+	if refusal != nil {
 		return next, nil, refusal
 	}
 	warnings = []error{c.silence.warning(), c.cvarWarning(), full}
@@ -72,7 +72,7 @@ func Next(in Crawl) (next *snapshot.Snapshot, warnings []error, refusal error) {
 func Explain(in Crawl, address netip.AddrPort) (server snapshot.Server, modeWhy string) {
 	c := in.open()
 	i := slices.IndexFunc(c.Answered, func(c gate.Candidate) bool { return c.Address == address })
-	return c.entry(i), c.mode(&c.Answered[i]).why
+	return c.entry(&c.Answered[i], c.Verdicts[i]), c.mode(&c.Answered[i]).why
 }
 
 // head returns the next snapshot without its servers and accounts.
@@ -94,33 +94,26 @@ func (c *crawl) head() *snapshot.Snapshot {
 }
 
 // entry returns a candidate as the snapshot holds it.
-func (c *crawl) entry(i int) snapshot.Server {
-	candidate, verdict := &c.Answered[i], c.Verdicts[i]
+func (c *crawl) entry(candidate *gate.Candidate, verdict *judge.Verdict) snapshot.Server {
 	s := c.remember(candidate, verdict)
-	s.Reason = c.reason(i)
-	s.Listed, s.Evidence = s.Reason.IsListed(), c.evidence(i, s.Reason)
-	s.Signals, s.Fake, s.Doubted, s.Humans = verdict.Signals, verdict.Fake, s.Listed && c.doubted(i), c.humans(i)
-	s.Exempt = candidate.Override.Exempt && s.Answered()
+	s.Reason = c.reason(candidate, verdict)
+	s.Listed, s.Signals, s.Fake, s.Humans = s.Reason.IsListed(), verdict.Signals, verdict.Fake, verdict.Humans
+	s.Exempt, s.Banned = candidate.Override.Exempt && s.Answered(), candidate.Seen != nil && candidate.Seen.Banned
+	word := candidate.Witnessed
+	s.Doubted = s.Listed && !candidate.Override.Exempt && (len(s.Signals) > 0 || word != nil && word.Doubted)
+	if s.Reason == snapshot.ReasonWitnessed && !s.Doubted {
+		s.Humans = word.Humans
+	}
+	if s.Reason == snapshot.ReasonGrace && !c.silence.holds {
+		s.GraceUntil = c.graceEnds(candidate)
+	}
+	s.Evidence = c.evidence(candidate, &s)
 	s.GameMode, s.Country = c.mode(candidate).name, cmp.Or(candidate.Override.Country, c.country(candidate, s.Listed))
 	s.Sources = c.sourceNames(candidate, s.Answered())
 	if bar := candidate.Bar; bar != nil {
 		s.BlockedBy, s.BlockReason = bar.BlockedBy, bar.BlockReason
 	}
 	return c.withChanges(s, candidate.Before)
-}
-
-// doubted reports whether a server has a sign, here or at the witness that reaches it.
-func (c *crawl) doubted(i int) bool {
-	candidate := &c.Answered[i]
-	return !candidate.Override.Exempt &&
-		(len(c.Verdicts[i].Signals) > 0 || candidate.Witnessed != nil && candidate.Witnessed.Doubted)
-}
-
-func (c *crawl) humans(i int) int {
-	if candidate := &c.Answered[i]; candidate.Witnessed != nil && candidate.Bar == nil && !c.doubted(i) {
-		return candidate.Witnessed.Humans
-	}
-	return c.Verdicts[i].Humans
 }
 
 func (c *crawl) cvarWarning() error {

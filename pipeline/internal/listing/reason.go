@@ -5,12 +5,13 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/pipeline/internal/gate"
+	"github.com/rollcall-list/rollcall/pipeline/internal/judge"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // reason says why a candidate is or is not listed.
-func (c *crawl) reason(i int) snapshot.Reason {
-	switch candidate, fake := &c.Answered[i], c.Verdicts[i].Fake; {
+func (c *crawl) reason(candidate *gate.Candidate, verdict *judge.Verdict) snapshot.Reason {
+	switch fake := verdict.Fake; {
 	case candidate.Bar != nil:
 		return candidate.Bar.Reason
 	case fake != nil:
@@ -29,9 +30,9 @@ func (c *crawl) reason(i int) snapshot.Reason {
 	return snapshot.ReasonSilent
 }
 
-// evidence puts a reason into words.
-func (c *crawl) evidence(i int, reason snapshot.Reason) string {
-	switch candidate, fake := &c.Answered[i], c.Verdicts[i].Fake; {
+// evidence puts an entry's reason into words.
+func (c *crawl) evidence(candidate *gate.Candidate, s *snapshot.Server) string {
+	switch fake := s.Fake; {
 	case candidate.Bar != nil:
 		return candidate.Bar.Evidence
 	case fake != nil && fake.ConfirmedAt.Before(c.now):
@@ -39,10 +40,10 @@ func (c *crawl) evidence(i int, reason snapshot.Reason) string {
 			fake.Evidence, phrase.Time(fake.ConfirmedAt))
 	case fake != nil:
 		return fake.Evidence
-	case reason == snapshot.ReasonOK:
-		return answeredWith(c.Verdicts[i].Signals, candidate.Override.Exempt)
+	case s.Reason == snapshot.ReasonOK:
+		return answeredWith(s.Signals, candidate.Override.Exempt)
 	default:
-		return c.silentBecause(candidate, reason)
+		return c.silentBecause(candidate, s.Reason)
 	}
 }
 

@@ -78,11 +78,12 @@ func (s silence) warning() error {
 }
 
 // refusal holds even against Force: an empty list wipes the players' own cached one.
-func (c *crawl) refusal(next *snapshot.Snapshot) error {
-	reasons, asked, answered := phrase.Tally{}, 0, false
+func (c *crawl) refusal(servers []snapshot.Server) error {
+	reasons, asked, answered, listed := phrase.Tally{}, 0, false, false
 	for i := range c.Answered {
 		candidate := &c.Answered[i]
-		reasons[string(c.reason(i))]++
+		reasons[string(servers[i].Reason)]++
+		listed = listed || servers[i].Listed
 		if answered = answered || candidate.Seen.Answered() || candidate.Witnessed != nil; candidate.Seen != nil {
 			asked++
 		}
@@ -93,7 +94,7 @@ func (c *crawl) refusal(next *snapshot.Snapshot) error {
 	case asked > 0 && !answered:
 		return fmt.Errorf("nothing answers, of %s that were asked: the servers may be off, or %s",
 			phrase.Count(asked, "address"), silenceCauses)
-	case len(next.Servers) == 0 || !next.Servers[0].Listed:
+	case !listed:
 		return fmt.Errorf("the list would be empty (%s)", reasons)
 	}
 	return nil

@@ -73,6 +73,9 @@ func (s *Server) memoryBeyondItself() int {
 	if s.Busy != nil {
 		total += int(unsafe.Sizeof(*s.Busy))
 	}
+	if s.Tags != nil {
+		total += int(unsafe.Sizeof(*s.Tags))
+	}
 	if s.Answer != nil {
 		total += int(unsafe.Sizeof(*s.Answer)) + memoryOf(s.Answer.Cvars)
 	}

@@ -18,6 +18,7 @@ const (
 	ReasonWrongGame    Reason = "wrong-game"     // a protocol 48 Counter-Strike client cannot join it
 	ReasonProxy        Reason = "proxy"          // it is HLTV
 	ReasonBlocked      Reason = "blocked"        // the operator or a block list says so
+	ReasonOptedOut     Reason = "opted-out"      // its owner has put "unlisted" into sv_tags
 	ReasonNotPublic    Reason = "not-public"     // its address is not on the public Internet
 	ReasonLowPort      Reason = "low-port"       // an outside source named a port below 1024
 	ReasonTooManyPorts Reason = "too-many-ports" // outside sources named too many ports of its IP address

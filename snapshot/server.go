@@ -33,7 +33,8 @@ type Server struct {
 	// GraceUntil is when a server on grace leaves the list. It is zero while most of the list is silent.
 	GraceUntil time.Time `json:"grace_until,omitzero"`
 
-	// Info is what the server said at LastSeen. It is zero if the server never answered.
+	// Info is what the server said at LastSeen. It is zero if the server never answered, has opted out, or is
+	// blocked by its address.
 	Info
 	// Humans is how many people play there now, as far as they are believed.
 	Humans int `json:"humans,omitzero"`
@@ -48,6 +49,8 @@ type Server struct {
 
 	GameMode string `json:"game_mode,omitempty"`
 	Country  string `json:"country,omitempty"`
+	// Tags is nil unless its sv_tags speak to the list.
+	Tags *Tags `json:"tags,omitzero"`
 
 	// FirstSeen and LastSeen are the times of the first and the latest crawl that it answered, here or at a witness.
 	FirstSeen time.Time `json:"first_seen,omitzero"`
@@ -84,11 +87,26 @@ func (s *Server) Signs() []Signal {
 	return s.Signals
 }
 
+// Tags are what a server's owner says to the list, through the cvar sv_tags.
+type Tags struct {
+	// At is the latest crawl that heard them.
+	At time.Time `json:"at,omitzero"`
+	// Mode and Country replace what would be found, unless the operator has set them.
+	Mode    string `json:"mode,omitempty"`
+	Country string `json:"country,omitempty"`
+	// Unlisted takes the server off every list.
+	Unlisted bool `json:"unlisted,omitzero"`
+	// UnknownMode and UnknownCountry are values that changed nothing, as the server sent them.
+	UnknownMode    string `json:"unknown_mode,omitempty"`
+	UnknownCountry string `json:"unknown_country,omitempty"`
+}
+
 // A Placement is a stable word for a rule that moves a server in the list.
 type Placement string
 
 // The placements.
 const (
+	PlacementTop       Placement = "top"        // the operator has put it first
 	PlacementSeeds     Placement = "seeds"      // the list has the order of the operator's seeds
 	PlacementPassword  Placement = "password"   // it has people, but follows the open servers that have some
 	PlacementHostLimit Placement = "host-limit" // its IP address has three better servers in the first 50 places

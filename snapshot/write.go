@@ -55,9 +55,9 @@ func likelyBytes(servers []Server) (total int) {
 // serverMembers is a Server without its methods.
 type serverMembers Server
 
-// MarshalJSONTo leaves out the name and the counts of a server that never answered.
+// MarshalJSONTo leaves out the name and the counts where the server has given none that may be published.
 func (s *Server) MarshalJSONTo(enc *jsontext.Encoder) error {
-	if s.Answered() || s.Info != (Info{}) {
+	if s.Info != (Info{}) {
 		return json.MarshalEncode(enc, (*serverMembers)(s))
 	}
 	// Each of these hides the member of the same name.

@@ -81,6 +81,6 @@ func KnownReasons() []snapshot.Reason {
 		snapshot.ReasonSilent, snapshot.ReasonNotAsked, snapshot.ReasonWrongGame, snapshot.ReasonProxy,
 		snapshot.ReasonBlocked, snapshot.ReasonNotPublic, snapshot.ReasonLowPort, snapshot.ReasonTooManyPorts,
 		snapshot.ReasonImpossible, snapshot.ReasonRedirect, snapshot.ReasonMirror, snapshot.ReasonFarm,
-		snapshot.ReasonFake, snapshot.ReasonOverflow,
+		snapshot.ReasonFake, snapshot.ReasonOverflow, snapshot.ReasonOptedOut,
 	}
 }

@@ -22,6 +22,7 @@ type Server struct {
 	Address netip.AddrPort
 
 	Name, Map, Description, Folder string
+	Tags                           string
 	Protocol, AppID                int
 	MaxPlayers, Bots               int
 	Password, Proxy                bool
@@ -231,8 +232,9 @@ func (s *Server) InfoReply() []byte {
 	b := s.appendIdentity(append([]byte(Header+"I"), byte(cmp.Or(s.Protocol, 48))))
 	b = binary.LittleEndian.AppendUint16(b, uint16(cmp.Or(s.AppID, 10)))
 	b = append(s.appendAccess(append(b, players, slots, byte(s.Bots))), 1)
-	b = append(appendTexts(b, "1.1.2.7/Stdio"), 0x80)
-	return binary.LittleEndian.AppendUint16(b, cmp.Or(s.GamePort, s.Address.Port()))
+	const portAndTags = 0xA0
+	b = append(appendTexts(b, "1.1.2.7/Stdio"), portAndTags)
+	return appendTexts(binary.LittleEndian.AppendUint16(b, cmp.Or(s.GamePort, s.Address.Port())), s.Tags)
 }
 
 // LegacyInfoReply returns the "m" form.

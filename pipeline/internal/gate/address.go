@@ -21,6 +21,7 @@ func (r *Roll) barAddress(c *Candidate) *Bar {
 	}
 	switch blocked := r.blocks.barAddress(c); {
 	case blocked != nil:
+		blocked.Anonymous = true
 		return blocked
 	case r.OnlySeeds && len(c.Sources) == 0:
 		const evidence = "No source names it any more. If one does again, it keeps its history."

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -27,7 +28,7 @@ func (r *Roll) barAnswer(c *Candidate) *Bar {
 	if r.BlocksByCvar() {
 		cvars = r.Cvars(c)
 	}
-	if bar := r.blocks.barInfo(c.Info(), cvars); bar != nil || !c.Seen.Answered() {
+	if bar := cmp.Or(r.barOptedOut(c), r.blocks.barInfo(c.Info(), cvars)); bar != nil || !c.Seen.Answered() {
 		return bar
 	}
 	return barGame(c.Seen.Info())

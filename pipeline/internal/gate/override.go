@@ -15,6 +15,8 @@ type Override struct {
 
 	// Pin lists a server even when it is silent, and implies Exempt. It needs a Port, and a source that names it.
 	Pin bool
+	// Top puts a server first while it answers, the lowest number ahead, unless it is 0. It needs what Pin needs.
+	Top int
 	// Exempt keeps fake detection from dropping a server or lowering its rank.
 	Exempt bool
 	// Country and GameMode replace what would be found, unless empty. The narrowest override gives them.
@@ -40,7 +42,7 @@ func (index *overrideIndex) merged(server netip.AddrPort) *Override {
 	for o := range index.matching(server) {
 		pin := all.Pin || o.Pin && o.Port != 0
 		all = &Override{
-			Pin: pin, Exempt: all.Exempt || o.Exempt || pin,
+			Pin: pin, Top: cmp.Or(all.Top, o.Top), Exempt: all.Exempt || o.Exempt || pin,
 			Country: cmp.Or(all.Country, o.Country), GameMode: cmp.Or(all.GameMode, o.GameMode),
 		}
 	}

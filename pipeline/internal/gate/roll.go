@@ -70,7 +70,9 @@ type Bar struct {
 	Evidence string
 	// BlockedBy and BlockReason are set for a block.
 	BlockedBy, BlockReason string
-	byCvar                 bool
+	// Anonymous is set if nothing that the server has said may be published, because its owner may have asked to go.
+	Anonymous bool
+	byCvar    bool
 }
 
 // Playable reports whether the server has answered today, as one that may be listed.

@@ -17,9 +17,11 @@ func (c *crawl) mode(candidate *gate.Candidate) mode {
 	if candidate.Before.Answered() {
 		last.name = candidate.Before.GameMode
 	}
-	switch bar := candidate.Bar; {
+	switch bar, tags := candidate.Bar, c.Tags(candidate); {
 	case candidate.Override.GameMode != "":
 		return mode{candidate.Override.GameMode, "the operator's configuration"}
+	case tags != nil && tags.Mode != "":
+		return mode{tags.Mode, "its own sv_tags"}
 	case candidate.Witnessed != nil:
 		return mode{candidate.Witnessed.GameMode, "the witness"}
 	case !candidate.Seen.Answered():
@@ -63,7 +65,11 @@ func (c *crawl) country(candidate *gate.Candidate, listed bool) string {
 	if candidate.Before.Answered() {
 		remembered = candidate.Before.Country
 	}
-	switch {
+	switch tags := c.Tags(candidate); {
+	case candidate.Override.Country != "":
+		return candidate.Override.Country
+	case tags != nil && tags.Country != "":
+		return tags.Country
 	case !candidate.Seen.Answered() && !listed:
 		return remembered
 	case c.Countries.Lookup != nil:

@@ -108,12 +108,27 @@ func (c *crawl) entry(candidate *gate.Candidate, verdict *judge.Verdict) snapsho
 		s.GraceUntil = c.graceEnds(candidate)
 	}
 	s.Evidence = c.evidence(candidate, &s)
-	s.GameMode, s.Country = c.mode(candidate).name, cmp.Or(candidate.Override.Country, c.country(candidate, s.Listed))
+	s.Tags, s.GameMode, s.Country = c.Tags(candidate), c.mode(candidate).name, c.country(candidate, s.Listed)
 	s.Sources = c.sourceNames(candidate, s.Answered())
 	if bar := candidate.Bar; bar != nil {
-		s.BlockedBy, s.BlockReason = bar.BlockedBy, bar.BlockReason
+		if s.BlockedBy, s.BlockReason = bar.BlockedBy, bar.BlockReason; bar.Anonymous {
+			s = anonymous(s)
+		}
 	}
 	return c.withChanges(s, candidate.Before)
+}
+
+// anonymous returns an entry without all that the server has said. The crawler's own record of it stays, so that a
+// block by mistake costs it no history.
+func anonymous(s snapshot.Server) snapshot.Server {
+	s.Info, s.GameMode, s.Country, s.Busy, s.Handshake, s.ChallengesInfo = snapshot.Info{}, "", "", nil, "", false
+	if s.Answered() {
+		s.Answer = &snapshot.Answer{}
+	}
+	if s.Tags != nil && !s.Tags.Unlisted {
+		s.Tags = nil
+	}
+	return s
 }
 
 func (c *crawl) cvarWarning() error {

@@ -42,7 +42,8 @@ func approach(average, count int, share float64) int {
 type band int
 
 const (
-	bandSeeds band = iota
+	bandTop band = iota
+	bandSeeds
 	bandPlaying
 	bandPassword
 	bandWitnessed // some players may not reach it either
@@ -62,6 +63,8 @@ func bandOf(s *snapshot.Server) band {
 		return bandGrace
 	case s.Reason == snapshot.ReasonPinned:
 		return bandPinned
+	case s.Placement == snapshot.PlacementTop:
+		return bandTop
 	case s.Placement == snapshot.PlacementSeeds:
 		return bandSeeds
 	case s.Doubted:
@@ -82,6 +85,8 @@ func bandOf(s *snapshot.Server) band {
 func (c *crawl) placement(candidate *gate.Candidate, s *snapshot.Server) (_ snapshot.Placement, turn int) {
 	switch {
 	case bandOf(s) > bandDoubted:
+	case candidate.Override.Top > 0:
+		return snapshot.PlacementTop, candidate.Override.Top
 	case c.Order == policy.OrderSeeds && candidate.SeedPlace > 0:
 		return snapshot.PlacementSeeds, candidate.SeedPlace
 	case bandOf(s) == bandPassword:
@@ -107,7 +112,7 @@ func (c *crawl) rank(servers []snapshot.Server) {
 		case band == bandUnlisted:
 			return a.Address.Compare(b.Address)
 		case band <= bandSeeds:
-			return cmp.Compare(turns[a.Address], turns[b.Address])
+			return cmp.Or(turns[a.Address]-turns[b.Address], a.Address.Compare(b.Address))
 		}
 		if order := cmp.Or(b.Popularity-a.Popularity, cmp.Compare(b.Uptime.UpSeconds, a.Uptime.UpSeconds)); order != 0 {
 			return order

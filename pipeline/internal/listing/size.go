@@ -146,6 +146,9 @@ func mostBytes(s *snapshot.Server) int {
 			text += len(cvar.Name) + len(cvar.Value) + 4
 		}
 	}
+	if s.Tags != nil {
+		most, text = most+perItem, text+len(s.Tags.UnknownMode)+len(s.Tags.UnknownCountry)
+	}
 	if s.Fake != nil {
 		most, text = most+2*perItem, text+len(s.Fake.Evidence)
 	}

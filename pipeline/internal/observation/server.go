@@ -116,6 +116,8 @@ type Info struct {
 	GamePort   uint16 `json:"game_port,omitzero"`
 	SteamID    uint64 `json:"steam_id,omitzero"`
 	Challenged bool   `json:"challenged,omitzero"`
+	// Tags have no time yet.
+	Tags *snapshot.Tags `json:"tags,omitzero"`
 }
 
 // Text returns the name, the map and the description as they were sent.

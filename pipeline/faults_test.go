@@ -24,7 +24,11 @@ const (
 	networkLosesMost
 	networkLosesSome
 	resolverFails
+	nameMoves
+	seedsMistyped
+	seedsMissing
 	sourceFails
+	sourceHalves
 	witnessLate
 	witnessFails
 	blockListFails
@@ -55,7 +59,13 @@ func newFaultyList(s *sim, size int) *faultyList {
 
 // suffer sets the next crawl up with some faults.
 func (l *faultyList) suffer(faults ...fault) {
-	own := fixed{name: "seeds.txt", Harvest: Harvest{addressesOf(l.own), OriginOperator}}
+	if slices.Contains(faults, nameMoves) {
+		l.moveOwn()
+	}
+	own := fixed{name: "seeds.txt", Harvest: Harvest{Addresses: addressesOf(l.own), Origin: OriginOperator}}
+	for _, address := range own.Addresses {
+		own.Hosts = append(own.Hosts, HostAddress{Key: "home", Address: address})
+	}
 	remote := fixed{name: "example.org", Harvest: Harvest{Addresses: addressesOf(slices.Concat(l.remote, l.blocked, l.strangers))}}
 	witness := fixedWitness{name: "west", said: l.witnessed}
 	blocks := BlockList{Name: "example.net", Kind: RemoteList, Blocks: []Block{blockOf(l.blocked[0]), blockOf(l.blocked[1])}}
@@ -72,7 +82,13 @@ func (l *faultyList) suffer(faults ...fault) {
 		case networkLosesSome:
 			setDown(true, l.own...)
 		case resolverFails:
-			own.Addresses, own.err = own.Addresses[:1], errors.New("no such host")
+			own.Fault = errors.New("no such host")
+		case seedsMistyped:
+			own.Addresses, own.Hosts, own.Unsure = own.Addresses[:1], own.Hosts[:1], true
+		case seedsMissing:
+			own.name, own.Addresses, own.Hosts = "laptop.txt", own.Addresses[:1], own.Hosts[:1]
+		case sourceHalves:
+			remote.Addresses = remote.Addresses[:len(remote.Addresses)>>l.Between(1, 3)]
 		case sourceFails:
 			remote.Addresses, remote.err = nil, errors.New("it answered 500")
 		case witnessLate:
@@ -89,6 +105,15 @@ func (l *faultyList) suffer(faults ...fault) {
 	}
 	l.options.Sources, l.options.Witnesses = []Source{own, remote}, []Witness{witness}
 	l.options.BlockLists = []BlockList{blocks}
+}
+
+// moveOwn gives the operator's servers, which share a host name, the next IP address.
+func (l *faultyList) moveOwn() {
+	for _, v := range l.own {
+		delete(l.Servers, v.Address)
+		v.Address = netip.AddrPortFrom(v.Address.Addr().Next(), v.Address.Port())
+		l.Servers[v.Address] = v
+	}
 }
 
 // stirStrangers lets a wave of them come, turn to redirecting, or vanish.
@@ -114,8 +139,13 @@ func (l *faultyList) check(faults []fault) {
 		listed[address] = true
 	}
 	for _, v := range slices.Concat(l.own, l.remote, l.far) {
-		if !listed[v.Address] {
-			l.t.Fatalf("with the faults %v, %s is dropped: %s", faults, v.Address, l.entry(v.Address).Evidence)
+		// Where a name has moved, only the lines that were read can say so.
+		if slices.Contains(l.own, v) && slices.Contains(faults, nameMoves) &&
+			(slices.Contains(faults, seedsMistyped) || slices.Contains(faults, seedsMissing)) {
+			continue
+		}
+		if entry := l.entry(v.Address); !listed[v.Address] || entry.FirstSeen.After(l.last.Lineage) {
+			l.t.Fatalf("with the faults %v, %s is dropped, or has lost its history: %+v", faults, v.Address, entry)
 		}
 	}
 	for _, v := range slices.Concat(l.blocked, l.strangers) {

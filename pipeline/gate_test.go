@@ -18,7 +18,7 @@ func TestGate(t *testing.T) {
 		simulate(t, func(s *sim) {
 			address := netip.MustParseAddrPort(written)
 			s.options.AllowPrivate = allowPrivate
-			s.options.Sources = []Source{fixed{Harvest: Harvest{append(addressesOf(s.add(1, 0)), address), origin}}}
+			s.options.Sources = []Source{fixed{Harvest: Harvest{Addresses: append(addressesOf(s.add(1, 0)), address), Origin: origin}}}
 			s.crawl(0)
 			address = netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
 			if got := s.entry(address).Reason; got != want || (s.Log.Info[address] > 0) != (want == probed) {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/netip"
@@ -24,7 +25,18 @@ type Source interface {
 type Harvest struct {
 	Addresses []netip.AddrPort
 	Origin    Origin
+
+	// The rest is for [OriginOperator]. Hosts says which addresses come from host names, whose servers keep their
+	// history when a name moves.
+	Hosts []HostAddress
+	// Unsure makes the removal of a server that is no longer given wait two days, as with an outside source.
+	Unsure bool
+	// Fault says what is wrong with single lines. It is published as the source's error, but keeps no server.
+	Fault error
 }
+
+// A HostAddress is an address that a host name stands for.
+type HostAddress = observation.HostAddress
 
 // An Origin says how far a source is trusted.
 type Origin = observation.Origin
@@ -58,31 +70,31 @@ func gather(ctx context.Context, o *Options) (*observation.Observation, error) {
 		return nil, err
 	}
 
-	previous, names := observation.WithPublicNames(o.Previous), phrase.Names{observation.MemorySource: 1}
-	sources = shareBudget(sources, previous)
+	names := phrase.Names{observation.MemorySource: 1}
+	sources = shareBudget(sources, o.Previous)
 	for i := range sources {
 		source := &sources[i]
-		source.Name = names.Next(source.Name)
-		switch err := errs[i]; {
-		case err != nil && source.Witness != nil:
-			source.Error = observation.ErrorText(err)
-			o.warn(fmt.Errorf("witness %s counts for nothing: %w", source.Name, err))
-		case err != nil:
-			source.Error = observation.ErrorText(err)
-			o.warn(fmt.Errorf("source %s: %w", source.Name, err))
+		source.Name, source.Error = names.Next(source.Name), observation.ErrorText(errs[i])
+		if errs[i] != nil && source.Witness != nil {
+			o.warn(fmt.Errorf("witness %s counts for nothing: %w", source.Name, errs[i]))
+		} else if cause := cmp.Or(source.Error, source.Fault); cause != "" {
+			o.warn(fmt.Errorf("source %s: %s", source.Name, cause))
 		}
 		if source.Skipped > 0 {
 			o.warn(fmt.Errorf("source %s: %d of its addresses wait for a later crawl, "+
 				"because all outside sources share a budget of %d", source.Name, source.Skipped, addressBudget))
 		}
 	}
-	return &observation.Observation{Started: o.Now().UTC(), Previous: previous, Sources: sources}, nil
+	return &observation.Observation{Started: o.Now().UTC(), Previous: o.Previous, Sources: sources}, nil
 }
 
 // fetch keeps each IPv4 address of a source once.
 func fetch(ctx context.Context, from Source) (observation.Source, error) {
 	harvest, err := from.Fetch(ctx)
 	source := observation.Source{Name: from.Name(), Origin: harvest.Origin}
+	if harvest.Origin == OriginOperator {
+		source.Hosts, source.Unsure, source.Fault = harvest.Hosts, harvest.Unsure, observation.ErrorText(harvest.Fault)
+	}
 	source.Addresses = make([]address.Packed, 0, len(harvest.Addresses))
 	given := make(map[address.Packed]struct{}, len(harvest.Addresses))
 	for _, named := range harvest.Addresses {

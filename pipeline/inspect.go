@@ -43,7 +43,7 @@ func Inspect(ctx context.Context, options Options, server netip.AddrPort) (*Insp
 	// The last snapshot's servers take part unasked, so that a farm is not taken to have shrunk to one port.
 	o.OnlySeeds, o.AskAll = false, true
 	gathered := &observation.Observation{
-		Started: o.Now().UTC(), Previous: observation.WithPublicNames(o.Previous),
+		Started: o.Now().UTC(), Previous: o.Previous,
 		Sources: []observation.Source{{Name: "inspect", Origin: OriginOperator, Addresses: []address.Packed{given}}},
 	}
 	roll := gate.Admit(gathered, o.settings())

@@ -131,6 +131,8 @@ func TestWhatIsCarriedForward(t *testing.T) {
 
 		s.options.OnlySeeds = true
 		s.crawl(time.Hour)
+		s.expect(snapshot.ReasonOK, unnamed)
+		s.crawl(2 * day)
 		s.expect(snapshot.ReasonNotAsked, unnamed)
 		equal(s.t, "first seen", s.entry(named.Address).FirstSeen, s.last.Lineage)
 	})

@@ -120,7 +120,7 @@ func TestTheOrderOfTheSeeds(t *testing.T) {
 		stranger, host := s.add(1, 20)[0], s.add(5, 0, onHost("12.0.0.1"))
 		seeds := []*fleet.Server{host[4], host[0], host[2], host[1], host[3]}
 		s.options.Order = policy.OrderSeeds
-		s.options.Sources = []Source{fixed{"master", Harvest{Addresses: addressesOf(s.servers)}, nil}, fixed{"seeds", Harvest{addressesOf(seeds), OriginOperator}, nil}}
+		s.options.Sources = []Source{fixed{"master", Harvest{Addresses: addressesOf(s.servers)}, nil}, fixed{"seeds", Harvest{Addresses: addressesOf(seeds), Origin: OriginOperator}, nil}}
 		s.crawl(0)
 		setDown(true, host[0])
 		s.crawl(time.Minute)

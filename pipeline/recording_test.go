@@ -82,7 +82,7 @@ func TestDecidingChangesNothingThatItIsGiven(t *testing.T) {
 		var before []byte
 		time.Sleep(time.Hour)
 		o := s.options
-		o.Previous, o.Sources = previous, []Source{fixed{Harvest: Harvest{addressesOf(s.servers), OriginOperator}}}
+		o.Previous, o.Sources = previous, []Source{fixed{Harvest: Harvest{Addresses: addressesOf(s.servers), Origin: OriginOperator}}}
 		o.Record = func(seen *Recording) { s.seen, before = seen, record(s.t, seen) }
 		_, err := Run(s.t.Context(), o)
 		after, _ := previous.Encode()

@@ -213,7 +213,7 @@ func TestAFailingSourceRemovesNothing(t *testing.T) {
 			servers := s.add(20, 0)
 			s.options.OnlySeeds = true
 			give := func(n int, err error) {
-				s.options.Sources = []Source{fixed{"list", Harvest{addressesOf(servers[:n]), origin}, err}}
+				s.options.Sources = []Source{fixed{"list", Harvest{Addresses: addressesOf(servers[:n]), Origin: origin}, err}}
 			}
 			setDown(true, servers[19])
 			give(20, nil)
@@ -227,7 +227,11 @@ func TestAFailingSourceRemovesNothing(t *testing.T) {
 				s.expectProblems(snapshot.ProblemSourceFails)
 			}
 			give(15, nil)
-			s.crawl(time.Hour)
+			if s.crawl(time.Hour); origin == OriginPublic {
+				s.crawl(2*day - time.Second)
+				s.expect(snapshot.ReasonOK, servers...)
+				s.crawl(time.Second)
+			}
 			s.expect(snapshot.ReasonNotAsked, servers[15:]...)
 		})
 	}
@@ -307,12 +311,16 @@ func TestRemoteBlockLists(t *testing.T) {
 			s.crawl(time.Hour)
 			s.expect(snapshot.ReasonOK, servers...)
 		},
-		"five servers of a small list are not too many": func(s *sim, servers []*fleet.Server) {
+		"half of a small list is not too many, but more is": func(s *sim, servers []*fleet.Server) {
 			s.servers, s.options.OnlySeeds = servers[:8], true
 			s.crawl(time.Hour)
 			remote(s, nil, servers[:5]...)
 			s.crawl(time.Hour)
-			s.expect(snapshot.ReasonBlocked, servers[:5]...)
+			s.expect(snapshot.ReasonOK, servers[:5]...)
+			s.expectProblems(snapshot.ProblemBlockListFails)
+			remote(s, nil, servers[:4]...)
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonBlocked, servers[:4]...)
 		},
 	})
 }
@@ -400,9 +408,9 @@ func TestAClockThatJumpedBackDoesNotKeepASilentServerForEver(t *testing.T) {
 			setDown(true, servers[0])
 			s.crawl(time.Minute)
 			s.options.Now = func() time.Time { return time.Now().AddDate(-1, 0, 0) }
-			// One crawl cannot tell which of the two clocks is wrong. The second agrees with the first.
+			// For two days it is not known which of the two clocks is wrong.
 			s.crawl(time.Minute)
-			s.crawl(time.Minute)
+			s.crawl(2 * day)
 			s.crawl(2 * day)
 			s.expect(snapshot.ReasonSilent, servers[0])
 		},

@@ -162,7 +162,7 @@ func (s *sim) try(after time.Duration) error {
 	s.ClearLog()
 	s.warnings = nil
 	if o.Sources == nil {
-		o.Sources = []Source{fixed{name: "seeds.txt", Harvest: Harvest{addressesOf(s.servers), OriginOperator}}}
+		o.Sources = []Source{fixed{name: "seeds.txt", Harvest: Harvest{Addresses: addressesOf(s.servers), Origin: OriginOperator}}}
 	}
 	o.Record = func(recording *Recording) { s.seen = recording }
 	next, err := Run(s.t.Context(), o)

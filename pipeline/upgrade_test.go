@@ -92,6 +92,8 @@ func TestPrivateTextOfAnOlderSnapshotGoesAndItsHistoryStays(t *testing.T) {
 		blocked := &s.last.Servers[2]
 		blocked.Listed, blocked.Reason, blocked.BlockedBy, blocked.Evidence = false, snapshot.ReasonBlocked, b, "PRIVATE"
 
+		s.last.Revision = 0
+		s.reread()
 		failure := errors.New("no route")
 		s.options.OnlySeeds = true
 		s.options.Sources = []Source{

@@ -210,7 +210,7 @@ func crawlOverSockets(ctx context.Context, seed uint64, card *scorecard) error {
 	defer client.Close()
 	o := DefaultOptions()
 	o.Prober, o.AllowPrivate, o.Now = client, true, now
-	o.Sources = []Source{fixed{Harvest: Harvest{addressesOf(running.Servers), OriginOperator}}}
+	o.Sources = []Source{fixed{Harvest: Harvest{Addresses: addressesOf(running.Servers), Origin: OriginOperator}}}
 	for crawl := range worldCrawls {
 		if o.Previous, err = Run(ctx, o); err != nil {
 			return err

@@ -41,13 +41,13 @@ func (size fileSize) readServers(dec *jsontext.Decoder, servers *[]Server) error
 	_, err := dec.ReadToken()
 	for n := 1; err == nil && dec.PeekKind() != ']'; n++ {
 		s = Server{}
-		if err := json.UnmarshalDecode(dec, (*serverMembers)(&s)); err != nil {
+		if err := json.UnmarshalDecode(dec, &s); err != nil {
 			return err
 		}
 		if !s.Address.Addr().Is4() || s.Reason == "" {
 			return damage(fmt.Sprintf("server %d needs an IPv4 address and a reason", n))
 		}
-		s.noteAnswer()
+		s.restoreAnswer()
 		if cost += s.memoryBeyondItself(); cost > memoryBudget {
 			return tooCostly
 		}

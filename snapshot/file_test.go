@@ -34,12 +34,17 @@ func TestVersion1OpensWhole(t *testing.T) {
 	if err := errors.Join(err, json.Unmarshal(stored, &want), json.Unmarshal(written, &got)); err != nil {
 		t.Fatal(err)
 	}
-	// These served mechanisms that are gone. An empty memory is now written.
+	// The first three served mechanisms that are gone. The migration works the others out, and takes a URL's path off.
 	unused := cmpopts.IgnoreMapEntries(func(member string, _ any) bool {
-		return slices.Contains([]string{"baseline", "senior_since", "cvar_mode", "memory"}, member)
+		return slices.Contains([]string{"baseline", "senior_since", "cvar_mode", "memory",
+			"revision", "block_lists", "answering", "host_key", "popularity", "since", "had_people", "blocked_by"}, member)
 	})
 	if diff := cmp.Diff(want, got, unused); diff != "" {
 		t.Errorf("something was lost (-stored +written again):\n%s", diff)
+	}
+	if first := s.Servers[0]; first.Popularity != 120 || !first.Since.Equal(first.FirstSeen) || s.History[0].Answering != 4 ||
+		s.Servers[5].BlockedBy != "example.org" || s.BlockLists[0] != (snapshot.BlockList{Name: "example.org", Entries: 1}) {
+		t.Errorf("it was migrated to %s", written)
 	}
 	if listed := s.Listed(); len(listed) != 4 || listed[0].Answer == nil || listed[2].Answer != nil || listed[2].Name != "" {
 		t.Errorf("these are listed: %+v", listed)

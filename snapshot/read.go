@@ -17,6 +17,8 @@ import (
 const (
 	// Version is the format that this release writes, and the newest that it reads.
 	Version = 1
+	// Revision is the [Snapshot.Revision] that this release writes.
+	Revision = 1
 	// MaxBytes is the largest file that is written or read. GitHub refuses a file of 100 MiB.
 	MaxBytes = 90 << 20
 )
@@ -50,13 +52,27 @@ func Parse(data []byte) (*Snapshot, error) {
 		return nil, withoutContent(err)
 	}
 	var s Snapshot
-	if err := json.Unmarshal(data, &s, json.WithUnmarshalers(json.UnmarshalFromFunc(size.readServers))); err != nil {
+	withinBudget := json.WithUnmarshalers(json.UnmarshalFromFunc(size.readServers))
+	if err := json.Unmarshal(data, (*snapshotMembers)(&s), withinBudget); err != nil {
 		return nil, withoutContent(err)
 	}
 	if err := s.check(); err != nil {
 		return nil, withoutContent(err)
 	}
+	s.migrate()
 	return &s, nil
+}
+
+// snapshotMembers is a Snapshot without its methods.
+type snapshotMembers Snapshot
+
+// UnmarshalJSON makes encoding/json read a snapshot as [Read] does.
+func (s *Snapshot) UnmarshalJSON(data []byte) error {
+	parsed, err := Parse(data)
+	if err == nil {
+		*s = *parsed
+	}
+	return err
 }
 
 // damage is a fault in our own words, which are safe to publish.
@@ -131,20 +147,6 @@ func countServers(dec *jsontext.Decoder) (count int, err error) {
 		_, err = dec.ReadToken()
 	}
 	return count, err
-}
-
-// UnmarshalJSON makes [Server.Answer] as sure with encoding/json as it is with [Read].
-func (s *Server) UnmarshalJSON(data []byte) error {
-	err := json.Unmarshal(data, (*serverMembers)(s))
-	s.noteAnswer()
-	return err
-}
-
-// noteAnswer is for files of older releases, which left an empty Answer out.
-func (s *Server) noteAnswer() {
-	if s.Answer == nil && (!s.LastSeen.IsZero() || s.Info != Info{}) {
-		s.Answer = &Answer{}
-	}
 }
 
 func (s *Snapshot) check() error {

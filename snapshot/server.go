@@ -6,6 +6,13 @@ import (
 	"time"
 )
 
+const (
+	// RemovalWait is how long a server stays listed when it is not sure that it was taken out of the seeds on purpose.
+	RemovalWait = 48 * time.Hour
+	// UnknownHostKey says that it is not known whether a host name gave a server.
+	UnknownHostKey = "?"
+)
+
 // A Server is one address and its verdict.
 type Server struct {
 	Address netip.AddrPort `json:"address"`
@@ -63,10 +70,16 @@ type Server struct {
 	UnlistedSeconds int64  `json:"unlisted,omitzero"`
 	Uptime          Uptime `json:"uptime,omitzero"`
 
-	// Sources names the sources that give it, or that gave it before they failed.
+	// Sources names the sources that give it, or that gave it before they failed or its removal began to wait.
 	// A server that never answered has only the first.
 	Sources []string `json:"sources,omitempty"`
-	// BlockedBy names the block list, the host name or the entry of the configuration that blocks it.
+	// HostKey is the key in [Snapshot.Hosts] of the operator's host name for it, if it has only ever been known by that
+	// name. The entry then moves with the name. It is [UnknownHostKey] if an older release has stored the entry.
+	HostKey string `json:"host_key,omitempty"`
+	// UnnamedSince is the first crawl in which no source named it, if its removal is not sure. It stays listed for
+	// [RemovalWait]. After that it keeps the time only if a source has left it out, and not the operator.
+	UnnamedSince time.Time `json:"unnamed_since,omitzero"`
+	// BlockedBy names the block list or the entry of the configuration that blocks it.
 	BlockedBy string `json:"blocked_by,omitempty"`
 	// BlockReason is the reason that the block gives, if any.
 	BlockReason string `json:"block_reason,omitempty"`

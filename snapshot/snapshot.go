@@ -17,7 +17,9 @@ import (
 
 // A Snapshot is everything that one crawl found and remembers.
 type Snapshot struct {
-	Version     int       `json:"version"`
+	Version int `json:"version"`
+	// Revision rises when a release adds members that [Read] must work out for older files.
+	Revision    int       `json:"revision,omitzero"`
 	GeneratedAt time.Time `json:"generated_at"`
 	// Lineage is the time of the first crawl of this history, and Sequence counts its crawls, from 1.
 	Lineage  time.Time `json:"lineage"`
@@ -27,19 +29,20 @@ type Snapshot struct {
 
 	GeoCredit Credit   `json:"geo_credit,omitzero"`
 	Sources   []Source `json:"sources,omitempty"`
-	// BlockLists are the block lists and blocked host names. Reading any of them can fail.
+	// BlockLists are the block lists, and the entries that block a host name. Reading any of them can fail.
 	BlockLists []BlockList `json:"block_lists,omitempty"`
 	Problems   []Problem   `json:"problems,omitempty"`
 	// ForcedAt is the time of the latest crawl with --force. What was lost before it is no problem.
 	ForcedAt time.Time `json:"forced_at,omitzero"`
-	// History covers the last 30 days with at most one point an hour, oldest first.
+	// History covers the last 30 days with at most one point an hour, oldest first. After a jump of the clock it also
+	// keeps the points from before, for up to two days.
 	History []Point `json:"history,omitempty"`
 	// Lists holds the number of servers in each filtered list, by its name.
 	Lists map[string]int `json:"lists,omitempty"`
 	// CvarsWanted is a digest of the settings that chose each server's [Answer.Cvars].
 	// When it changes, all are asked again.
 	CvarsWanted string `json:"cvars_wanted,omitempty"`
-	// Hosts holds the last known addresses of the host names under servers:, by a digest of each name.
+	// Hosts holds the last known addresses of the host names in seeds, blocks and overrides, by a digest of each name.
 	Hosts map[string][]netip.Addr `json:"hosts,omitempty"`
 	// Files are the files that were written beside this snapshot.
 	Files []File `json:"files,omitempty"`
@@ -66,12 +69,12 @@ type Source struct {
 	// Witness marks another Rollcall, and Witnessed counts the servers that are listed on its word alone.
 	Witness   bool `json:"witness,omitzero"`
 	Witnessed int  `json:"witnessed,omitzero"`
-	// Error says why it failed or ended early, as it has in every crawl from FailingSince on.
+	// Error says why it failed, or what is wrong with some of its lines, as it has in every crawl from FailingSince on.
 	Error        string    `json:"error,omitempty"`
 	FailingSince time.Time `json:"failing_since,omitzero"`
 }
 
-// A BlockList is the account of one block list, or of one blocked host name.
+// A BlockList is the account of one block list, or of one entry that blocks a host name.
 type BlockList struct {
 	// Name is formed as a [Source]'s is.
 	Name string `json:"name"`
@@ -87,7 +90,7 @@ type Point struct {
 	At      time.Time `json:"at"`
 	Listed  int       `json:"listed"`
 	Players int       `json:"players"`
-	// Answering counts the listed servers that answered the crawler or a witness. Older releases left it out.
+	// Answering counts the listed servers that answered the crawler or a witness.
 	Answering int `json:"answering,omitzero"`
 }
 

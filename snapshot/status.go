@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -61,7 +60,7 @@ type SourceKind string
 func (s *Snapshot) Status() *Status {
 	status := &Status{
 		GeneratedAt: s.GeneratedAt,
-		Lineage:     cmp.Or(s.Lineage, s.GeneratedAt),
+		Lineage:     s.Lineage,
 		Sequence:    s.Sequence,
 		Reasons:     map[Reason]int{},
 		Problems:    s.Problems,

@@ -32,7 +32,7 @@ func TestScripts(t *testing.T) {
 		"reason": reasonCommand, "masters": mastersCommand, "web": webCommand, "countries": countriesCommand,
 		"oddities": odditiesCommand, "hostile": hostileCommand, "fill": fillCommand,
 		"world": worldCommand, "servers": serversCommand, "head": headCommand, "gunzip": gunzipCommand,
-		"gzip": gzipCommand, "age": ageCommand, "listed": listedCommand, "nodns": noDNSCommand, "replace": replaceCommand, "nosecrets": noSecretsCommand,
+		"gzip": gzipCommand, "age": ageCommand, "listed": listedCommand, "replace": replaceCommand, "nosecrets": noSecretsCommand,
 		"recording": func(ts *testscript.TestScript, _ bool, _ []string) {
 			ts.Check(os.WriteFile(ts.MkAbs("version1.rec"), version1, 0o644))
 		},

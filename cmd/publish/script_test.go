@@ -1,10 +1,8 @@
 package main
 
 import (
-	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"net/netip"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,38 +11,24 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 	"github.com/rollcall-list/rollcall/internal/dev/targettest"
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
 func TestScripts(t *testing.T) {
 	testkit.Scripts(t, "testdata/script", testkit.Commands{
-		"serve": serve, "crontab": crontab, "twins": twins,
+		"serve": serve, "crontab": crontab,
 	})
 }
 
 // TestHistory runs one script on every kind of target. Its command "target" makes one and sets $TARGET.
 func TestHistory(t *testing.T) {
-	programs := testkit.Programs(t)
 	targettest.Each(t, func(t *testing.T, newSite func() targettest.Site) {
 		site := newSite()
-		testkit.ScriptsWith(t, programs, "testdata/history", testkit.Commands{
+		testkit.Scripts(t, "testdata/history", testkit.Commands{
 			"target": func(ts *testscript.TestScript, _ bool, _ []string) { export(ts, site) },
 		})
 	})
-}
-
-// twins starts three servers on one port of three IP addresses. $S1 and $S2 have the same name.
-func twins(ts *testscript.TestScript, _ bool, _ []string) {
-	first := &fleet.Server{Name: "Ours", Address: fleet.IP(7, 7, 1)}
-	testkit.Serve(ts, first)
-	for i, name := range []string{"Ours", "Theirs"} {
-		address := netip.AddrPortFrom(fleet.IP(7, 7, 2+i).Addr(), first.Address.Port())
-		testkit.Serve(ts, &fleet.Server{Name: name, Address: address})
-		ts.Setenv(fmt.Sprint("S", 2+i), address.String())
-	}
-	ts.Setenv("S1", first.Address.String())
 }
 
 // crontab FILE writes the job of the shipped crontab as a script for the test's directory.

@@ -62,7 +62,7 @@ type hubs struct {
 }
 
 func newHubs(t *testing.T) *hubs {
-	hs := &hubs{t: t, upstream: t.TempDir(), programs: testkit.Programs(t, "./cmd/workflow")}
+	hs := &hubs{t: t, upstream: t.TempDir(), programs: testkit.Programs(t)}
 	targettest.Git(t, hs.upstream, "init", "--quiet", "--template=", "--initial-branch=main")
 	targettest.Git(t, hs.upstream, "--work-tree", testkit.Root(t), "add", "--all")
 	targettest.Git(t, hs.upstream, "commit", "--quiet", "--message", "Rollcall")

@@ -23,7 +23,7 @@ func TestWorkflows(t *testing.T) {
 	}
 	testkit.Tool(t, "bash")
 	hubs := newHubs(t)
-	testkit.ScriptsWith(t, hubs.programs, "testdata", testkit.Commands{
+	testkit.Scripts(t, "testdata", testkit.Commands{
 		"github":   hubs.start,
 		"commit":   hubs.commit,
 		"workflow": hubs.run,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/cli"
@@ -16,88 +17,76 @@ import (
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
-// A pendingList is a block list whose blocks may still have to be fetched.
-type pendingList struct {
-	pipeline.BlockList
-	// fetch is nil if the list is complete. It is given the list's final name.
-	fetch func(name string) ([]pipeline.Block, error)
-}
-
 // loadBlocks reads the files that the entries under block: name, and then fetches their URLs and host names.
 func (w *wiring) loadBlocks(ctx context.Context) error {
-	var all []pendingList
-	names := phrase.Names{}
-	for i, written := range w.cfg.Block {
-		lists, err := w.listsOf(ctx, written, fmt.Sprint("entry ", i+1))
-		if err != nil {
+	var (
+		entries = w.cfg.Block
+		lists   = make([]pipeline.BlockList, len(entries))
+		hosts   = make([][]source.HostBlock, len(entries))
+		names   = phrase.Names{}
+		fetches sync.WaitGroup
+		err     error
+	)
+	for i, written := range entries {
+		if lists[i], hosts[i], err = w.readBlocks(written, fmt.Sprint("entry ", i+1)); err != nil {
 			return err
 		}
-		entry := report.BlockEntry{Label: labelOf(written), Remote: web.IsURL(written.List)}
-		for _, list := range lists {
-			list.Name = names.Next(list.Name)
-			all, entry.Lists = append(all, list), append(entry.Lists, list.Name)
-		}
-		w.blockEntries = append(w.blockEntries, entry)
+		lists[i].Name = names.Next(lists[i].Name)
+		w.blockEntries = append(w.blockEntries, report.BlockEntry{
+			Label: labelOf(written, lists[i]), Remote: lists[i].Kind == pipeline.RemoteList, List: lists[i].Name,
+		})
 	}
-	w.options.BlockLists, _ = source.InParallel(all, func(list pendingList) (pipeline.BlockList, error) {
-		if list.fetch != nil {
-			list.Blocks, list.Err = list.fetch(list.Name)
+	for i, written := range entries {
+		if list := &lists[i]; list.Kind == pipeline.RemoteList {
+			fetches.Go(func() {
+				list.Blocks, list.Err = w.lookups.blockList(list.Name, written.List, func() ([]pipeline.Block, error) {
+					return w.env.FetchBlocks(ctx, written.List, written.Reason)
+				})
+			})
 		}
-		return list.BlockList, nil
-	})
+	}
+	resolved, faults := w.env.ResolveBlocks(ctx, hosts)
+	fetches.Wait()
+	for i := range lists {
+		lists[i].Blocks, lists[i].Fault = append(lists[i].Blocks, resolved[i]...), faults[i]
+	}
+	w.options.BlockLists = lists
 	return ctx.Err()
 }
 
-// listsOf returns the lists that one entry stands for. Each host name is a list, because each can fail by itself.
-func (w *wiring) listsOf(ctx context.Context, written config.Block, entryName string) ([]pendingList, error) {
-	env := w.env
-	env.Resolver = w.lookups
-	ofHost := func(host source.HostBlock) pendingList {
-		return pendingList{
-			pipeline.BlockList{Name: host.Address.Host, Kind: pipeline.OwnList},
-			func(string) ([]pipeline.Block, error) { return env.ResolveBlock(ctx, host) },
-		}
+// readBlocks returns what one entry blocks without the network, and the host names that it blocks.
+func (w *wiring) readBlocks(written config.Block, entryName string) (pipeline.BlockList, []source.HostBlock, error) {
+	block := pipeline.Block{
+		Name: written.Name, Description: written.Description, Cvar: written.Cvar, Reason: written.Reason,
 	}
-	ofEntry := func(block pipeline.Block) []pendingList {
-		return []pendingList{{BlockList: pipeline.BlockList{Name: entryName, Blocks: []pipeline.Block{block}}}}
-	}
-	name := phrase.Source(written.List)
-	switch {
+	switch name := phrase.Source(written.List); {
 	case web.IsURL(written.List):
-		download := func() ([]pipeline.Block, error) { return env.FetchBlocks(ctx, written.List, written.Reason) }
-		return []pendingList{{
-			pipeline.BlockList{Name: name, Kind: pipeline.RemoteList},
-			func(name string) ([]pipeline.Block, error) { return w.lookups.blockList(name, written.List, download) },
-		}}, nil
+		return pipeline.BlockList{Name: name, Kind: pipeline.RemoteList}, nil, nil
 	case written.List != "":
-		blocks, hosts, err := env.ReadBlocks(written.List, written.Reason)
+		blocks, hosts, err := w.env.ReadBlocks(written.List, written.Reason)
 		if err != nil && !errors.Is(err, source.ErrBadLines) {
-			return nil, cli.Usagef("cannot use the block list %s: %w", name, input.WithoutPath(err))
+			return pipeline.BlockList{}, nil, cli.Usagef("cannot use the block list %s: %w", name, input.WithoutPath(err))
 		}
-		file := pipeline.BlockList{Name: name, Kind: pipeline.OwnList, Blocks: blocks, Err: err}
-		lists := []pendingList{{BlockList: file}}
-		for _, host := range hosts {
-			lists = append(lists, ofHost(host))
-		}
-		return lists, nil
+		return pipeline.BlockList{Name: name, Kind: pipeline.OwnList, Blocks: blocks, Err: err}, hosts, nil
 	case written.Address != "":
 		// The configuration has checked it.
 		r, _ := address.ParseRange(written.Address)
 		if r.Host != "" {
-			return []pendingList{ofHost(source.HostBlock{Address: r.Address, Reason: written.Reason})}, nil
+			host := source.HostBlock{Address: r.Address, Reason: written.Reason, Place: "in it"}
+			return pipeline.BlockList{Name: entryName, Kind: pipeline.OwnList}, []source.HostBlock{host}, nil
 		}
-		return ofEntry(source.AddressBlock(r, written.Reason)), nil
+		block = source.AddressBlock(r, written.Reason)
 	}
-	return ofEntry(pipeline.Block{
-		Name: written.Name, Description: written.Description, Cvar: written.Cvar, Reason: written.Reason,
-	}), nil
+	return pipeline.BlockList{Name: entryName, Blocks: []pipeline.Block{block}}, nil, nil
 }
 
 // labelOf returns an entry for the summary, which is public.
-func labelOf(written config.Block) string {
+func labelOf(written config.Block, list pipeline.BlockList) string {
 	switch {
 	case written.List != "":
 		return "list " + phrase.Source(written.List)
+	case list.Kind == pipeline.OwnList:
+		return list.Name + ", a host name"
 	case written.Name != "":
 		return fmt.Sprintf("name %q", written.Name)
 	case written.Description != "":

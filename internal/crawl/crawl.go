@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
@@ -30,8 +31,6 @@ type Job struct {
 	DryRun bool
 	// Record is a file to save the recording in. Replay is one to take it from, in place of a crawl.
 	Record, Replay string
-	// Resolver is nil for the system's.
-	Resolver source.Resolver
 }
 
 // Run crawls once and replaces the files in cfg.Out. A crawl that fails or is refused writes none.
@@ -50,7 +49,7 @@ func Run(ctx context.Context, cfg *config.Config, job Job, console cli.Console) 
 		defer unlock()
 	}
 
-	w := newWiring(cfg, console, job.Resolver)
+	w := newWiring(cfg, console)
 	r, err := interruptible(ctx, func() (*result, error) { return w.run(ctx, job, writes) })
 	if err != nil {
 		return err
@@ -123,7 +122,7 @@ func (w *wiring) run(ctx context.Context, job Job, writes bool) (*result, error)
 		return nil, err
 	}
 	lists := render.FilteredLists(r.Next, w.cfg.Lists)
-	r.Next.Lists, r.Next.Hosts, r.Blocks = lists.Sizes(), w.hosts, w.blockEntries
+	r.Next.Lists, r.Next.Hosts, r.Blocks = lists.Sizes(), w.env.Hosts.Next(r.Next), w.blockEntries
 	if r.refusal != nil {
 		return r, nil //nolint:nilerr // A refused crawl is still recorded and summed up.
 	}
@@ -142,8 +141,8 @@ func (w *wiring) crawl(ctx context.Context, job Job, r *result) error {
 	if err != nil {
 		return err
 	}
-	if len(sources)+len(w.cfg.Witnesses) == 0 && !w.hasPins() && (r.Before == nil || w.cfg.OnlySeeds) {
-		return cli.Usagef(nothingToCrawl)
+	if err := w.needSomethingToCrawl(sources, r.Before); err != nil {
+		return err
 	}
 	if err := w.setUp(ctx, r.Before); err != nil {
 		return err
@@ -163,6 +162,23 @@ func (w *wiring) crawl(ctx context.Context, job Job, r *result) error {
 	}
 	r.Next, err = pipeline.Run(ctx, o)
 	return err
+}
+
+// needSomethingToCrawl lets a seed file be without an address only beside something else that names servers.
+func (w *wiring) needSomethingToCrawl(sources []pipeline.Source, previous *snapshot.Snapshot) error {
+	mayName := func(s pipeline.Source) bool {
+		file, isFile := s.(source.Seeds)
+		return !isFile || !file.Empty()
+	}
+	switch {
+	case slices.ContainsFunc(sources, mayName), len(w.cfg.Witnesses) > 0, w.hasPins():
+		return nil
+	case len(sources) > 0:
+		return cli.Usagef("cannot use the seeds in %s: %w", sources[0].Name(), source.ErrNoSeeds)
+	case previous == nil || w.cfg.OnlySeeds:
+		return cli.Usagef(nothingToCrawl)
+	}
+	return nil
 }
 
 func (w *wiring) replay(ctx context.Context, job Job, r *result) error {

@@ -26,7 +26,7 @@ type Inquiry struct {
 
 // Inspect explains one server. It takes no lock and writes nothing to cfg.Out. Any verdict is a success.
 func Inspect(ctx context.Context, cfg *config.Config, inquiry Inquiry, console cli.Console) error {
-	w := newWiring(cfg, console, nil)
+	w := newWiring(cfg, console)
 	target, err := w.resolveOne(ctx, inquiry.Address)
 	if err != nil {
 		return err

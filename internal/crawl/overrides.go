@@ -3,8 +3,6 @@ package crawl
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -21,53 +19,48 @@ func (w *wiring) hasPins() bool {
 }
 
 // loadOverrides turns the entries under servers: into overrides, and the pins among them into a source.
-// A host name that cannot be looked up keeps the addresses that it had.
-func (w *wiring) loadOverrides(ctx context.Context, lastHosts map[string][]netip.Addr) {
-	// The configuration has checked them.
-	rangeOf := func(s config.Server) address.Range { r, _ := address.ParseRange(s.Address); return r }
-	resolved, errs := source.InParallel(w.cfg.Servers, func(s config.Server) (ips []netip.Addr, _ error) {
-		if rangeOf(s).Prefix.IsValid() {
-			return nil, nil
-		}
-		found, err := source.Resolve(ctx, w.lookups, rangeOf(s).Address, address.GamePort)
-		for _, a := range found {
-			ips = append(ips, a.Addr())
-		}
-		return ips, err
-	})
-
-	var pinned pins
-	w.hosts = map[string][]netip.Addr{}
+func (w *wiring) loadOverrides(ctx context.Context) {
+	ranges, addresses := make([]address.Range, len(w.cfg.Servers)), make([]address.Address, len(w.cfg.Servers))
 	for i, entry := range w.cfg.Servers {
-		r, ips := rangeOf(entry), resolved[i]
-		if errs[i] != nil {
-			if ips = lastHosts[hostKey(r.Host)]; entry.Pin {
-				pinned.err = cmp.Or(pinned.err, errs[i])
-			} else {
-				w.env.Warn(fmt.Errorf("under servers: %w, so its entry applies to the addresses that it had", errs[i]))
-			}
-		}
-		if r.Host != "" && len(ips) > 0 {
-			w.hosts[hostKey(r.Host)] = ips
-		}
-		// With no port the entry is for every port, as a block is. A pin names one server, so it has the usual port.
+		// The configuration has checked it.
+		ranges[i], _ = address.ParseRange(entry.Address)
+		addresses[i] = ranges[i].Address
+	}
+	ips, errs := w.env.Hosts.LookUp(ctx, addresses, true)
+	var (
+		pinned            = pins{Origin: pipeline.OriginOperator}
+		pinFaults, others source.Faults
+	)
+	for i, entry := range w.cfg.Servers {
+		r, place := ranges[i], fmt.Sprintf("in entry %d under servers:", i+1)
+		// With no port the entry is for every port, as a block is.
 		override := pipeline.Override{
 			Prefix: r.Prefix, Port: r.Port,
 			Exempt: entry.Exempt, Country: strings.ToUpper(entry.Country), GameMode: entry.GameMode,
 		}
 		if r.Prefix.IsValid() {
 			w.override(override)
+			continue
 		}
-		for _, ip := range ips {
+		for _, ip := range ips[i] {
 			override.Prefix = netip.PrefixFrom(ip, 32)
 			if w.override(override); entry.Pin {
-				port := cmp.Or(r.Port, address.GamePort)
-				w.override(pipeline.Override{Prefix: override.Prefix, Port: port, Pin: true})
-				pinned.addresses = append(pinned.addresses, netip.AddrPortFrom(ip, port))
+				// A pin names one server, so it has the usual port.
+				server := netip.AddrPortFrom(ip, cmp.Or(r.Port, address.GamePort))
+				w.override(pipeline.Override{Prefix: override.Prefix, Port: server.Port(), Pin: true})
+				pinned.add(server, r.Host)
 			}
 		}
+		if entry.Pin {
+			pinFaults.AddHost(place, errs[i])
+		} else {
+			others.AddHost(place, errs[i])
+		}
 	}
-	if w.hasPins() {
+	if err := others.Err(); err != nil {
+		w.env.Warn(fmt.Errorf("%w; such an entry applies to the addresses that it had", err))
+	}
+	if pinned.Fault = pinFaults.Err(); w.hasPins() {
 		w.options.Sources = []pipeline.Source{pinned}
 	}
 }
@@ -77,20 +70,14 @@ func (w *wiring) override(o pipeline.Override) {
 	w.options.Overrides = slices.Insert(w.options.Overrides, 0, o)
 }
 
-// hostKey stands for a host name in the snapshot, which is public.
-func hostKey(host string) string {
-	digest := sha256.Sum256([]byte(host))
-	return hex.EncodeToString(digest[:6])
-}
-
 // pins is the source that names the pinned servers.
-type pins struct {
-	addresses []netip.AddrPort
-	err       error
+type pins pipeline.Harvest
+
+func (p *pins) add(server netip.AddrPort, host string) {
+	p.Addresses = append(p.Addresses, server)
+	p.Hosts = append(p.Hosts, pipeline.HostAddress{Key: source.HostKey(host), Address: server, Written: host == ""})
 }
 
 func (pins) Name() string { return "pinned" }
 
-func (p pins) Fetch(context.Context) (pipeline.Harvest, error) {
-	return pipeline.Harvest{Addresses: p.addresses, Origin: pipeline.OriginOperator}, p.err
-}
+func (p pins) Fetch(context.Context) (pipeline.Harvest, error) { return pipeline.Harvest(p), nil }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"net"
 	"net/netip"
 	"os"
 	"sync"
@@ -23,8 +25,8 @@ import (
 
 var errNotRecorded = errors.New("the recorded crawl did not read it")
 
-// lookups are the parts of the settings that come from the network: block lists at a URL, and the addresses of the
-// host names under block: and servers:. A crawl attaches them to its recording, and a replay takes them from there.
+// lookups are the parts of the settings that come from the network: block lists at a URL, and the addresses of host
+// names, by their keys. A crawl attaches them to its recording, and a replay takes them from there.
 // The members' names are part of the recording's format. The methods are safe for concurrent use.
 type lookups struct {
 	Hosts      map[string][]netip.Addr  `json:"hosts"`
@@ -32,7 +34,6 @@ type lookups struct {
 
 	mu        sync.Mutex
 	replaying bool
-	resolver  source.Resolver
 }
 
 type recordedList struct {
@@ -49,23 +50,23 @@ type recordedBlock struct {
 	Reason string       `json:"reason,omitempty"`
 }
 
-func newLookups(resolver source.Resolver) *lookups {
-	return &lookups{Hosts: map[string][]netip.Addr{}, BlockLists: map[string]*recordedList{}, resolver: resolver}
+func newLookups() *lookups {
+	return &lookups{Hosts: map[string][]netip.Addr{}, BlockLists: map[string]*recordedList{}}
 }
 
-// LookupNetIP makes lookups an source.Resolver.
+// LookupNetIP makes lookups a source.Resolver.
 func (l *lookups) LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error) {
 	if l.replaying {
-		if ips := l.Hosts[host]; len(ips) > 0 {
+		if ips := l.Hosts[source.HostKey(host)]; len(ips) > 0 {
 			return ips, nil
 		}
 		return nil, errNotRecorded
 	}
-	ips, err := l.resolver.LookupNetIP(ctx, network, host)
+	ips, err := net.DefaultResolver.LookupNetIP(ctx, network, host)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err == nil {
-		l.Hosts[host] = ips
+		l.Hosts[source.HostKey(host)] = ips
 	}
 	return ips, err
 }
@@ -160,6 +161,10 @@ func readRecording(path string, attached *lookups) (*pipeline.Recording, error) 
 	strict := json.WithUnmarshalers(json.UnmarshalFromFunc(readBlock))
 	if err := json.Unmarshal(recording.Attachment, attached, strict); err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
+	}
+	// Older releases recorded a host name under the name itself.
+	for name, ips := range maps.Clone(attached.Hosts) {
+		attached.Hosts[source.HostKey(name)] = ips
 	}
 	return recording, nil
 }

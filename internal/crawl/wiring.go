@@ -1,11 +1,9 @@
 package crawl
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net"
-	"net/netip"
 	"os"
 	"path/filepath"
 	"sync"
@@ -38,14 +36,15 @@ type wiring struct {
 	// setUp fills in the rest. options has no source but the operator's pins.
 	options      pipeline.Options
 	blockEntries []report.BlockEntry
-	// hosts is for [snapshot.Snapshot.Hosts].
-	hosts map[string][]netip.Addr
 }
 
-func newWiring(cfg *config.Config, console cli.Console, resolver source.Resolver) *wiring {
+func newWiring(cfg *config.Config, console cli.Console) *wiring {
 	var mu sync.Mutex
+
+	lookups := newLookups()
 	env := source.Env{
-		Resolver:     cmp.Or[source.Resolver](resolver, net.DefaultResolver),
+		Resolver:     net.DefaultResolver,
+		Hosts:        &source.HostBook{Resolver: lookups, AllowPrivate: cfg.AllowPrivate},
 		Timeout:      cfg.SourceTimeout,
 		AllowPrivate: cfg.AllowPrivate,
 		Warn: func(err error) {
@@ -54,7 +53,7 @@ func newWiring(cfg *config.Config, console cli.Console, resolver source.Resolver
 			console.Warn(errors.New(phrase.Printable(err.Error())))
 		},
 	}
-	return &wiring{cfg: cfg, console: console, env: env, lookups: newLookups(env.Resolver)}
+	return &wiring{cfg: cfg, console: console, env: env, lookups: lookups}
 }
 
 func (w *wiring) sources(addresses []string) (sources []pipeline.Source, err error) {
@@ -90,7 +89,7 @@ func (w *wiring) seeds(location string) (pipeline.Source, error) {
 	case web.IsURL(location):
 		return w.env.List(location), nil
 	case location == "-":
-		return w.env.ReadSeeds("standard input", "standard input", w.console.Stdin)
+		return w.env.ReadSeeds("standard input", location, w.console.Stdin)
 	}
 	f, err := os.Open(location)
 	a, notAddress := address.Parse(filepath.Base(location))
@@ -112,13 +111,16 @@ func (w *wiring) setUp(ctx context.Context, previous *snapshot.Snapshot) error {
 	if w.cfg.Fakes.Enabled {
 		o.Fakes = &w.cfg.Fakes.Thresholds
 	}
+	if previous != nil {
+		w.env.Hosts.Last = previous.Hosts
+	}
 	if err := w.loadRules(o); err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return w.loadBlocks(ctx) })
 	group.Go(func() error {
-		w.loadOverrides(ctx, cmp.Or(previous, &snapshot.Snapshot{}).Hosts)
+		w.loadOverrides(ctx)
 		return nil
 	})
 	// A replay downloads nothing: the recording has the countries.

@@ -19,8 +19,7 @@ var errNotOfSnapshot = errors.New(
 // An edition is what one crawl wrote, validated and in memory, so that what is sent is what was checked.
 type edition struct {
 	snapshot *snapshot.Snapshot
-	// files are in upload order. servers.txt is first, which shows a later run that a first publish was interrupted.
-	// snapshot.json is last.
+	// files are in upload order. servers.txt is first and snapshot.json last.
 	files []outdir.File
 }
 
@@ -66,7 +65,6 @@ func readEdition(dir string) (*edition, error) {
 		return fmt.Errorf("%s cannot be published: %w; nothing was sent: run crawl, which writes %s anew",
 			path, cause, dir)
 	}
-	lists := newListChecker(e.snapshot)
 	seen := map[string]bool{outdir.SnapshotName: true}
 	for _, record := range e.snapshot.Files {
 		if seen[record.Name] {
@@ -74,7 +72,7 @@ func readEdition(dir string) (*edition, error) {
 		}
 		seen[record.Name] = true
 		filePath := filepath.Join(dir, filepath.FromSlash(record.Name))
-		data, err := readRecorded(filePath, record, lists)
+		data, err := readRecorded(filePath, record)
 		if err != nil {
 			return nil, unfit(filePath, err)
 		}
@@ -92,7 +90,7 @@ func readEdition(dir string) (*edition, error) {
 }
 
 // readRecorded reads a file that the snapshot records, and checks it against the snapshot.
-func readRecorded(path string, record snapshot.File, lists listChecker) ([]byte, error) {
+func readRecorded(path string, record snapshot.File) ([]byte, error) {
 	data, err := input.ReadFile(path, snapshot.MaxBytes)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -102,5 +100,5 @@ func readRecorded(path string, record snapshot.File, lists listChecker) ([]byte,
 	case record.SHA256 != outdir.Digest(data):
 		return nil, errNotOfSnapshot
 	}
-	return data, lists.check(record.Name, data)
+	return data, nil
 }

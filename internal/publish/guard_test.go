@@ -2,11 +2,11 @@ package publish
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/rollcall-list/rollcall/internal/dev/targettest"
 	"github.com/rollcall-list/rollcall/internal/outdir"
@@ -31,20 +31,15 @@ func expectGuard(t *testing.T, site *targettest.Directory, ours map[string]strin
 }
 
 func TestGuard(t *testing.T) {
-	const notNewer, unknown, fortnight = "is not newer", "is not known to descend", 14 * 24
+	const notNewer, unknown = "is not newer", "is not known to descend"
 	usual, misdated := crawl{sequence: 5, hour: 4, listed: 20}, crawl{sequence: 5, hour: nextYear, listed: 20}
 	for name, c := range map[string]struct {
 		ours, published  crawl // published is usual, unless it is given
 		refusal, warning string
 	}{
-		"the next crawl":         {ours: crawl{sequence: 6, hour: 6, listed: 20}},
-		"all but one are silent": {ours: crawl{sequence: 6, hour: 6, listed: 1, silent: 19}},
-		"half are not asked":     {ours: crawl{sequence: 6, hour: 6, listed: 1, unasked: 10, silent: 9}},
-		"most are not asked":     {ours: crawl{sequence: 6, hour: 6, listed: 9, unasked: 11}, refusal: "11 of the 20"},
-		"most are missing":       {ours: crawl{sequence: 6, hour: 6, listed: 9}, refusal: "11 of the 20"},
-		"some of each":           {ours: crawl{sequence: 9, hour: 9, listed: 8, unasked: 6}, refusal: "12 of the 20"},
-		"not asked for 13 days":  {ours: crawl{sequence: 6, hour: fortnight, listed: 1}, refusal: "19 of the 20"},
-		"not asked for 14 days":  {ours: crawl{sequence: 6, hour: fortnight + 4, listed: 1, unasked: 19}},
+		"the next crawl":           {ours: crawl{sequence: 6, hour: 6, listed: 20}},
+		"all but one are silent":   {ours: crawl{sequence: 6, hour: 6, listed: 1, silent: 19}},
+		"most have left the seeds": {ours: crawl{sequence: 6, hour: 6, listed: 1, unasked: 19}},
 
 		"another lineage":         {ours: crawl{lineage: 6, sequence: 1, hour: 6, listed: 20}, refusal: "lineage"},
 		"another lineage, longer": {ours: crawl{lineage: -9, sequence: 99, hour: 9, listed: 30}, refusal: "lineage"},
@@ -72,52 +67,55 @@ func TestGuard(t *testing.T) {
 	}
 }
 
-func TestUnreadablePublishedSnapshotIsKept(t *testing.T) {
-	published := crawl{sequence: 1, listed: 10}.files()
-	for content, want := range map[string]string{
-		`{"version": 1, "ser`: "damaged",
-		"":                    "damaged",
-		`{"version": 999}`:    "upgrade",
-		strings.Replace(published[outdir.SnapshotName], "index.html", "../index.html", 1): "damaged",
+func TestAnUnreadableSnapshotIsReplacedOnlyByItsOwnHistory(t *testing.T) {
+	const cut, newer = `{"version": 1, "ser`, `{"version": 999}`
+	published, stranger := second.files(), crawl{lineage: 7, sequence: 9, hour: 16, listed: 5}
+	for name, c := range map[string]struct {
+		content  string
+		noStatus bool
+		ours     crawl
+		refusal  []string
+	}{
+		"empty":                    {ours: third},
+		"empty, with no status":    {ours: third, noStatus: true},
+		"empty, another history":   {ours: stranger, refusal: []string{"damaged"}},
+		"cut":                      {content: cut, ours: third},
+		"cut, with no status":      {content: cut, ours: third, noStatus: true, refusal: []string{"damaged"}},
+		"cut, and ours is behind":  {content: cut, ours: first, refusal: []string{"damaged"}},
+		"a newer release's":        {content: newer, ours: third, refusal: []string{"upgrade"}},
+		"a name outside the place": {content: strings.Replace(published[outdir.SnapshotName], "index.html", "../index.html", 1), ours: stranger, refusal: []string{"damaged"}},
 	} {
-		site := holding(t, published)
-		site.Put(outdir.SnapshotName, content)
-		expectGuard(t, site, third.files(), want)
+		t.Run(name, func(t *testing.T) {
+			files := maps.Clone(published)
+			if files[outdir.SnapshotName] = c.content; c.noStatus {
+				delete(files, outdir.StatusName)
+			}
+			for name := range files {
+				// Without the snapshot, nothing records which files have become stale.
+				if _, kept := c.ours.files()[name]; !kept {
+					delete(files, name)
+				}
+			}
+			site := holding(t, files)
+			expect(t, Pull, setUp(holding(t, c.ours.files()), site), min(len(c.refusal), 1))
+			expectGuard(t, site, c.ours.files(), c.refusal...)
+		})
 	}
-
-	site := holding(t, published)
+	site := holding(t, map[string]string{outdir.SnapshotName: ""})
 	if err := os.Truncate(filepath.Join(site.Path, outdir.SnapshotName), snapshot.MaxBytes+1); err != nil {
 		t.Fatal(err)
 	}
 	expectGuard(t, site, third.files(), "larger than")
 }
 
-// Most of the list has been silent for forget_after, and is now forgotten all at once.
-func TestForgottenServersAreNotUnasked(t *testing.T) {
-	published := crawl{sequence: 5, hour: 4, listed: 20}.snapshot()
-	for i := 1; i < 20; i++ {
-		published.Servers[i].Reason, published.Servers[i].LastSeen = snapshot.ReasonGrace, noon.Add(-48*time.Hour)
-	}
-	site := holding(t, outFor(published, ""))
-	run := func(ours crawl, status int) {
-		cfg := setUp(holding(t, ours.files()), site)
-		cfg.ForgetAfter = 48 * time.Hour
-		expect(t, Run, cfg, status)
-	}
-	run(crawl{sequence: 6, hour: 5, listed: 1, unasked: 19}, 3)
-	run(crawl{sequence: 6, hour: 5, listed: 1}, 0)
-}
-
-func TestAllTargetsAreJudgedByTheOneFurthestAhead(t *testing.T) {
-	whole, smaller := crawl{sequence: 1, listed: 20}, crawl{sequence: 2, hour: 1, listed: 12, unasked: 8}
-	smallest := crawl{sequence: 3, hour: 2, listed: 7, unasked: 13}
-	out := holding(t, smallest.files())
-
-	// A new target must not take the list either, or the next try would find it ahead.
-	production, added := holding(t, whole.files()), holding(t, nil)
-	expect(t, Run, setUp(out, added, production), 3, "2 of 2 targets")
-	wantFiles(t, added, nil)
-
-	expect(t, Run, setUp(out, production, holding(t, smaller.files())), 0)
-	wantFiles(t, production, smallest.files())
+func TestAnEmptySnapshotIsMendedAtEveryKindOfTarget(t *testing.T) {
+	targettest.Isolate(t)
+	targettest.Each(t, func(t *testing.T, newSite func() targettest.Site) {
+		site := newSite()
+		expect(t, Run, setUp(holding(t, third.files()), site), 0)
+		site.Put(outdir.SnapshotName, "")
+		expect(t, Run, setUp(holding(t, crawl{lineage: 7, sequence: 9, hour: 16, listed: 5}.files()), site), 3, "damaged")
+		expect(t, Run, setUp(holding(t, third.files()), site), 0, "replacing the published snapshot")
+		wantFiles(t, site, third.files())
+	})
 }

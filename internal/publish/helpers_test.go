@@ -19,6 +19,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/dev/targettest"
 	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/internal/render"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -43,6 +44,7 @@ type crawl struct {
 func (c crawl) snapshot() *snapshot.Snapshot {
 	s := &snapshot.Snapshot{
 		Version:     snapshot.Version,
+		Revision:    snapshot.Revision,
 		Lineage:     noon.Add(time.Duration(c.lineage) * time.Hour),
 		GeneratedAt: noon.Add(time.Duration(c.hour) * time.Hour),
 		Sequence:    c.sequence,
@@ -83,13 +85,14 @@ type edit func(files map[string]string)
 func (c crawl) files(edits ...edit) map[string]string { return outFor(c.snapshot(), c.list, edits...) }
 
 func outFor(s *snapshot.Snapshot, list string, edits ...edit) map[string]string {
-	entries := newListChecker(s).listed
+	entries := render.Filter(s, config.List{})
 	files := map[string]string{
-		"assets/data.js": fmt.Sprint("data of ", describe(s), len(entries)),
-		outdir.XashName:  "# The best servers\n\ngs 192.0.2.1:27015\n",
-		"index.html":     "the page",
-		outdir.TextName:  string(nextclient.Text(entries)),
-		outdir.JSONName:  string(nextclient.JSON(entries)),
+		"assets/data.js":  fmt.Sprint("data of ", describe(s), len(entries)),
+		outdir.XashName:   "# The best servers\n\ngs 192.0.2.1:27015\n",
+		"index.html":      "the page",
+		"page/icon-1.svg": "the icon",
+		outdir.TextName:   string(nextclient.Text(entries)),
+		outdir.JSONName:   string(nextclient.JSON(entries)),
 	}
 	if list != "" {
 		files["lists/"+list+".txt"] = string(nextclient.Text(entries[:1]))

@@ -2,6 +2,7 @@ package publish
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -16,14 +17,28 @@ type storedSnapshot struct {
 	raw        []byte
 	snapshot   *snapshot.Snapshot
 	unreadable error
+	// status is the one beside an unreadable snapshot, or nil.
+	status *snapshot.Status
 }
 
 func parseStored(raw []byte) storedSnapshot {
 	s, err := snapshot.Parse(raw)
-	return storedSnapshot{raw, s, err}
+	return storedSnapshot{raw: raw, snapshot: s, unreadable: err}
 }
 
 func (s storedSnapshot) absent() bool { return s.snapshot == nil && s.unreadable == nil }
+
+// replaceableBy reports whether a snapshot is damaged, and ours loses nothing of it: the status beside it is of our
+// history, or else the file is empty. Ours may be nil.
+func (s storedSnapshot) replaceableBy(ours *snapshot.Snapshot) bool {
+	switch {
+	case ours == nil || s.unreadable == nil || errors.Is(s.unreadable, snapshot.ErrNewerVersion):
+		return false
+	case s.status != nil:
+		return s.status.Lineage.Equal(ours.Lineage) && s.status.Sequence <= ours.Sequence
+	}
+	return len(s.raw) == 0
+}
 
 // lineage returns the time of the first crawl of a snapshot's history, which also names that history.
 func lineage(s *snapshot.Snapshot) time.Time { return cmp.Or(s.Lineage, s.GeneratedAt) }

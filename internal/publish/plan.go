@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,14 +9,21 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/publish/target"
+	"github.com/rollcall-list/rollcall/snapshot"
 )
+
+const vdfName = "MasterServer.vdf"
+
+// isMark knows a file that only Rollcall writes: the page's icon, which has its hash in its name. A first publish
+// writes it first, which shows a later run that the files without a snapshot are ours.
+func isMark(file outdir.File) bool { return strings.HasPrefix(file.Name, "page/icon-") }
 
 // A plan is what would make one target hold an edition.
 type plan struct {
 	write     []outdir.File
 	remove    []string
 	unchanged []string
-	// foreign names the files that would be overwritten in a place where we have never published.
+	// foreign names the files that would be overwritten, and that we have never published.
 	foreign       []string
 	erasesCommits bool
 }
@@ -34,23 +42,22 @@ func makePlan(ctx context.Context, store target.Store, files []outdir.File, publ
 		}
 	}
 
-	switch {
-	case published.snapshot != nil:
-		for _, record := range published.snapshot.Files {
-			if _, kept := states[record.Name]; !kept {
-				p.remove = append(p.remove, record.Name)
-			}
+	recorded, first := map[string]bool{}, published.snapshot == nil && published.status == nil
+	for _, record := range cmp.Or(published.snapshot, &snapshot.Snapshot{}).Files {
+		recorded[record.Name] = true
+		if _, kept := states[record.Name]; !kept {
+			p.remove = append(p.remove, record.Name)
 		}
-	case published.absent():
-		// An interrupted first publish has left servers.txt, and perhaps the index.html that every crawl writes.
-		interrupted := states[outdir.TextName] != target.Missing
-		for _, file := range p.write {
-			if states[file.Name] == target.Different && (!interrupted || file.Name == outdir.PageName) {
-				p.foreign = append(p.foreign, file.Name)
-			}
-		}
-		p.erasesCommits = target.ErasesHistory(store)
 	}
+	marked := slices.ContainsFunc(files, func(f outdir.File) bool { return isMark(f) && states[f.Name] == target.Same })
+	for _, file := range p.write {
+		// People write these two by hand, and ours are the same in every crawl.
+		handMade := file.Name == outdir.PageName && first || file.Name == vdfName && !recorded[vdfName]
+		if states[file.Name] == target.Different && (handMade || first && !marked) {
+			p.foreign = append(p.foreign, file.Name)
+		}
+	}
+	p.erasesCommits = first && target.ErasesHistory(store)
 	return p, nil
 }
 

@@ -50,6 +50,9 @@ func Run(ctx context.Context, cfg *config.Config, console cli.Console) error {
 
 func (t *tour) send(ctx context.Context, e *edition, v *visit, store target.Store) (err error) {
 	files := slices.Concat(target.HostFiles(v.Target), e.files)
+	if i := slices.IndexFunc(files, isMark); i > 0 && v.published.snapshot == nil {
+		files = slices.Concat(files[i:i+1], files[:i], files[i+1:])
+	}
 	if v.plan, err = makePlan(ctx, store, files, v.published); err != nil {
 		return err
 	}
@@ -62,15 +65,14 @@ func (t *tour) send(ctx context.Context, e *edition, v *visit, store target.Stor
 // guard returns a refusal if publishing would destroy something, unless it is forced.
 func (t *tour) guard(e *edition, v *visit) error {
 	ours, theirs := e.snapshot, v.published.snapshot
-	// All targets are judged by the one that is furthest ahead. Otherwise a target that was out of reach would refuse,
-	// as one large change, what the others have taken step by step.
-	furthest := lastOfLineage(ours, t.awaitSnapshots())
-	found := cmp.Or(losesHistory(e, v.published), losesUnasked(ours, furthest, t.cfg.ForgetAfter), v.plan.trespass())
+	found := cmp.Or(losesHistory(e, v.published), v.plan.trespass())
 	switch {
 	case found != nil && !t.cfg.Force:
 		return cli.Refusef("refused: %s%s", found.reason, found.advice)
 	case found != nil:
 		t.warn(v, fmt.Errorf("forced, although %s", found.reason))
+	case v.published.unreadable != nil:
+		t.warn(v, fmt.Errorf("replacing the published snapshot, because %w", v.published.unreadable))
 	case theirs != nil && theirs.Sequence < ours.Sequence && !descends(ours, theirs):
 		t.warn(v, errors.New("this list is not known to descend from the published one, and replaces it; "+
 			"run publish pull before each crawl, and let one machine publish"))

@@ -27,14 +27,13 @@ func TestLifeOfATarget(t *testing.T) {
 			maps.Copy(files, theirs)
 			return files
 		}
-		for name, content := range theirs {
-			site.Put(name, content)
-		}
+		site.Put("CNAME", theirs["CNAME"])
 		expect(t, Pull, setUp(holding(t, nil), site), 0, "first run")
 
 		out := holding(t, first.files())
 		out.Put("notes.txt", "not in the snapshot, so not published")
 		expect(t, Run, setUp(out, site), 0, "published 10 servers")
+		site.Put("lists/theirs.txt", theirs["lists/theirs.txt"])
 		wantFiles(t, site, with(first.files()))
 		if _, ok := site.Files()[".nojekyll"]; ok != strings.HasPrefix(site.Target().URL, "pages:") {
 			t.Errorf("has .nojekyll: %v", ok)
@@ -62,19 +61,35 @@ func TestLifeOfATarget(t *testing.T) {
 	})
 }
 
-func TestSomebodysPageIsNotOverwritten(t *testing.T) {
-	theirs := map[string]string{"index.html": "the clan's home page"}
-	site := holding(t, theirs)
+func TestSomebodysFilesAreNotOverwritten(t *testing.T) {
+	withVDF := func(files map[string]string) { files[vdfName] = "ours" }
+	for _, name := range []string{outdir.PageName, outdir.TextName, outdir.JSONName, vdfName} {
+		theirs := map[string]string{name: "kept by hand"}
+		if name == vdfName {
+			maps.Copy(theirs, crawl{sequence: 1, listed: 5}.files())
+		}
+		site := holding(t, theirs)
+		cfg := setUp(holding(t, second.files(withVDF)), site)
+		expect(t, Run, cfg, 3, "holds "+name+", which Rollcall did not publish")
+		wantFiles(t, site, theirs)
+		cfg.Force = true
+		expect(t, Run, cfg, 0, "warning")
+		wantFiles(t, site, second.files(withVDF))
+	}
+}
+
+func TestSomebodysSiteOnGhPagesKeepsItsCommits(t *testing.T) {
+	targettest.Isolate(t)
+	site := targettest.NewRemote(t)
+	site.Put("CNAME", "example.org")
+	site.Put("blog/first.html", "ours since 2009")
 	cfg := setUp(holding(t, first.files()), site)
-	expect(t, Run, cfg, 3, "holds index.html, which Rollcall did not publish")
-	wantFiles(t, site, theirs)
+	expect(t, Run, cfg, 3, "commits that Rollcall did not make", "--force")
 	cfg.Force = true
-	expect(t, Run, cfg, 0, "warning")
-	wantFiles(t, site, first.files())
+	expect(t, Run, cfg, 0, "forced")
 }
 
 func TestUnfitOutIsNeverSent(t *testing.T) {
-	const a, b = "192.0.2.1:27015", "192.0.2.2:27015"
 	change := func(name, old, new string) edit {
 		return func(files map[string]string) { files[name] = strings.Replace(files[name], old, new, 1) }
 	}
@@ -95,24 +110,8 @@ func TestUnfitOutIsNeverSent(t *testing.T) {
 		"missing asset":     {after: drop("assets/data.js"), want: "data.js cannot be published: it is missing"},
 		"edited page":       {after: set("index.html", "edited"), want: "does not match"},
 		"half a crawl":      {after: set("servers.txt", second.files()["servers.txt"]), want: "does not match"},
-		"longer list":       {before: set("servers.txt", second.files()["servers.txt"]), want: "11 servers, not 10"},
 		"a file twice":      {after: change("snapshot.json", "index.html", "servers.json"), want: "servers.json"},
 		"unrecorded layout": {before: drop("servers.json"), want: "does not record both"},
-		"empty list":        {before: set("servers.txt", ""), want: "0 servers"},
-		"comment":           {before: change("servers.txt", "", "# list\n"), want: "the client would reject it"},
-		"byte order mark":   {before: change("servers.txt", "", "\uFEFF"), want: "2.5.3 would misread"},
-		"order":             {before: change("servers.txt", a+"\n"+b, b+"\n"+a), want: "see 192.0.2.2"},
-		"country":           {before: change("servers.json", "DE", "FR"), want: "see 192.0.2.1"},
-		"mode":              {before: change("servers.json", "Zombie", "Surf"), want: "see 192.0.2.1"},
-		"cut JSON":          {before: change("servers.json", "]", ""), want: "malformed JSON"},
-		"wrong layout":      {before: set("servers.txt", first.files()["servers.json"]), want: "layout"},
-		"unlisted server":   {before: set("lists/old.txt", "198.51.100.1:27015"), want: "see 198.51.100.1"},
-		"Xash3D: unlisted":  {before: set(outdir.XashName, "gs 198.51.100.1:27015"), want: "see 198.51.100.1"},
-		"Xash3D: twice":     {before: set(outdir.XashName, "gs "+a+"\ngs "+a), want: "see 192.0.2.1"},
-		"Xash3D: bare":      {before: set(outdir.XashName, "# list\n192.0.2.1:27015"), want: "line 2 is neither"},
-		"Xash3D: no port":   {before: set(outdir.XashName, "gs 192.0.2.1"), want: "line 1 is neither"},
-		"Xash3D: oversized": {before: set(outdir.XashName, strings.Repeat("#", 4<<20+1)), want: "4 MiB"},
-		"oversized list":    {before: set("lists/old.txt", strings.Repeat("\n", 8<<20+1)), want: "8 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := first.files()

@@ -31,7 +31,7 @@ func readPulledCopy(out string) []byte {
 func removePulledCopy(out string) { _ = os.Remove(filepath.Join(out, pulledCopyName)) }
 
 // Pull fetches the newest published snapshot into cfg.Out. Unless cfg.Force is set, it leaves a local snapshot that is
-// newer or of another lineage.
+// newer or of an older lineage. It keeps one of a younger lineage under another name.
 func Pull(ctx context.Context, cfg *config.Config, console cli.Console) error {
 	t, err := newTour(cfg, console)
 	if err != nil {
@@ -48,22 +48,28 @@ func Pull(ctx context.Context, cfg *config.Config, console cli.Console) error {
 	if err != nil {
 		return err
 	}
-	t.visitAll(ctx, local.raw, requireReadable)
+	t.visitAll(ctx, local.raw, func(_ context.Context, v *visit, _ target.Store) error {
+		return requireReadable(v.published, local.snapshot)
+	})
 
 	source := t.newest(local.snapshot)
 	if source == nil {
 		if err := failure(t.visits); err != nil {
 			return fmt.Errorf("%w\nNothing was pulled, and this is not known to be a first run", err)
 		}
-		console.Printf("nothing is published yet: this is a first run")
+		if slices.ContainsFunc(t.visits, func(v *visit) bool { return !v.published.absent() }) {
+			console.Warn(errors.New("the published snapshot is damaged, so the next publish replaces it with the local one"))
+		} else {
+			console.Printf("nothing is published yet: this is a first run")
+		}
 		return nil
 	}
 	for _, v := range t.visits {
 		switch {
 		case v.err != nil:
 			t.warn(v, v.err)
-		case v.published.absent():
-			console.Notef("%s has nothing yet", v)
+		case v.published.snapshot == nil:
+			console.Notef("%s has no snapshot to pull", v)
 		case !sameLineage(v.published.snapshot, source.published.snapshot):
 			console.Warn(fmt.Errorf("%s has another history, with %s", v, describe(v.published.snapshot)))
 		case !bytes.Equal(v.published.raw, source.published.raw):
@@ -84,22 +90,29 @@ func readLocal(path string) (storedSnapshot, error) {
 	return parseStored(raw), nil
 }
 
-func requireReadable(_ context.Context, v *visit, _ target.Store) error {
-	if v.published.unreadable == nil {
+func requireReadable(published storedSnapshot, local *snapshot.Snapshot) error {
+	if published.unreadable == nil || published.replaceableBy(local) {
 		return nil
 	}
 	remedy := cli.HowToStartOver("the target's " + outdir.SnapshotName)
-	if errors.Is(v.published.unreadable, snapshot.ErrNewerVersion) {
+	if errors.Is(published.unreadable, snapshot.ErrNewerVersion) {
 		remedy = "upgrade Rollcall here"
 	}
-	return fmt.Errorf("cannot read the published snapshot: %w; %s", v.published.unreadable, remedy)
+	return fmt.Errorf("cannot read the published snapshot: %w; %s", published.unreadable, remedy)
 }
 
 // newest returns the visit whose snapshot is to be continued, or nil. Among several histories it chooses the local
 // snapshot's, or else the one that was crawled last.
 func (t *tour) newest(local *snapshot.Snapshot) *visit {
-	var best *snapshot.Snapshot
-	found := t.awaitSnapshots()
+	var (
+		best  *snapshot.Snapshot
+		found []*snapshot.Snapshot
+	)
+	for _, v := range t.visits {
+		if v.published.snapshot != nil {
+			found = append(found, v.published.snapshot)
+		}
+	}
 	for _, s := range found {
 		if last := lastOfLineage(s, found); best == nil || last.GeneratedAt.After(best.GeneratedAt) {
 			best = last
@@ -114,9 +127,11 @@ func (t *tour) newest(local *snapshot.Snapshot) *visit {
 	return t.visits[slices.IndexFunc(t.visits, func(v *visit) bool { return v.published.snapshot == best })]
 }
 
-func (t *tour) replaceLocal(ctx context.Context, local storedSnapshot, source *visit) error {
+func (t *tour) replaceLocal(ctx context.Context, local storedSnapshot, source *visit) (err error) {
 	path, pulled := filepath.Join(t.cfg.Out, outdir.SnapshotName), source.published
 	ofNewerRelease := errors.Is(local.unreadable, snapshot.ErrNewerVersion)
+	// A target that cannot be read may hold the younger history, which was then started on purpose.
+	younger := local.snapshot != nil && local.snapshot.Lineage.After(pulled.snapshot.Lineage) && failure(t.visits) == nil
 	switch {
 	case bytes.Equal(local.raw, pulled.raw):
 		t.console.Printf("%s is up to date with %s", path, describe(pulled.snapshot))
@@ -124,7 +139,7 @@ func (t *tour) replaceLocal(ctx context.Context, local storedSnapshot, source *v
 	case t.cfg.Force:
 	case ofNewerRelease:
 		return fmt.Errorf("%s is left as it is, because %w; upgrade Rollcall here", path, local.unreadable)
-	case local.snapshot == nil:
+	case local.snapshot == nil, younger:
 	case !sameLineage(local.snapshot, pulled.snapshot):
 		return cli.Refusef("refused: %s has another history (lineage) than %s, and it would be lost.%s", path, source,
 			choice(pulled.snapshot, local.snapshot, "run publish pull --force", "run crawl and publish --force"))
@@ -143,13 +158,16 @@ func (t *tour) replaceLocal(ctx context.Context, local storedSnapshot, source *v
 		t.console.Printf("would pull %s from %s into %s", describe(pulled.snapshot), source, path)
 		return nil
 	case local.unreadable != nil && !ofNewerRelease:
-		if err := os.Rename(path, path+".damaged"); err != nil {
-			return err
-		}
-		t.console.Warn(fmt.Errorf("moved %s to %[1]s.damaged, because %w", path, local.unreadable))
+		err = t.setAside(path, ".damaged", local.unreadable.Error())
+	case younger:
+		err = t.setAside(path, local.snapshot.Lineage.UTC().Format(".since-20060102-150405"),
+			"its history began after the published one, as when out/ was lost")
 	case local.snapshot != nil && !descends(pulled.snapshot, local.snapshot):
 		t.console.Warn(fmt.Errorf("giving up the local %s, which the published snapshot is not known to continue",
 			describe(local.snapshot)))
+	}
+	if err != nil {
+		return err
 	}
 	files := []outdir.File{{Name: outdir.SnapshotName, Data: pulled.raw}}
 	if place, _ := source.Place(); place.Bucket != "" {
@@ -160,4 +178,13 @@ func (t *tour) replaceLocal(ctx context.Context, local storedSnapshot, source *v
 	}
 	t.console.Printf("pulled %s from %s into %s", describe(pulled.snapshot), source, path)
 	return nil
+}
+
+// setAside keeps the local snapshot under its name with a suffix.
+func (t *tour) setAside(path, suffix, cause string) error {
+	err := os.Rename(path, path+suffix)
+	if err == nil {
+		t.console.Warn(fmt.Errorf("moved %s to %s, because %s", path, path+suffix, cause))
+	}
+	return err
 }

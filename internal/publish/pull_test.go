@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -45,7 +46,8 @@ func TestPull(t *testing.T) {
 
 		"the same":                   {of(first), []string{of(first)}, 0, of(first), "up to date"},
 		"local is newer":             {of(third), []string{of(second)}, 0, of(third), "kept"},
-		"local is a newer stranger":  {stranger, []string{of(third)}, 3, stranger, "run publish pull --force"},
+		"local is a newer stranger":  {stranger, []string{of(third)}, 0, of(third), "snapshot.json.since-20260601-190000"},
+		"the same, and one down":     {stranger, []string{of(third), down}, 3, stranger, "run publish pull --force"},
 		"local is an older stranger": {elder, []string{of(third)}, 3, elder, "local:     5 servers, made "},
 		"local is a newer release":   {future, []string{of(third)}, 1, future, "upgrade"},
 		"local is damaged":           {damaged, []string{of(third)}, 0, of(third), "snapshot.json.damaged"},
@@ -85,6 +87,9 @@ func TestPull(t *testing.T) {
 				if c.local == damaged {
 					want[outdir.SnapshotName+".damaged"] = damaged
 				}
+				if c.local == stranger && c.status == 0 {
+					want[outdir.SnapshotName+".since-20260601-190000"] = stranger
+				}
 				wantFiles(t, out, want)
 				slices.Reverse(sites)
 			}
@@ -104,6 +109,10 @@ func TestForcedPullReplacesAnyLocalSnapshot(t *testing.T) {
 		wantFiles(t, out, before)
 		cfg.DryRun = false
 		expect(t, Pull, cfg, 0, "pulled crawl 2")
-		wantFiles(t, out, published)
+		delete(before, outdir.SnapshotName)
+		if maps.Copy(before, published); local == encode(stranger.snapshot()) {
+			before[outdir.SnapshotName+".since-20260601-190000"] = local
+		}
+		wantFiles(t, out, before)
 	}
 }

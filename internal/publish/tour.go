@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -16,11 +17,7 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-const (
-	defaultTimeout = 10 * time.Minute
-	// slowTargetWait is how long a target that hangs can hold up the others.
-	slowTargetWait = 15 * time.Second
-)
+const defaultTimeout = 10 * time.Minute
 
 // A tour is one command's work on all targets, which it visits at the same time.
 type tour struct {
@@ -28,10 +25,7 @@ type tour struct {
 	console cli.Console
 	visits  []*visit
 
-	// allRead is closed when every visit has read its target's snapshot, or has failed to.
-	allRead chan struct{}
-	mu      sync.Mutex // guards the console, unread, and each visit's published
-	unread  int
+	mu sync.Mutex // guards the console
 }
 
 // A visit is the work on one target, and its outcome.
@@ -50,7 +44,7 @@ func newTour(cfg *config.Config, console cli.Console) (*tour, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tour{cfg: cfg, console: console, allRead: make(chan struct{}), unread: len(targets)}
+	t := &tour{cfg: cfg, console: console}
 	for _, to := range targets {
 		t.visits = append(t.visits, &visit{Target: to})
 	}
@@ -76,14 +70,12 @@ func (t *tour) visitAll(ctx context.Context, likely []byte, do errand) {
 }
 
 func (t *tour) visit(ctx context.Context, v *visit, likely []byte, do errand) error {
-	var published storedSnapshot
 	store, err := target.Open(ctx, v.Target, func(err error) { t.warn(v, err) })
-	if err == nil {
-		defer store.Close()
-		published, err = readPublished(ctx, store, likely)
-	}
-	t.noteRead(v, published)
 	if err != nil {
+		return err
+	}
+	defer store.Close()
+	if v.published, err = readPublished(ctx, store, likely); err != nil {
 		return err
 	}
 	return do(ctx, v, store)
@@ -98,32 +90,16 @@ func readPublished(ctx context.Context, store target.Store, likely []byte) (stor
 	case err != nil:
 		return storedSnapshot{}, err
 	}
-	return parseStored(raw), nil
-}
-
-func (t *tour) noteRead(v *visit, published storedSnapshot) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	v.published = published
-	if t.unread--; t.unread == 0 {
-		close(t.allRead)
+	published := parseStored(raw)
+	if published.unreadable == nil {
+		return published, nil
 	}
-}
-
-// awaitSnapshots returns the readable snapshots of all targets but those that are too slow.
-func (t *tour) awaitSnapshots() (found []*snapshot.Snapshot) {
-	select {
-	case <-t.allRead:
-	case <-time.After(slowTargetWait):
+	if raw, err = store.Status(ctx); err != nil && !errors.Is(err, target.ErrAbsent) {
+		return storedSnapshot{}, err
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for _, v := range t.visits {
-		if v.published.snapshot != nil {
-			found = append(found, v.published.snapshot)
-		}
-	}
-	return found
+	// A status that cannot be read says nothing about the history.
+	published.status, _ = snapshot.ReadStatus(bytes.NewReader(raw))
+	return published, nil
 }
 
 func (t *tour) warn(v *visit, err error) {

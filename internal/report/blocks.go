@@ -10,11 +10,11 @@ import (
 	"github.com/rollcall-list/rollcall/internal/phrase"
 )
 
-// A BlockEntry is one entry under block:, with the names of the block lists that it stands for.
+// A BlockEntry is one entry under block:, with the name of the block list that it stands for.
 type BlockEntry struct {
 	Label  string
 	Remote bool
-	Lists  []string
+	List   string
 }
 
 // A blockCount is what one entry keeps out. unlisted counts those of its servers that were listed until now.
@@ -26,10 +26,7 @@ type blockCount struct {
 func (r *Summary) countBlocks() []blockCount {
 	counts, byList := make([]blockCount, len(r.Blocks)), map[string]*blockCount{}
 	for i, entry := range r.Blocks {
-		counts[i].BlockEntry = entry
-		for _, name := range entry.Lists {
-			byList[name] = &counts[i]
-		}
+		counts[i].BlockEntry, byList[entry.List] = entry, &counts[i]
 	}
 	wasListed := map[netip.AddrPort]bool{}
 	for i := 0; r.Before != nil && len(counts) > 0 && i < len(r.Before.Servers); i++ {

@@ -15,6 +15,8 @@ type Changes struct {
 	FallenSilent []*snapshot.Server
 	// Dropped are the other servers that have left the list.
 	Dropped []*snapshot.Server
+	// Moved have followed their host name to another address.
+	Moved []*snapshot.Server
 	// Modes has the commonest change first.
 	Modes []ModeChange
 }
@@ -42,13 +44,14 @@ func Compare(before, next *snapshot.Snapshot) *Changes {
 		}
 	}
 	c, modes := &Changes{}, map[[2]string][]*snapshot.Server{}
+	var arrived []*snapshot.Server
 	for i := range next.Servers {
 		s := &next.Servers[i]
 		was := listed[s.Address]
 		delete(listed, s.Address)
 		switch {
 		case was == nil && s.Listed:
-			c.NewlyListed = append(c.NewlyListed, s)
+			arrived = append(arrived, s)
 		case was == nil:
 		case was.Reason == snapshot.ReasonOK && s.Reason.IsSilent():
 			c.FallenSilent = append(c.FallenSilent, s)
@@ -59,7 +62,22 @@ func Compare(before, next *snapshot.Snapshot) *Changes {
 			modes[key] = append(modes[key], s)
 		}
 	}
-	// These have no entry at all in the next snapshot, as when an older crawl is replayed.
+	left := map[string][]netip.AddrPort{}
+	for address, was := range listed {
+		if was.HostKey != "" {
+			left[was.HostKey] = append(left[was.HostKey], address)
+		}
+	}
+	for _, s := range arrived {
+		wasIt := func(a netip.AddrPort) bool { return listed[a] != nil && a.Port() == s.Address.Port() }
+		if i := slices.IndexFunc(left[s.HostKey], wasIt); i >= 0 {
+			c.Moved = append(c.Moved, s)
+			delete(listed, left[s.HostKey][i])
+		} else {
+			c.NewlyListed = append(c.NewlyListed, s)
+		}
+	}
+	// The rest have no entry at all in the next snapshot, as when an older crawl is replayed.
 	for _, was := range listed {
 		gone := *was
 		gone.Listed, gone.Reason = false, snapshot.ReasonNotAsked

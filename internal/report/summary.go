@@ -59,6 +59,7 @@ func (r *Summary) Print(console cli.Console) {
 		row("block", "%s: removed %d, of which %d were listed until now", c.Label, c.servers, c.unlisted)
 	}
 	r.printChanges(row)
+	r.printWaiting(row)
 }
 
 type printRow func(label, format string, args ...any)
@@ -121,28 +122,48 @@ func (r *Summary) printChanges(row printRow) {
 		{"dropped", ByReason(changes.Dropped)},
 		{"fallen silent", ByReason(changes.FallenSilent)},
 		{"newly listed", ByReason(changes.NewlyListed)},
+		{"moved with a host name", ByReason(changes.Moved)},
 	}
 	row("changes", "since %s: %d newly listed, %d dropped, %d fallen silent, %d with another mode",
 		phrase.Time(r.Before.GeneratedAt),
 		len(changes.NewlyListed), len(changes.Dropped), len(changes.FallenSilent), changes.OtherModes())
 
-	groups := func(heading string, servers int, groups []Group) {
-		row("", "%s: %d", heading, servers)
-		for _, group := range groups[:min(len(groups), shownGroups)] {
-			row("", "  %s", describeGroup(group))
-		}
-		if rest := groups[min(len(groups), shownGroups):]; len(rest) > 0 {
-			row("", "  and %s more", phrase.Count(len(rest), "group"))
-		}
-	}
 	for _, kind := range kinds {
 		for _, section := range kind.sections {
-			groups(fmt.Sprintf("%s (%s)", kind.name, section.Reason), section.Servers, section.Groups)
+			row.groups(fmt.Sprintf("%s (%s)", kind.name, section.Reason), section.Servers, section.Groups)
 		}
 	}
 	for _, change := range changes.Modes {
 		heading := fmt.Sprintf("mode %s -> %s", cmp.Or(change.From, "unknown"), cmp.Or(change.To, "unknown"))
-		groups(heading, len(change.Servers), Groups(change.Servers))
+		row.groups(heading, len(change.Servers), Groups(change.Servers))
+	}
+}
+
+// printWaiting names the servers whose removal is not sure, by the time at which they leave.
+func (r *Summary) printWaiting(row printRow) {
+	waiting, count := map[string][]*snapshot.Server{}, 0
+	for _, s := range All(r.Next) {
+		if s.Listed && !s.UnnamedSince.IsZero() {
+			until := phrase.Time(s.UnnamedSince.Add(snapshot.RemovalWait))
+			waiting[until], count = append(waiting[until], s), count+1
+		}
+	}
+	if count > 0 {
+		row("waiting", "no source names %s, but that may be a slip; --force does not wait", phrase.Count(count, "server"))
+	}
+	for _, until := range slices.Sorted(maps.Keys(waiting)) {
+		row.groups("listed until "+until, len(waiting[until]), Groups(waiting[until]))
+	}
+}
+
+// groups prints a heading with its count, and the first groups below it.
+func (row printRow) groups(heading string, servers int, groups []Group) {
+	row("", "%s: %d", heading, servers)
+	for _, group := range groups[:min(len(groups), shownGroups)] {
+		row("", "  %s", describeGroup(group))
+	}
+	if rest := groups[min(len(groups), shownGroups):]; len(rest) > 0 {
+		row("", "  and %s more", phrase.Count(len(rest), "group"))
 	}
 }
 

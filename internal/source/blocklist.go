@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"slices"
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/input"
@@ -64,16 +65,32 @@ func (e Env) FetchBlocks(ctx context.Context, url, reason string) ([]pipeline.Bl
 type HostBlock struct {
 	Address address.Address
 	Reason  string
+	// Place stands for the name in a message, as in "on line 3".
+	Place string
 }
 
-// ResolveBlock looks a blocked host name up.
-func (e Env) ResolveBlock(ctx context.Context, host HostBlock) (blocks []pipeline.Block, err error) {
-	resolved, err := Resolve(ctx, e.Resolver, host.Address, 0)
-	for _, a := range resolved {
-		r := address.Range{Address: address.Address{IP: a.Addr(), Port: a.Port()}}
-		blocks = append(blocks, AddressBlock(r, host.Reason))
+// ResolveBlocks looks up the blocked host names of several lists, and returns each list's blocks and fault.
+func (e Env) ResolveBlocks(ctx context.Context, lists [][]HostBlock) ([][]pipeline.Block, []error) {
+	var names []address.Address
+	for _, host := range slices.Concat(lists...) {
+		names = append(names, host.Address)
 	}
-	return blocks, err
+	ips, errs := e.Hosts.LookUp(ctx, names, true)
+	blocks, failures := make([][]pipeline.Block, len(lists)), make([]error, len(lists))
+	for n, hosts := range lists {
+		var faults Faults
+		for i, host := range hosts {
+			for _, ip := range ips[i] {
+				blocks[n] = append(blocks[n], pipeline.Block{
+					Prefix: netip.PrefixFrom(ip, 32), Port: host.Address.Port,
+					HostKey: HostKey(host.Address.Host), Reason: host.Reason,
+				})
+			}
+			faults.AddHost(host.Place, errs[i])
+		}
+		ips, errs, failures[n] = ips[len(hosts):], errs[len(hosts):], faults.Err()
+	}
+	return blocks, failures
 }
 
 // AddressBlock returns the block for a range that holds no host name.
@@ -87,17 +104,18 @@ func AddressBlock(r address.Range, reason string) pipeline.Block {
 // A blockList is a block list as it was written.
 type blockList struct {
 	reader
-	isRemote        bool
-	entries         []entry
-	reasons         []string // one for each entry
-	hosts, patterns int
+	isRemote  bool
+	entries   []entry
+	reasons   []string // one for each entry
+	hostLines []int
+	patterns  int
 }
 
 func readBlockList(from content, isRemote bool) (*blockList, error) {
 	l := &blockList{isRemote: isRemote}
 	l.reader = reader{kind: blockKind, take: l.add, explain: l.setReasons}
 	err := l.read(from, maxListBytes, maxListBytes)
-	if err == nil && (len(l.entries) == 0 || isRemote && len(l.entries) == l.hosts) {
+	if err == nil && (len(l.entries) == 0 || isRemote && len(l.entries) == len(l.hostLines)) {
 		// An error page is not an empty list.
 		err = l.refusal()
 	}
@@ -115,11 +133,11 @@ func (l *blockList) add(line int, e entry) error {
 	if e.pattern != "" {
 		l.patterns++
 	} else if e.Host != "" {
-		if l.hosts++; l.isRemote && l.hosts <= maxHostNames {
+		if l.hostLines = append(l.hostLines, line); l.isRemote && len(l.hostLines) <= maxHostNames {
 			return l.complain(line, errors.New("a host name in a remote list is not looked up"))
 		}
 	}
-	if len(l.entries) > maxBlocks || l.patterns > maxPatterns || l.hosts > maxHostNames {
+	if len(l.entries) > maxBlocks || l.patterns > maxPatterns || len(l.hostLines) > maxHostNames {
 		return fmt.Errorf("%w of %d blocks, %d name patterns or %d host names",
 			errTooMany, maxBlocks, maxPatterns, maxHostNames)
 	}
@@ -130,7 +148,7 @@ func (l *blockList) result(usualReason string) (blocks []pipeline.Block, hosts [
 	for i, e := range l.entries {
 		switch reason := cmp.Or(l.reasons[i], usualReason); {
 		case e.Host != "":
-			hosts = append(hosts, HostBlock{e.Address, reason})
+			hosts = append(hosts, HostBlock{e.Address, reason, fmt.Sprint("on line ", l.hostLines[len(hosts)])})
 		case e.pattern != "":
 			blocks = append(blocks, pipeline.Block{Name: e.pattern, Reason: reason})
 		default:

@@ -62,9 +62,9 @@ func TestABlockFile(t *testing.T) {
 	testkit.WriteFile(t, path, []byte(blockFile))
 	blocks, hosts, err := env.ReadBlocks(path, "listed")
 	equal(t, "it has bad lines", errors.Is(err, ErrBadLines), true)
-	resolved, err := env.ResolveBlock(t.Context(), hosts[0])
-	failsWith(t, err, "")
-	equal(t, "blocks", describeBlocks(append(blocks, resolved...)), blocksInFile+", 203.0.113.9 (listed)")
+	resolved, faults := env.ResolveBlocks(t.Context(), [][]HostBlock{nil, hosts})
+	failsWith(t, faults[1], "")
+	equal(t, "blocks", describeBlocks(append(blocks, resolved[1]...)), blocksInFile+", 203.0.113.9 (listed)")
 	equal(t, "warnings", *warnings, []string{"blocks.txt:7: " + errNoAddress.Error()})
 
 	for _, unusable := range []string{path + ".gone", filepath.Dir(path)} {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/netip"
 
@@ -27,33 +28,36 @@ func (l httpList) Name() string { return phrase.Source(l.url) }
 
 func (l httpList) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 	var (
-		found  []netip.AddrPort
+		list   *seedList
 		public bool
 	)
 	err := l.env.within(ctx, listTimeout, func(ctx context.Context) (err error) {
 		// Some masters answer only the client's own request, and some hosts refuse a GET that has a body.
 		for _, request := range []web.Request{web.ClientRequest(l.url, web.NewerQuery), {URL: l.url}} {
-			list := newSeedList(maxOutsideAddresses)
+			list = newSeedList(maxOutsideAddresses)
 			public, err = l.env.download(ctx, request, func(body content) (err error) {
 				list, err = readSeedList(l.url, body, maxListBytes, maxOutsideAddresses)
 				return err
 			})
-			if !list.empty() {
-				list.warn(l.Name()+", line ", l.env.Warn)
-				var notWhole error
-				found, notWhole = list.resolve(ctx, l.env.Resolver)
-				return cmp.Or(err, notWhole)
-			}
-			if errors.Is(err, input.ErrTooLarge) {
-				break
+			if !list.empty() || list.table != nil || errors.Is(err, input.ErrTooLarge) {
+				return err
 			}
 		}
-		if errors.Is(err, ErrNoSeeds) {
-			return errors.New("it gave no address")
-		}
-		return err
+		return cmp.Or(err, errors.New("it gave no address"))
 	})
-	return outside(found, public), err
+	list.warn(l.Name()+", line ", l.env.Warn)
+	found, tooMany := l.env.resolveOutside(ctx, l.Name(), list, "on line %d")
+	return outside(found, public), cmp.Or(err, tooMany)
+}
+
+// resolveOutside returns the addresses of an outside source. Anybody may have written its rows, so a host name that
+// fails is only a warning.
+func (e Env) resolveOutside(ctx context.Context, name string, list *seedList, where string) ([]netip.AddrPort, error) {
+	harvest, err := list.resolve(ctx, e.Hosts, false, where)
+	if harvest.Fault != nil {
+		e.Warn(fmt.Errorf("source %s: %w", name, harvest.Fault))
+	}
+	return harvest.Addresses, err
 }
 
 // download passes a body to read as it arrives, and reports whether it came from a public address.

@@ -29,8 +29,8 @@ func TestLists(t *testing.T) {
 		return func(w http.ResponseWriter, _ string, _ int32) { fmt.Fprint(w, body) }
 	}
 	for name, c := range map[string]struct {
-		answer        func(w http.ResponseWriter, body string, call int32)
-		want, wantErr string
+		answer               func(w http.ResponseWriter, body string, call int32)
+		want, wantErr, warns string
 	}{
 		"the client's body is needed": {want: one, answer: func(w http.ResponseWriter, body string, _ int32) {
 			if body == string(web.NewerQuery) {
@@ -60,8 +60,8 @@ func TestLists(t *testing.T) {
 			fmt.Fprintf(w, `[{"address":%q},{"address":"203.0.113.2`, one)
 		}},
 		"a title":        {want: one, answer: always("hidden\n" + one)},
-		"a bad line":     {want: one, wantErr: "1 unreadable line", answer: always(one + "\nhidden")},
-		"a failing name": {want: one, wantErr: "name on line 2", answer: always(one + "\nhidden.example.org")},
+		"a bad line":     {want: one, warns: "line 2: it has no address", answer: always(one + "\nhidden")},
+		"a failing name": {want: one, warns: "name on line 2", answer: always(one + "\nhidden.example.org")},
 		"a page":         {wantErr: "no list", answer: always(one + "\n<p>hidden</p>")},
 		"not found": {wantErr: "404", answer: func(w http.ResponseWriter, _ string, _ int32) {
 			w.WriteHeader(http.StatusNotFound)
@@ -82,7 +82,7 @@ func TestLists(t *testing.T) {
 			equal(t, "addresses", joined(harvest), c.want)
 			equal(t, "name", list.Name(), strings.TrimPrefix(url, "http://"))
 			said := fmt.Sprint(err, *warnings)
-			if strings.Contains(said, "hidden") || c.want != "" && harvest.Origin != pipeline.OriginPrivate {
+			if strings.Contains(said, "hidden") || !strings.Contains(said, c.warns) || c.want != "" && harvest.Origin != pipeline.OriginPrivate {
 				t.Errorf("origin %d, and it said %s", harvest.Origin, said)
 			}
 		})

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,7 +10,6 @@ import (
 	"io"
 	"net/netip"
 	"strings"
-	"time"
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/input"
@@ -22,10 +22,9 @@ const (
 	maxSeedBytes     = 64 << 20
 	maxSeedAddresses = 1_000_000
 	maxHostNames     = 1000
-	lookupTimeout    = time.Minute
 )
 
-// ErrNoSeeds is returned for a seed file without any address.
+// ErrNoSeeds is for a seed file without any address, where nothing else names a server.
 var ErrNoSeeds = errors.New("it has no address; add one on each line, such as 203.0.113.5:27015")
 
 // A seedList is a seed file as it was written, before its host names are looked up.
@@ -33,9 +32,11 @@ type seedList struct {
 	reader
 	addresses *addressSet
 	hosts     []placedHost
+	// blank is set for a file with nothing in it, as a failed download leaves one.
+	blank bool
 }
 
-// A placedHost is a host name, its line (0 for an argument), and the number of addresses that came before it.
+// A placedHost is a host name, its line or its number among the arguments, and the number of addresses that came before it.
 type placedHost struct {
 	address.Address
 	line, place int
@@ -67,14 +68,16 @@ func (l *seedList) empty() bool { return len(l.addresses.list)+len(l.hosts) == 0
 func readSeedList(location string, from content, maxBytes, maxAddresses int) (*seedList, error) {
 	list, buffered := newSeedList(maxAddresses), bufio.NewReader(from.Reader)
 	var err error
-	if head, _ := buffered.Peek(buffered.Size()); isCache(location, head) {
+	head, _ := buffered.Peek(buffered.Size())
+	if list.blank = len(bytes.TrimSpace(input.Decode(head))) == 0; isCache(location, head) {
 		err = readCache(buffered, maxBytes, list.addresses)
 	} else {
 		// JSON may be as large as another Rollcall's snapshot.
 		err = list.read(content{buffered, from.unframed}, maxBytes, snapshot.MaxBytes)
 	}
-	if err == nil && list.empty() {
-		err = cmp.Or(list.refusal(), ErrNoSeeds)
+	// A form's table has only its heading until somebody signs up.
+	if err == nil && list.empty() && list.table == nil {
+		err = list.refusal()
 	}
 	if errors.Is(err, errNoList) {
 		list = newSeedList(maxAddresses)
@@ -82,46 +85,69 @@ func readSeedList(location string, from content, maxBytes, maxAddresses int) (*s
 	return list, input.WithoutPath(err)
 }
 
-// resolve returns the addresses in the order of the file, with those of each host name in its place. Its error says
-// why the list is not whole: unreadable lines, and host names that failed.
-func (l *seedList) resolve(ctx context.Context, resolver Resolver) (_ []netip.AddrPort, err error) {
-	var causes []string
-	if l.unreadable > 0 {
-		causes = append(causes, "it has "+phrase.Count(l.unreadable, "unreadable line"))
+// resolve returns the addresses in the order of the file, with those of each host name in its place.
+// where words a host name's line, such as "on line %d".
+func (l *seedList) resolve(ctx context.Context, book *HostBook, own bool, where string) (pipeline.Harvest, error) {
+	var (
+		harvest pipeline.Harvest
+		faults  Faults
+		names   []address.Address
+		err     error
+	)
+	if own && l.unreadable > 0 {
+		faults = append(faults, "it has "+phrase.Count(l.unreadable, "unreadable line"))
 	}
-	found, errs := InParallel(l.hosts, func(host placedHost) ([]netip.AddrPort, error) {
-		return Resolve(ctx, resolver, host.Address, address.GamePort)
-	})
+	for _, host := range l.hosts {
+		names = append(names, host.Address)
+	}
+	ips, errs := book.LookUp(ctx, names, own)
 	all, written, done := newAddressSet(l.addresses.limit), l.addresses.unpack(), 0
 	for i, host := range l.hosts {
-		err, done = cmp.Or(err, all.add(written[done:host.place]...), all.add(found[i]...)), host.place
-		if errs[i] != nil && len(causes) < maxWarnings {
-			causes = append(causes, host.describe(errs[i]))
+		found := withPort(ips[i], host.Port)
+		err, done = cmp.Or(err, all.add(written[done:host.place]...), all.add(found...)), host.place
+		faults.AddHost(fmt.Sprintf(where, host.line), errs[i])
+		for _, a := range found {
+			named := pipeline.HostAddress{Key: HostKey(host.Host), Address: a, Written: l.addresses.has(a)}
+			harvest.Hosts = append(harvest.Hosts, named)
 		}
 	}
-	if err = cmp.Or(err, all.add(written[done:]...)); err == nil && len(causes) > 0 {
-		err = errors.New(strings.Join(causes, "; "))
-	}
-	return all.unpack(), err
+	err = cmp.Or(err, all.add(written[done:]...))
+	harvest.Addresses, harvest.Fault = all.unpack(), faults.Err()
+	return harvest, err
 }
 
-// describe words a failed lookup. In a file the name may be a private label, so its line stands for it.
-func (h placedHost) describe(failure error) string {
-	if h.line == 0 {
-		return failure.Error()
-	}
-	return fmt.Sprintf("the host name on line %d %v", h.line, errors.Unwrap(failure))
+// Seeds is a source of the operator's own: a file, standard input or the command line.
+type Seeds struct {
+	env         Env
+	name, where string
+	list        *seedList
+	// isFile is set for a local file, from which alone a line can be deleted for sure.
+	isFile bool
 }
 
 // ReadSeeds reads a seed file at once, because a file that cannot be used is the operator's own error.
-// The path only tells the client's cache from other files, and is in no message.
-func (e Env) ReadSeeds(name, path string, r io.Reader) (pipeline.Source, error) {
+// The path, which is "-" for standard input, is in no message.
+func (e Env) ReadSeeds(name, path string, r io.Reader) (Seeds, error) {
 	list, err := readSeedList(path, content{Reader: r}, maxSeedBytes, maxSeedAddresses)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		list.warn(phrase.Source(name)+":", e.Warn)
 	}
-	list.warn(phrase.Source(name)+":", e.Warn)
-	return seeds{e, phrase.Source(name), list}, nil
+	return Seeds{e, phrase.Source(name), "on line %d", list, path != "-"}, err
+}
+
+// Name is the file's base name, or "arguments".
+func (s Seeds) Name() string { return s.name }
+
+// Empty reports whether it names no server.
+func (s Seeds) Empty() bool { return s.list.empty() }
+
+// Fetch looks its host names up.
+func (s Seeds) Fetch(ctx context.Context) (pipeline.Harvest, error) {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(s.env.Timeout, lookupTimeout))
+	defer cancel()
+	harvest, err := s.list.resolve(ctx, s.env.Hosts, true, s.where)
+	harvest.Origin, harvest.Unsure = pipeline.OriginOperator, !s.isFile || s.list.blank || s.list.unreadable > 0
+	return harvest, err
 }
 
 // WrittenSeeds returns what [Env.ReadSeeds] finds in a seed file: the IP addresses, then the host names.
@@ -130,7 +156,7 @@ func (e Env) WrittenSeeds(path string, r io.Reader) (written []address.Address, 
 	if err != nil {
 		return nil, err
 	}
-	list := file.(seeds).list
+	list := file.list
 	for _, a := range list.addresses.unpack() {
 		written = append(written, address.Address{IP: a.Addr(), Port: a.Port()})
 	}
@@ -143,36 +169,18 @@ func (e Env) WrittenSeeds(path string, r io.Reader) (written []address.Address, 
 // Arguments is the addresses on the command line.
 func (e Env) Arguments(args []string) (pipeline.Source, error) {
 	list := newSeedList(maxSeedAddresses)
-	for _, arg := range args {
+	for i, arg := range args {
 		// An unquoted "connect 203.0.113.5" arrives as two arguments.
 		if strings.EqualFold(arg, "connect") && len(args) > 1 {
 			continue
 		}
 		got := parseLine(arg, seedKind)
 		for _, found := range got.entries {
-			got.fail(list.add(0, found))
+			got.fail(list.add(i+1, found))
 		}
 		if got.fault != nil {
 			return nil, fmt.Errorf("argument %s: %w", address.Quote(arg), got.fault)
 		}
 	}
-	return seeds{e, "arguments", list}, nil
-}
-
-// seeds is a source of the operator's own: a file, or the command line.
-type seeds struct {
-	env  Env
-	name string
-	list *seedList
-}
-
-func (s seeds) Name() string { return s.name }
-
-func (s seeds) Fetch(ctx context.Context) (pipeline.Harvest, error) {
-	harvest := pipeline.Harvest{Origin: pipeline.OriginOperator}
-	err := s.env.within(ctx, lookupTimeout, func(ctx context.Context) (err error) {
-		harvest.Addresses, err = s.list.resolve(ctx, s.env.Resolver)
-		return err
-	})
-	return harvest, err
+	return Seeds{e, "arguments", "in argument %d", list, false}, nil
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -36,8 +37,9 @@ func failsWith(t *testing.T, err error, words string) {
 type fakeDNS struct{}
 
 func (fakeDNS) LookupNetIP(ctx context.Context, _, host string) ([]netip.Addr, error) {
-	if host == "slow.example.org" {
+	if strings.HasSuffix(host, "slow.example.org") {
 		<-ctx.Done()
+		return nil, ctx.Err()
 	}
 	if host == "cs.example.org" {
 		return []netip.Addr{netip.MustParseAddr("::ffff:203.0.113.9")}, nil
@@ -50,7 +52,7 @@ func newEnv() (Env, *[]string) {
 		mu       sync.Mutex
 		warnings []string
 	)
-	return Env{Resolver: fakeDNS{}, Warn: func(err error) {
+	return Env{Resolver: fakeDNS{}, Hosts: &HostBook{Resolver: fakeDNS{}, AllowPrivate: true}, Warn: func(err error) {
 		mu.Lock()
 		defer mu.Unlock()
 		warnings = append(warnings, err.Error())
@@ -74,8 +76,11 @@ func readSeedsAt(t *testing.T, path, content string) (addresses string, warnings
 	if err != nil {
 		return "", *warned, err
 	}
+	if seeds.Empty() {
+		return "", *warned, ErrNoSeeds
+	}
 	harvest, err := seeds.Fetch(t.Context())
-	return joined(harvest), *warned, err
+	return joined(harvest), *warned, errors.Join(err, harvest.Fault)
 }
 
 func TestSeedLines(t *testing.T) {
@@ -246,15 +251,32 @@ func TestLookUpsThatHangAreGivenUp(t *testing.T) {
 	for names, want := range map[int]time.Duration{1: 10 * time.Second, maxHostNames: time.Minute} {
 		synctest.Test(t, func(t *testing.T) {
 			env, _ := newEnv()
-			file := strings.Repeat("slow.example.org\n", names) + "203.0.113.1"
+			file := "203.0.113.1"
+			for i := range names {
+				file += fmt.Sprintf("\nn%d.slow.example.org", i)
+			}
 			slow, _ := env.ReadSeeds("", "", strings.NewReader(file))
 			start := time.Now()
 			harvest, err := slow.Fetch(t.Context())
-			equal(t, "it failed", err != nil, true)
+			equal(t, "it has a fault, but has not failed", harvest.Fault != nil && err == nil, true)
 			equal(t, "the wait", time.Since(start), want)
 			equal(t, "addresses", joined(harvest), "203.0.113.1:27015")
 		})
 	}
+}
+
+func TestAllBlockedHostNamesShareOneMinute(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		env, _ := newEnv()
+		hosts := make([]HostBlock, 400)
+		for i := range hosts {
+			hosts[i].Address.Host = fmt.Sprint(i, ".slow.example.org")
+		}
+		start := time.Now()
+		_, faults := env.ResolveBlocks(t.Context(), [][]HostBlock{hosts[:200], hosts[200:]})
+		equal(t, "the wait", time.Since(start), time.Minute)
+		failsWith(t, faults[1], "could not be looked up")
+	})
 }
 
 type endless struct{}
@@ -280,8 +302,8 @@ func TestSeedLimits(t *testing.T) {
 
 	env.Timeout = time.Millisecond
 	slow, _ := env.ReadSeeds("", "", strings.NewReader("slow.example.org\n203.0.113.1"))
-	harvest, err := slow.Fetch(t.Context())
-	failsWith(t, err, "did not finish")
+	harvest, _ := slow.Fetch(t.Context())
+	failsWith(t, harvest.Fault, "on line 1 could not be looked up")
 	equal(t, "addresses beside a slow name", joined(harvest), "203.0.113.1:27015")
 
 	for file, want := range map[string]string{"$A\n$B\n$A": "", "$A\n$B\n$X": "limit of 2 addresses"} {
@@ -334,7 +356,8 @@ func TestArguments(t *testing.T) {
 	arguments, err := env.Arguments([]string{"connect", "203.0.113.1", "cs.example.org:27016", "gone.example.org"})
 	failsWith(t, err, "")
 	harvest, err := arguments.Fetch(t.Context())
-	failsWith(t, err, "the host name gone.example.org has no IPv4 address")
+	failsWith(t, err, "")
+	failsWith(t, harvest.Fault, "the host name in argument 4 has no IPv4 address")
 	equal(t, "addresses", joined(harvest), "203.0.113.1:27015 203.0.113.9:27016")
 
 	_, err = env.Arguments([]string{"https://example.org/hidden"})

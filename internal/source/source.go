@@ -39,7 +39,9 @@ var errTooMany = errors.New("it has more than the limit")
 
 // Env is what all sources share.
 type Env struct {
+	// Resolver is for masters, and Hosts for servers.
 	Resolver Resolver
+	Hosts    *HostBook
 	// Timeout replaces each kind's own deadline, unless it is zero.
 	Timeout      time.Duration
 	AllowPrivate bool
@@ -108,6 +110,12 @@ func (s *addressSet) add(addresses ...netip.AddrPort) error {
 		s.list, s.seen[packed] = append(s.list, packed), struct{}{}
 	}
 	return nil
+}
+
+func (s *addressSet) has(a netip.AddrPort) bool {
+	packed, _ := address.Pack(a)
+	_, seen := s.seen[packed]
+	return seen
 }
 
 func (s *addressSet) unpack() []netip.AddrPort {

@@ -19,15 +19,6 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// Programs builds the real crawl and publish, and any other packages, and returns the directory that holds them.
-func Programs(t testing.TB, others ...string) string {
-	t.Helper()
-	dir := t.TempDir()
-	build := []string{"build", "-ldflags=-s -w", "-o", dir + string(filepath.Separator), "./cmd/crawl", "./cmd/publish"}
-	Go(t, append(build, others...)...)
-	return dir
-}
-
 // StartFleet runs servers until the test ends. It skips the test where their addresses cannot be bound.
 func StartFleet(t testing.TB, seed uint64, servers ...*fleet.Server) *fleet.Fleet {
 	t.Helper()
@@ -53,10 +44,8 @@ type Commands = map[string]func(ts *testscript.TestScript, negate bool, args []s
 //	status N PROGRAM ...  run a program, which must exit with status N
 //	expand FROM TO        copy a file, with the script's variables filled in
 //	firstseen DIR         print each listed server of the snapshot in DIR with its first_seen, by address
-func Scripts(t *testing.T, dir string, extra Commands) { ScriptsWith(t, Programs(t), dir, extra) }
-
-// ScriptsWith is [Scripts] with the result of [Programs], for a test that runs scripts several times.
-func ScriptsWith(t *testing.T, programs, dir string, extra Commands) {
+func Scripts(t *testing.T, dir string, extra Commands) {
+	programs := Programs(t)
 	commands := Commands{
 		"fleet": fleetCommand, "down": setDown(true), "up": setDown(false),
 		"status": statusCommand, "expand": expandCommand, "firstseen": firstSeenCommand,

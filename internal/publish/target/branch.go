@@ -116,7 +116,13 @@ func (b *branch) resolve(ctx context.Context, revision string) (string, error) {
 }
 
 func (b *branch) Snapshot(ctx context.Context, _ []byte) ([]byte, error) {
-	blob, ok := b.blobs[outdir.SnapshotName]
+	return b.read(ctx, outdir.SnapshotName)
+}
+
+func (b *branch) Status(ctx context.Context) ([]byte, error) { return b.read(ctx, outdir.StatusName) }
+
+func (b *branch) read(ctx context.Context, name string) ([]byte, error) {
+	blob, ok := b.blobs[name]
 	if !ok {
 		return nil, ErrAbsent
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -91,6 +92,18 @@ func (b *bucket) Snapshot(ctx context.Context, likely []byte) ([]byte, error) {
 	b.seen[outdir.SnapshotName] = quoted(aws.ToString(object.ETag))
 	b.etagsAreHashes = b.seen[outdir.SnapshotName] == hashETag(data)
 	return data, b.explain("read", outdir.SnapshotName, err)
+}
+
+func (b *bucket) Status(ctx context.Context) ([]byte, error) {
+	object, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: b.key(outdir.StatusName)})
+	if errorCode(err) == "NoSuchKey" {
+		return nil, ErrAbsent
+	} else if err != nil {
+		return nil, b.explain("read", outdir.StatusName, err)
+	}
+	defer object.Body.Close()
+	data, err := readSnapshot(object.Body, aws.ToInt64(object.ContentLength))
+	return data, b.explain("read", outdir.StatusName, err)
 }
 
 func (b *bucket) Compare(ctx context.Context, files []outdir.File) (map[string]State, error) {
@@ -201,11 +214,13 @@ func (b *bucket) Apply(ctx context.Context, files []outdir.File, stale []string)
 	return nil
 }
 
-// batches cuts files into runs that may be written at the same time. Some files go alone: the first, at which a slower
-// publisher must stop; the page, which needs the files before it; and the status and the last, which vouch for all.
+// batches cuts files into runs that may be written at the same time. Some files go alone: the first; servers.txt, at
+// which a slower publisher must stop; the page, which needs the files before it; and the status and the last, which
+// vouch for all.
 func batches(files []outdir.File) (all [][]outdir.File) {
 	alone := func(i int) bool {
-		return i == 0 || i == len(files)-1 || files[i].Name == outdir.PageName || files[i].Name == outdir.StatusName
+		return i == 0 || i == len(files)-1 ||
+			slices.Contains([]string{outdir.TextName, outdir.PageName, outdir.StatusName}, files[i].Name)
 	}
 	for i, file := range files {
 		if alone(i) || alone(i-1) {

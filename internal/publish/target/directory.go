@@ -19,12 +19,14 @@ type directory struct {
 
 func (d *directory) Snapshot(context.Context, []byte) ([]byte, error) {
 	var err error
-	d.seen, err = d.snapshot()
+	d.seen, err = d.read(outdir.SnapshotName)
 	return d.seen, err
 }
 
-func (d *directory) snapshot() ([]byte, error) {
-	f, err := os.Open(filepath.Join(d.path, outdir.SnapshotName))
+func (d *directory) Status(context.Context) ([]byte, error) { return d.read(outdir.StatusName) }
+
+func (d *directory) read(name string) ([]byte, error) {
+	f, err := os.Open(filepath.Join(d.path, name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrAbsent
 	}
@@ -77,7 +79,7 @@ func (d *directory) Apply(ctx context.Context, files []outdir.File, stale []stri
 		return err
 	}
 	defer unlock()
-	now, err := d.snapshot()
+	now, err := d.read(outdir.SnapshotName)
 	if err != nil && !errors.Is(err, ErrAbsent) {
 		return err
 	}

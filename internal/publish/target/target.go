@@ -20,10 +20,13 @@ type Store interface {
 	// A store that finds that it holds exactly likely, which may be nil, can return that without a download.
 	Snapshot(ctx context.Context, likely []byte) ([]byte, error)
 
+	// Status returns the stored status.json, with the limit and the errors of Snapshot.
+	Status(ctx context.Context) ([]byte, error)
+
 	// Compare returns the state of each file, by its name. It judges the stored file itself, never a record of it.
 	Compare(ctx context.Context, files []outdir.File) (map[string]State, error)
 
-	// Apply writes files that were compared, and removes the stale names just before the last. The first file, the
+	// Apply writes files that were compared, and removes the stale names just before the last. The first file, servers.txt, the
 	// page, the status and the last file keep their places; those between them may be written at the same time.
 	// Stopped at any point, it leaves every file whole, old or new. It touches no other name, and a stale name that
 	// is gone already is no error. It returns ErrConflict if the snapshot is no longer the one that was read.
@@ -65,10 +68,19 @@ func Open(ctx context.Context, t config.Target, warn func(error)) (Store, error)
 	return &directory{path: place.Dir}, nil
 }
 
-// ErasesHistory reports whether applying a change would erase commits from a branch that is not set aside for Pages.
+// ErasesHistory reports whether a first publish would replace somebody's commits. It would not on a branch that has
+// only GitHub's settings, and that is gh-pages or has one commit.
 func ErasesHistory(store Store) bool {
 	b, isBranch := store.(*branch)
-	return isBranch && b.hasHistory && b.ref != "refs/heads/"+config.PagesBranch
+	if !isBranch {
+		return false
+	}
+	for name := range b.blobs {
+		if name != "CNAME" && name != noJekyll {
+			return true
+		}
+	}
+	return b.hasHistory && b.ref != "refs/heads/"+config.PagesBranch
 }
 
 // HostFiles returns what a target's host needs besides the published files.

@@ -19,15 +19,17 @@ func (r *Roll) barAddress(c *Candidate) *Bar {
 	if !address.IsOneHost(ip) || port == 0 {
 		return notPublic("No server can be at a multicast, broadcast or zero address, or on port 0.")
 	}
-	switch blocked := r.blocks.barAddress(c); {
+	switch blocked := r.blocks.barAddress(c, r.spares); {
 	case blocked != nil:
 		blocked.Anonymous = true
 		return blocked
-	case r.OnlySeeds && len(c.Sources) == 0:
+	case c.removed:
 		const evidence = "No source names it any more. If one does again, it keeps its history."
 		return &Bar{Reason: snapshot.ReasonNotAsked, Evidence: evidence}
 	case !address.IsPublic(ip) && !r.AllowPrivate:
 		return notPublic("Its address is not on the public Internet.")
+	case c.Before.Listed && len(c.Sources) == 0:
+		// A remembered server passed the rest of the gate when it was listed.
 	case !address.IsPublic(ip) && c.Origin == observation.OriginPublic && !r.vouchedForBefore(c):
 		return notPublic("Its address is not on the public Internet, and only a public source named it.")
 	case port < address.LowestPort && c.Origin != observation.OriginOperator:
@@ -55,7 +57,7 @@ func (r *Roll) limitPorts(host []Candidate) {
 	}
 	var ports []*Candidate
 	for i := range host {
-		if c := &host[i]; c.Bar == nil && c.Origin != observation.OriginOperator {
+		if c := &host[i]; c.Bar == nil && c.Origin != observation.OriginOperator && !c.Waits {
 			ports = append(ports, c)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"strings"
+	"time"
 
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
@@ -19,6 +20,8 @@ type Block struct {
 	// Prefix holds the addresses. Port narrows them to one port, unless it is 0.
 	Prefix netip.Prefix
 	Port   uint16
+	// HostKey is set if Prefix is what a host name resolves to. It is the key that a source gives for that name.
+	HostKey string
 	// Name is a pattern for a server's whole name, in any letter case, where * stands for any text.
 	Name string
 	// Description is such a pattern for its game description.
@@ -37,9 +40,13 @@ type blocker struct {
 	// byCvar has the cvars' names in lower case.
 	byCvar map[string][]indexedBlock
 	// failing holds the lists whose earlier blocks stay.
-	failing []*BlockList
-	// previous is the last snapshot.
-	previous *snapshot.Snapshot
+	failing []failingList
+}
+
+type failingList struct {
+	*BlockList
+	// since is zero if it did not fail in the last crawl.
+	since time.Time
 }
 
 type indexedBlock struct {
@@ -82,9 +89,12 @@ func fold(text string) string {
 }
 
 // barAddress returns nil unless a server's address is blocked, today or by a list that has failed since.
-func (b *blocker) barAddress(c *Candidate) *Bar {
+func (b *blocker) barAddress(c *Candidate, spares func(indexedBlock, *Candidate) bool) *Bar {
 	var found *Bar
 	for block := range b.byAddress.matching(c.Address) {
+		if spares(block, c) {
+			continue
+		}
 		// The operator's own reason says more than a stranger's.
 		if block.list.Kind != RemoteList {
 			return block.bar()
@@ -106,8 +116,8 @@ func (b *blocker) barAddress(c *Candidate) *Bar {
 // The server's entry is then the only memory of the block.
 func (b *blocker) failingListOf(s *snapshot.Server) *BlockList {
 	for _, list := range b.failing {
-		if list.blocked(s, b.previous) {
-			return list
+		if s.BlockedBy != "" && mayHaveBeen(list.Name, list.since, s.BlockedBy) {
+			return list.BlockList
 		}
 	}
 	return nil

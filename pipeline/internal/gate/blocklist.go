@@ -1,11 +1,10 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -19,6 +18,8 @@ type BlockList struct {
 	// Err says why the list was not read whole. It is published. The Blocks apply all the same, and what the list
 	// blocked last time stays blocked.
 	Err error
+	// Fault says which of its host names could not be looked up. It is published, and keeps no block.
+	Fault error
 }
 
 // A BlockListKind says where a [BlockList] comes from.
@@ -28,7 +29,7 @@ type BlockListKind int
 const (
 	// ConfigEntry is one entry of the configuration, which cannot fail.
 	ConfigEntry BlockListKind = iota
-	// OwnList is the operator's own file, or a blocked host name.
+	// OwnList is the operator's own file, or an entry that blocks a host name.
 	OwnList
 	// RemoteList is a stranger's. It is not accepted if it turns empty or far too wide.
 	RemoteList
@@ -36,7 +37,7 @@ const (
 
 // acceptBlockLists indexes the operator's own blocks, and then the remote lists that look sound.
 func (r *Roll) acceptBlockLists() {
-	r.blocks = &blocker{previous: r.Previous}
+	r.blocks = &blocker{}
 	own := &blocker{}
 	for i := range r.BlockLists {
 		if list := &r.BlockLists[i]; list.Kind != RemoteList {
@@ -57,12 +58,17 @@ func (r *Roll) acceptBlockLists() {
 
 func (r *Roll) accept(list BlockList) {
 	r.blocks.add(&list)
-	account := snapshot.BlockList{Name: list.Name, Entries: len(list.Blocks)}
-	if list.Err != nil {
-		account.Entries, account.Error = max(account.Entries, r.entriesBefore(&list)), observation.ErrorText(list.Err)
-		r.blocks.failing = append(r.blocks.failing, &list)
+	account := snapshot.BlockList{
+		Name: list.Name, Entries: len(list.Blocks), Error: observation.ErrorText(cmp.Or(list.Err, list.Fault)),
+	}
+	if last := r.lastAccount(&list); list.Err != nil {
+		account.Entries = max(account.Entries, last.Entries)
+		r.blocks.failing = append(r.blocks.failing, failingList{&list, last.FailingSince})
 		r.Warnings = append(r.Warnings,
 			fmt.Errorf("block %s: %w; what it blocked last time stays blocked", list.Name, list.Err))
+	}
+	if list.Fault != nil {
+		r.Warnings = append(r.Warnings, fmt.Errorf("block %s: %w", list.Name, list.Fault))
 	}
 	if list.Kind != ConfigEntry {
 		r.Blocking = append(r.Blocking, account)
@@ -72,7 +78,7 @@ func (r *Roll) accept(list BlockList) {
 // distrust returns an error if a remote list has more likely broken than changed.
 func (r *Roll) distrust(list *BlockList, own *blocker) error {
 	const mostRemoved = 5
-	if list.Err == nil && len(list.Blocks) == 0 && r.entriesBefore(list) > 0 {
+	if list.Err == nil && len(list.Blocks) == 0 && r.lastAccount(list).Entries > 0 {
 		return errors.New("it has no entry, where it had some")
 	}
 	alone := &blocker{}
@@ -85,7 +91,7 @@ func (r *Roll) distrust(list *BlockList, own *blocker) error {
 			}
 		}
 	}
-	if removed > mostRemoved && 5*removed > listed {
+	if removed > mostRemoved && 5*removed > listed || 2*removed > listed {
 		return fmt.Errorf("it would remove %d of the %d listed servers", removed, listed)
 	}
 	return nil
@@ -93,26 +99,18 @@ func (r *Roll) distrust(list *BlockList, own *blocker) error {
 
 // covers reports whether a server of the last snapshot is blocked, if it answers as it did then.
 func (b *blocker) covers(s *snapshot.Server) bool {
-	return b.barAddress(&Candidate{Address: s.Address}) != nil ||
-		s.Answered() && b.barInfo(s.Info, s.Answer.Cvars) != nil
+	for range b.byAddress.matching(s.Address) {
+		return true
+	}
+	return s.Answered() && b.barInfo(s.Info, s.Answer.Cvars) != nil
 }
 
-func (r *Roll) entriesBefore(list *BlockList) int {
+// lastAccount returns what the last snapshot says of a list, or nothing.
+func (r *Roll) lastAccount(list *BlockList) snapshot.BlockList {
 	for _, last := range r.Previous.BlockLists {
 		if last.Name == list.Name {
-			return last.Entries
+			return last
 		}
 	}
-	// Older releases did not count entries.
-	if slices.ContainsFunc(r.Previous.Servers, func(s snapshot.Server) bool { return list.blocked(&s, r.Previous) }) {
-		return 1
-	}
-	return 0
-}
-
-// blocked reports whether the list blocked a server of the last snapshot.
-// In a snapshot of an older release, two lists of one host cannot be told apart.
-func (list *BlockList) blocked(s *snapshot.Server, previous *snapshot.Snapshot) bool {
-	return s.BlockedBy != "" &&
-		(s.BlockedBy == list.Name || previous.BlockLists == nil && s.BlockedBy == phrase.WithoutNumber(list.Name))
+	return snapshot.BlockList{}
 }

@@ -1,32 +1,51 @@
 package gate
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 const (
 	day = 24 * time.Hour
 	// longestPause is the most time between two crawls that raises no doubt about the clock.
 	longestPause = 2 * day
+	// longestBreak is the longest jump that a second crawl confirms as a break in the schedule.
+	longestBreak = 30 * day
 )
 
 // ClockRange returns the earliest and the latest that the true time may be. Both are now, unless the clock has jumped
-// since the last crawl. Then either crawl may be the wrong one, and nothing that would be lost for good is given up.
+// within the last two days. Then either side of the jump may be wrong, and nothing is given up for good.
 func (r *Roll) ClockRange(now time.Time) (earliest, latest time.Time) {
-	follows := func(earlier time.Time) bool { return !now.Before(earlier) && now.Sub(earlier) <= longestPause }
-	last, ancestors := r.Previous.GeneratedAt, r.Previous.Ancestors
-	switch {
-	case last.IsZero() || follows(last):
+	if r.Previous.GeneratedAt.IsZero() {
 		return now, now
-	case len(ancestors) > 0 && follows(ancestors[len(ancestors)-1]):
-		// The clock is back where it was before the last crawl, so that one was wrong.
-		return now, now
-	case last.Before(now):
-		return last, now
 	}
-	return now, last
+	crawls := append(slices.Clone(r.Previous.Ancestors), r.Previous.GeneratedAt, now)
+	follows := func(later, earlier time.Time) bool {
+		return !later.Before(earlier) && later.Sub(earlier) <= longestPause
+	}
+	jump := len(crawls) - 1
+	for jump > 0 && follows(crawls[jump], crawls[jump-1]) {
+		jump--
+	}
+	if jump == 0 || now.Sub(crawls[jump]) >= longestPause {
+		return now, now
+	}
+	if gap := crawls[jump].Sub(crawls[jump-1]); gap > 0 && gap <= longestBreak && jump < len(crawls)-1 {
+		return now, now
+	}
+	for i := 1; i < jump; i++ {
+		if !follows(crawls[i], crawls[i-1]) && follows(crawls[jump], crawls[i-1]) {
+			// The clock is back where it was before an earlier jump, so the crawls between were wrong.
+			return now, now
+		}
+	}
+	if before := crawls[jump-1]; before.Before(now) {
+		return before, now
+	}
+	return now, crawls[jump-1]
 }
 
 // longAgo reports whether ForgetAfter has surely passed since a time that is not zero.
 func (r *Roll) longAgo(since time.Time) bool {
-	earliest, _ := r.ClockRange(r.started)
-	return !since.IsZero() && earliest.Sub(since) >= max(r.ForgetAfter, r.Grace)
+	return !since.IsZero() && r.earliest.Sub(since) >= max(r.ForgetAfter, r.Grace)
 }

@@ -39,13 +39,17 @@ type Roll struct {
 	Warnings    []error
 
 	started time.Time
-	blocks  *blocker
+	// The true time of the start is from earliest to latest.
+	earliest, latest time.Time
+	hosts            map[hostPort][]netip.AddrPort
+	blocks           *blocker
 }
 
 // A Candidate is one address on the roll.
 type Candidate struct {
 	Address netip.AddrPort
-	// Before is its entry in the last snapshot. It is never nil, but it is empty if there is nothing to remember.
+	// Before is its entry in the last snapshot, where it had another address if its host name has moved.
+	// It is never nil, but it is empty if there is nothing to remember.
 	Before *snapshot.Server
 	// Sources holds the place in [Roll.Sources] of each source that gives it, or gave it before it failed.
 	Sources []uint16
@@ -53,6 +57,11 @@ type Candidate struct {
 	Origin observation.Origin
 	// SeedPlace is its place in the operator's own sources, from 1, or 0 if they do not name it.
 	SeedPlace int
+	// HostKey and UnnamedSince are those of its next entry.
+	HostKey      string
+	UnnamedSince time.Time
+	// Waits is set if it stays only because its removal is not sure. removed is set if it has left the seeds.
+	Waits, removed bool
 	// Override is the operator's word on it. It is never nil.
 	Override *Override
 	// Bar is nil unless the server stays off the list whatever the judge says.
@@ -82,6 +91,8 @@ func (c *Candidate) Playable() bool { return c.Bar == nil && c.Seen.Answered() }
 func Admit(gathered *observation.Observation, settings Settings) *Roll {
 	r := &Roll{Settings: settings, Previous: cmp.Or(gathered.Previous, &snapshot.Snapshot{}), started: gathered.Started}
 	r.Sources, r.Warnings = withoutOldWitnesses(gathered.Sources, r.WitnessMaxAge, r.started)
+	r.earliest, r.latest = r.ClockRange(r.started)
+	r.hosts = hostAddresses(r.Sources)
 	r.acceptBlockLists()
 	r.CvarsWanted = r.digestWantedCvars()
 	r.enrol()

@@ -18,9 +18,10 @@ func (c *crawl) accountForSources(servers []snapshot.Server) []snapshot.Source {
 	}
 	accounts := make([]snapshot.Source, len(c.Sources))
 	for n, source := range c.Sources {
+		cause := cmp.Or(source.Error, source.Fault)
 		accounts[n] = snapshot.Source{
 			Name: source.Name, Gave: len(source.Addresses) + source.Skipped, Witness: source.Witness != nil,
-			Error: source.Error, FailingSince: c.failingSince(source.Error, failedSince[source.Name]),
+			Error: cause, FailingSince: c.failingSince(cause, failedSince[source.Name]),
 		}
 	}
 	memory := snapshot.Source{Name: observation.MemorySource}
@@ -72,6 +73,9 @@ func (c *crawl) failingSince(cause string, last time.Time) time.Time {
 
 // sourceNames gives only the first for an address that never answered, of which one source can name 250,000.
 func (c *crawl) sourceNames(candidate *gate.Candidate, answered bool) (names []string) {
+	if candidate.Waits {
+		return candidate.Before.Sources
+	}
 	for _, n := range candidate.Sources {
 		if names = append(names, c.Sources[n].Name); !answered {
 			break

@@ -61,7 +61,7 @@ func (c *crawl) remember(candidate *gate.Candidate, verdict *judge.Verdict) snap
 func (c *crawl) uptime(candidate *gate.Candidate) snapshot.Uptime {
 	before := candidate.Before
 	wasUp, isUp := before.MissingSince.IsZero(), candidate.Seen.Answered() || candidate.Witnessed != nil
-	if candidate.Seen == nil || !isUp && c.silence.holds || isUp && !wasUp && c.heldLastTime() {
+	if candidate.Seen == nil || !isUp && c.silence.holds || isUp && !wasUp && c.silence.heldLastTime {
 		return before.Uptime
 	}
 	return watch(before.Uptime, c.now.Sub(c.Previous.GeneratedAt), wasUp, isUp)
@@ -75,7 +75,7 @@ func (c *crawl) withChanges(s snapshot.Server, before *snapshot.Server) snapshot
 	s.Since, s.Was = c.now, before.Reason
 	earlier := before.Changes()
 	if before.Answered() && before.Reason == s.Reason {
-		s.Since, s.Was, earlier = notAfter(reasonSince(before), c.latest), before.Was, before.Earlier
+		s.Since, s.Was, earlier = notAfter(before.Since, c.latest), before.Was, before.Earlier
 	}
 	for _, change := range earlier[max(len(earlier)-maxEarlierChanges, 0):] {
 		if age := c.now.Sub(change.At); age >= 0 && age <= day {
@@ -98,7 +98,7 @@ func (c *crawl) withChanges(s snapshot.Server, before *snapshot.Server) snapshot
 
 // unlistedSince returns when a server left the list, as far as its changes go back.
 func unlistedSince(s *snapshot.Server) time.Time {
-	since := reasonSince(s)
+	since := s.Since
 	for _, change := range slices.Backward(s.Earlier) {
 		if change.To.IsListed() {
 			break
@@ -106,17 +106,6 @@ func unlistedSince(s *snapshot.Server) time.Time {
 		since = change.At
 	}
 	return since
-}
-
-// reasonSince estimates Since where the first release left it out, so that an upgrade is no change of every server.
-func reasonSince(s *snapshot.Server) time.Time {
-	switch {
-	case s.Reason == snapshot.ReasonOK:
-		return cmp.Or(s.Since, s.FirstSeen)
-	case s.Reason.IsSilent():
-		return cmp.Or(s.Since, s.MissingSince, s.LastSeen)
-	}
-	return cmp.Or(s.Since, s.LastOK, s.FirstSeen)
 }
 
 // withHour returns a copy of a busy record with one hour moved towards today's count. A crawl weighs as much as the

@@ -79,8 +79,8 @@ func Explain(in Crawl, address netip.AddrPort) (server snapshot.Server, modeWhy 
 func (c *crawl) head() *snapshot.Snapshot {
 	previous := c.Previous
 	next := &snapshot.Snapshot{
-		Version: snapshot.Version, GeneratedAt: c.now, Sequence: previous.Sequence + 1,
-		Lineage:   cmp.Or(previous.Lineage, previous.GeneratedAt, c.now),
+		Version: snapshot.Version, Revision: snapshot.Revision, GeneratedAt: c.now, Sequence: previous.Sequence + 1,
+		Lineage:   cmp.Or(previous.Lineage, c.now),
 		GeoCredit: c.geoCredit(), CvarsWanted: c.Seen.CvarsWanted, ForcedAt: notAfter(previous.ForcedAt, c.now),
 	}
 	if !previous.GeneratedAt.IsZero() {
@@ -109,7 +109,9 @@ func (c *crawl) entry(candidate *gate.Candidate, verdict *judge.Verdict) snapsho
 	}
 	s.Evidence = c.evidence(candidate, &s)
 	s.Tags, s.GameMode, s.Country = c.Tags(candidate), c.mode(candidate).name, c.country(candidate, s.Listed)
-	s.Sources = c.sourceNames(candidate, s.Answered())
+	if s.Sources = c.sourceNames(candidate, s.Answered()); s.Answered() {
+		s.HostKey, s.UnnamedSince = candidate.HostKey, candidate.UnnamedSince
+	}
 	if bar := candidate.Bar; bar != nil {
 		if s.BlockedBy, s.BlockReason = bar.BlockedBy, bar.BlockReason; bar.Anonymous {
 			s = anonymous(s)

@@ -1,7 +1,6 @@
 package listing
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -58,7 +57,7 @@ func (f failures) problem(code snapshot.ProblemCode, kind string) snapshot.Probl
 	}
 	message := fmt.Sprintf("The %s %s fails: %s.", kind, phrase.Cut(f.name, 80), phrase.Cut(f.cause, 200))
 	if f.count > 1 {
-		message += fmt.Sprintf(" So do %d more.", f.count-1)
+		message += fmt.Sprintf(" In all, %d fail.", f.count)
 	}
 	message += " Mend it, or take it out of the configuration."
 	return snapshot.Problem{Code: code, Since: f.since, Message: message}
@@ -81,7 +80,7 @@ func (c *crawl) mostlySilent() string {
 	}
 	return fmt.Sprintf("Only %d of the %d listed servers answer, so all of them are kept. Check that the crawler's "+
 		"network lets UDP through. If the servers have really closed, crawl once with --force.",
-		c.silence.answering, c.silence.listed)
+		c.silence.answering, c.silence.answered)
 }
 
 // fewerServers compares with the crawl nearest to a week ago, so that the hour of the day is about the same.
@@ -93,10 +92,22 @@ func (c *crawl) fewerServers(next *snapshot.Snapshot) string {
 			then = p
 		}
 	}
-	was, is := cmp.Or(then.Answering, then.Listed), pointOf(next).Answering
-	if was == 0 || 3*is > 2*was {
+	was, is := then.Answering, pointOf(next).Answering
+	for i := range next.Servers {
+		if s := &next.Servers[i]; removedOnPurpose(s) &&
+			!s.FirstSeen.Truncate(time.Second).After(then.At) && !s.LastOK.Before(then.At) {
+			was--
+		}
+	}
+	if was <= 0 || 3*is > 2*was {
 		return ""
 	}
 	return fmt.Sprintf("%d servers answer, where %d did a week ago. See what crawl report --changed 7d shows. "+
 		"If the loss is real, crawl once with --force.", is, was)
+}
+
+// removedOnPurpose reports whether a server has left on the operator's word, or its owner's.
+func removedOnPurpose(s *snapshot.Server) bool {
+	return s.Reason == snapshot.ReasonBlocked || s.Reason == snapshot.ReasonOptedOut ||
+		s.Reason == snapshot.ReasonNotAsked && s.UnnamedSince.IsZero()
 }

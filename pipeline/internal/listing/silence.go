@@ -36,35 +36,37 @@ func (c *crawl) onGrace(candidate *gate.Candidate) bool {
 		(c.silence.holds || c.now.Before(c.graceEnds(candidate)))
 }
 
-// A silence is how many of the listed servers answer, to us or to a witness.
+// A silence sets the servers that answer, here or at a witness, against those that did before the trouble began.
 type silence struct {
-	listed, answering int
+	answered, answering int
 	// holds is set if so few answer that the crawler is the likelier fault. Then nobody's time runs out.
-	holds bool
+	holds, heldLastTime bool
 }
 
-// countSilence leaves out pins, the servers that leave on a proof or a block, and those whose silence was accepted.
+// countSilence leaves out pins, and the servers that leave on a proof, a block or a removal.
 func (c *crawl) countSilence() (s silence) {
-	for i := range c.Answered {
-		candidate, before := &c.Answered[i], c.Answered[i].Before
-		switch {
-		case !before.Listed || candidate.Override.Pin || candidate.Seen == nil:
-		case candidate.Bar != nil || c.Verdicts[i].Fake != nil:
-		case candidate.Seen.Answered() || candidate.Witnessed != nil:
-			s.listed, s.answering = s.listed+1, s.answering+1
-		case before.Answered() && (before.MissingSince.IsZero() || before.MissingSince.After(c.Previous.ForcedAt)):
-			s.listed++
-		}
-	}
-	s.holds = !c.Force && float64(s.answering) < c.GuardRatio*float64(s.listed)
-	return s
-}
-
-// heldLastTime reports whether the last crawl's silence was more likely its own fault.
-func (c *crawl) heldLastTime() bool {
-	return slices.ContainsFunc(c.Previous.Problems, func(p snapshot.Problem) bool {
+	began := c.lasting(snapshot.ProblemMostlySilent, "").Since
+	s.heldLastTime = slices.ContainsFunc(c.Previous.Problems, func(p snapshot.Problem) bool {
 		return p.Code == snapshot.ProblemMostlySilent
 	})
+	for i := range c.Answered {
+		candidate, before := &c.Answered[i], c.Answered[i].Before
+		if candidate.Override.Pin || candidate.Seen == nil || candidate.Bar != nil || c.Verdicts[i].Fake != nil {
+			continue
+		}
+		if candidate.Seen.Answered() || candidate.Witnessed != nil {
+			s.answering++
+		}
+		wasUp := before.MissingSince.IsZero()
+		if s.heldLastTime {
+			wasUp = (wasUp || !before.MissingSince.Before(began)) && !before.FirstSeen.After(began)
+		}
+		if before.Listed && before.Answered() && wasUp {
+			s.answered++
+		}
+	}
+	s.holds = !c.Force && float64(s.answering) < c.GuardRatio*float64(s.answered)
+	return s
 }
 
 const silenceCauses = "this machine's network or a firewall may drop UDP, or the rate may be too high for it"
@@ -74,7 +76,7 @@ func (s silence) warning() error {
 		return nil
 	}
 	return fmt.Errorf("only %d of the %d listed servers answer, so all of them are kept; %s. "+
-		"If the servers have really closed, crawl once with --force", s.answering, s.listed, silenceCauses)
+		"If the servers have really closed, crawl once with --force", s.answering, s.answered, silenceCauses)
 }
 
 // refusal holds even against Force: an empty list wipes the players' own cached one.

@@ -9,11 +9,13 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -130,7 +132,8 @@ func Read(r io.Reader) (*Observation, error) {
 		return nil, err
 	}
 	limited := &io.LimitedReader{R: unpacked, N: MaxBytes + 1}
-	readers := json.JoinUnmarshalers(json.UnmarshalFromFunc(readDuration), json.UnmarshalFromFunc(readTestimony))
+	readers := json.JoinUnmarshalers(json.UnmarshalFromFunc(readDuration),
+		json.UnmarshalFromFunc(readTestimony), json.UnmarshalFromFunc(readHostAddress))
 	in := lineReader{from: bufio.NewReaderSize(limited, 64<<10), options: json.WithUnmarshalers(readers)}
 
 	var format formatLine
@@ -151,7 +154,13 @@ func Read(r io.Reader) (*Observation, error) {
 	case err != nil:
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	default:
-		o.Previous, o.Sources = WithPublicNames(o.Previous), sourcesWithPublicNames(o.Sources)
+		taken := phrase.Names{}
+		for i, source := range o.Sources {
+			// Older releases named a source by its whole URL.
+			if strings.Contains(source.Name, "://") {
+				o.Sources[i].Name = taken.Next(phrase.Source(phrase.WithoutNumber(source.Name)))
+			}
+		}
 		return o, nil
 	}
 }
@@ -177,6 +186,15 @@ func readTestimony(dec *jsontext.Decoder, t *Testimony) error {
 		return errors.New("a witness's server needs an IPv4 address")
 	}
 	return nil
+}
+
+// readHostAddress is readTestimony for a host name's address.
+func readHostAddress(dec *jsontext.Decoder, h *HostAddress) error {
+	type members HostAddress
+	if err := json.UnmarshalDecode(dec, (*members)(h)); err != nil || h.Address.Addr().Is4() {
+		return err
+	}
+	return errors.New("a host name needs an IPv4 address")
 }
 
 type lineReader struct {

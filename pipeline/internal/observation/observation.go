@@ -45,18 +45,36 @@ const MemorySource = "last snapshot"
 type Source struct {
 	Name   string `json:"name"`
 	Origin Origin `json:"origin"`
-	Error  string `json:"error,omitempty"`
+	// Error is set if it has failed. Fault is set if only some of its lines have.
+	Error string `json:"error,omitempty"`
+	Fault string `json:"fault,omitempty"`
+	// Unsure is set if the operator may not have meant to take out what it no longer gives.
+	Unsure bool `json:"unsure,omitzero"`
 	// Addresses are in the source's own order.
 	Addresses []address.Packed `json:"addresses"`
+	// Hosts says which of them the operator's host names give.
+	Hosts []HostAddress `json:"hosts,omitempty"`
 	// Skipped counts the addresses that it gave beyond its share of the budget. They are not in Addresses.
 	Skipped int `json:"skipped,omitzero"`
 	// Witness is nil unless the source is another Rollcall.
 	Witness *Witness `json:"witness,omitzero"`
 }
 
-// ErrorText returns an error as a snapshot may hold it.
+// A HostAddress is an address that a host name in a source stands for.
+type HostAddress struct {
+	// Key stands for the name. It is published, and the same in every crawl.
+	Key     string         `json:"key"`
+	Address netip.AddrPort `json:"address"`
+	// Written is set if the source also has the address itself.
+	Written bool `json:"written,omitzero"`
+}
+
+// ErrorText returns an error as a snapshot may hold it, or "" for nil.
 func ErrorText(err error) string {
 	const maxBytes = 400
+	if err == nil {
+		return ""
+	}
 	return phrase.Cut(strings.ToValidUTF8(err.Error(), "\uFFFD"), maxBytes)
 }
 

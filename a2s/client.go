@@ -117,7 +117,7 @@ func (c *Client) Sent() int { return int(c.sent.Load()) }
 // Info asks an IPv4 server for A2S_INFO, and also returns the round trip.
 // If the server sends both forms of the reply, Info returns the newer form.
 func (c *Client) Info(ctx context.Context, server netip.AddrPort) (*Info, time.Duration, error) {
-	e := c.begin(ctx, server, queryInfo)
+	e := c.begin(ctx, server, queryInfo, 0)
 	c.await(ctx, e)
 	c.release(e)
 	if e.err != nil {
@@ -127,12 +127,18 @@ func (c *Client) Info(ctx context.Context, server netip.AddrPort) (*Info, time.D
 }
 
 // Ask says which [Details] are wanted.
-type Ask struct{ Players, Rules bool }
+type Ask struct {
+	Players, Rules bool
+	// PlayersChallenge may be that of earlier [Details]. Trying it first saves a datagram.
+	PlayersChallenge uint32
+}
 
 // Details are a server's players and rules. A list is nil if it was not asked for or its error is set, and empty if the
 // server said so.
 type Details struct {
 	Players []Player
+	// PlayersCut is set if the list ends before the number of players that it announces.
+	PlayersCut bool
 	// PlayersAt is when the players arrived, which their connection times count back from.
 	PlayersAt  time.Time
 	PlayersErr error
@@ -150,11 +156,11 @@ func (c *Client) Details(ctx context.Context, server netip.AddrPort, ask Ask) De
 		players, rules *exchange
 	)
 	if ask.Players {
-		players = c.begin(ctx, server, queryPlayers)
+		players = c.begin(ctx, server, queryPlayers, ask.PlayersChallenge)
 		defer c.release(players)
 	}
 	if ask.Rules {
-		rules = c.begin(ctx, server, queryRules)
+		rules = c.begin(ctx, server, queryRules, 0)
 		defer c.release(rules)
 		c.await(ctx, rules)
 	}
@@ -163,7 +169,7 @@ func (c *Client) Details(ctx context.Context, server netip.AddrPort, ask Ask) De
 		d.PlayersChallenge = binary.LittleEndian.Uint32(players.challenge[:])
 		if d.PlayersErr = players.err; d.PlayersErr == nil {
 			d.PlayersAt = players.repliedAt
-			d.Players, d.PlayersErr = ParsePlayers(players.reply)
+			d.ReadPlayers(players.reply)
 		}
 	}
 	if ask.Rules {
@@ -175,9 +181,10 @@ func (c *Client) Details(ctx context.Context, server netip.AddrPort, ask Ask) De
 }
 
 // begin starts an exchange. It first waits for any other with the same key, because their replies look alike.
-func (c *Client) begin(ctx context.Context, server netip.AddrPort, q query) *exchange {
+func (c *Client) begin(ctx context.Context, server netip.AddrPort, q query, knownChallenge uint32) *exchange {
 	server = netip.AddrPortFrom(server.Addr().Unmap(), server.Port())
 	e := &exchange{key: exchangeKey{server, q.lane(), q == queryHandshake}, query: q, done: make(chan struct{})}
+	binary.LittleEndian.PutUint32(e.challenge[:], knownChallenge)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for other := c.exchanges[e.key]; other != nil && ctx.Err() == nil; other = c.exchanges[e.key] {

@@ -162,6 +162,22 @@ func TestEachQueryGetsItsOwnChallenge(t *testing.T) {
 	}
 }
 
+func TestAKnownChallengeSavesADatagram(t *testing.T) {
+	const expired = 0x01020304
+	s := newStage(t, func(_ *stage, request string, _ int) ([][]byte, bool) {
+		return nil, strings.HasSuffix(request, "\x04\x03\x02\x01")
+	})
+	client := newClient(t, Options{Timeout: brief})
+	first := client.Details(t.Context(), s.address, Ask{Players: true})
+	for challenge, want := range map[uint32]int{first.PlayersChallenge: 1, expired: 3} {
+		before := client.Sent()
+		again := client.Details(t.Context(), s.address, Ask{Players: true, PlayersChallenge: challenge})
+		if sent := len(s.seen("")) - before; len(again.Players) != 3 || again.PlayersCut || sent != want {
+			t.Errorf("with %#x: %+v after %d datagrams, want %d", challenge, again, sent, want)
+		}
+	}
+}
+
 func TestEverySplitFormOverTheWire(t *testing.T) {
 	for form, fragments := range everyForm(100) {
 		slices.Reverse(fragments)

@@ -48,6 +48,13 @@ func ParsePlayers(reply []byte) ([]Player, error) {
 	return players, nil
 }
 
+// ReadPlayers sets Players, PlayersCut and PlayersErr from a whole reply to A2S_PLAYER.
+func (d *Details) ReadPlayers(reply []byte) {
+	d.Players, d.PlayersErr = ParsePlayers(reply)
+	_, r := open(reply)
+	d.PlayersCut = len(d.Players) > 0 && len(d.Players) < int(r.uint8())
+}
+
 // ParseRules reads a whole reply to A2S_RULES. Of one that is cut short it keeps the complete pairs.
 // The strings share one allocation, so clone those that are kept for long.
 func ParseRules(reply []byte) ([]Rule, error) {

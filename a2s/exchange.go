@@ -100,7 +100,7 @@ func (e *exchange) appendRequest(b []byte) []byte {
 		return append(b, "getchallenge steam\n"...)
 	}
 	switch {
-	case e.challenges > 0:
+	case e.challenges > 0, e.challenge != [4]byte{}:
 		return append(b, e.challenge[:]...)
 	case e.query != queryInfo:
 		return append(b, "\xff\xff\xff\xff"...)
@@ -144,6 +144,10 @@ func (c *Client) expire(e *exchange) {
 
 // miss accounts for an attempt that had no reply.
 func (c *Client) miss(e *exchange) {
+	if e.challenges == 0 {
+		// The server may ignore a challenge that has expired.
+		e.challenge = [4]byte{}
+	}
 	if e.refunds < maxRefunds && c.socketOf(e).overflowedSince(e.sentAt) {
 		e.refunds++
 	} else {

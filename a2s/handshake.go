@@ -34,7 +34,7 @@ const handshakeLinger = 200 * time.Millisecond
 
 // Handshake takes the first step of joining a server, and never the second. It may run beside [Client.Details].
 func (c *Client) Handshake(ctx context.Context, server netip.AddrPort) (*Handshake, error) {
-	e := c.begin(ctx, server, queryHandshake)
+	e := c.begin(ctx, server, queryHandshake, 0)
 	c.await(ctx, e)
 	c.release(e)
 	if e.err != nil {

@@ -55,7 +55,7 @@ func (s *serials) of(value string) uint32 {
 
 func (p *prober) addDetails(seen *observation.Server, asked gate.Questions, d *a2s.Details) {
 	if asked.Players {
-		seen.Looks[0].Roster, seen.RosterLost = newRoster(d.Players, p.arrival(d), p.nicknames), d.Players == nil
+		seen.Roster, seen.RosterLost = p.newRoster(d), d.Players == nil
 		seen.CannedChallenge = seen.CannedChallenge || cannedPlayersChallenge(d.PlayersChallenge)
 	}
 	if asked.Rules {
@@ -97,13 +97,13 @@ func cannedPlayersChallenge(challenge uint32) bool {
 	return challenge == 123456 || challenge == 0xFBDBB60D
 }
 
-func newInfo(info *a2s.Info) observation.Info {
+func newInfo(info *a2s.Info) *observation.Info {
 	tags := parseTags(info.Tags)
 	if tags != nil && tags.Unlisted {
 		// A recording may be published too.
-		return observation.Info{Tags: tags}
+		return &observation.Info{Tags: tags}
 	}
-	kept := observation.Info{
+	kept := &observation.Info{
 		Info: snapshot.Info{
 			Name: info.Name, Map: info.Map, Description: info.Description,
 			Players: info.Players, MaxPlayers: info.MaxPlayers, Bots: info.Bots, Password: info.Password,
@@ -121,12 +121,13 @@ func newInfo(info *a2s.Info) observation.Info {
 }
 
 // newRoster returns nil if the players are unknown.
-func newRoster(all []a2s.Player, at time.Time, nicknames *serials) *observation.Roster {
+func (p *prober) newRoster(d *a2s.Details) *observation.Roster {
+	all := d.Players
 	if all == nil {
 		return nil
 	}
 	players := all[:min(len(all), observation.MaxSeats)]
-	r := &observation.Roster{At: at, Size: len(all)}
+	r := &observation.Roster{At: p.arrival(d), Size: len(all), Cut: d.PlayersCut}
 	r.Seats = make([]observation.Seat, 0, len(players))
 	for _, player := range players {
 		hash := crc32.ChecksumIEEE([]byte(player.Name))
@@ -137,7 +138,7 @@ func newRoster(all []a2s.Player, at time.Time, nicknames *serials) *observation.
 		if player.Connected >= 0 {
 			r.Seats = append(r.Seats, observation.Seat{
 				Connected: player.Connected, Score: int32(player.Score),
-				Name: nicknames.of(player.Name), Check: uint8(hash),
+				Name: p.nicknames.of(player.Name), Check: uint8(hash),
 				Blank:      strings.TrimFunc(player.Name, func(r rune) bool { return r <= ' ' }) == "",
 				HLTV:       strings.Contains(strings.ToUpper(player.Name), "HLTV"),
 				FlaggedBot: player.Index >= botIndex,

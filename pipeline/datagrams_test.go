@@ -26,8 +26,8 @@ func TestWhatIsNotAsked(t *testing.T) {
 			s.crawl(0)
 			s.expect(snapshot.ReasonOK, honest, farm[0])
 			equal(s.t, "people on the exempt port", s.entry(farm[0].Address).Humans, 10)
-			// One each for the info, two handshakes, and a challenge and a reply for one roster.
-			equal(s.t, "datagrams", s.Log.Datagrams, 72+2+2)
+			// One each for the info, two handshakes, a challenge and a reply for one roster, and its second look.
+			equal(s.t, "datagrams", s.Log.Datagrams, 72+2+3)
 			s.options.AskAll = true
 			s.crawl(time.Hour)
 			equal(s.t, "rules and handshakes when nothing is skipped", []int{len(s.Log.Rules), len(s.Log.Handshakes)}, []int{72, 72})

@@ -63,7 +63,9 @@ func Inspect(ctx context.Context, options Options, server netip.AddrPort) (*Insp
 			// Any game's server has players and rules, but the handshake is for those that the client can join.
 			questions := roll.Questions(*candidate, &v.seen, 0)
 			questions.Players, questions.Rules = result.Info.Players > 0, true
-			result.Details, result.Handshake = p.ask(ctx, v, questions)
+			ask := func(v *visit) { result.Details, result.Handshake = p.ask(ctx, v, questions) }
+			// Its only error is that of ctx.
+			_ = p.round(ctx, []*visit{v}, ask)
 		}
 		result.RoundTrip, visits = v.seen.RoundTrip, []*visit{v}
 	}

@@ -41,6 +41,17 @@ type visit struct {
 	seen      observation.Server
 	// waits is set if its host may be a farm, whose ports are asked nothing after A2S_INFO.
 	waits bool
+	// secondLook is nil unless its players are still to be asked for again.
+	secondLook *secondLook
+}
+
+// secondLookAfter is long enough for every connection time to move.
+const secondLookAfter = time.Second
+
+// A secondLook asks for the players again, with the challenge of the first.
+type secondLook struct {
+	wait      time.Duration
+	challenge uint32
 }
 
 func newVisit(candidate *gate.Candidate) *visit {
@@ -107,13 +118,16 @@ func afterTheWait(roll *gate.Roll, visits []*visit) (waiting []*visit, questions
 	return waiting, questions
 }
 
-// round calls ask for each visit in turn, in the bounded errgroup. Only the end of ctx is an error.
+// round calls ask for each visit in turn, in the bounded errgroup. A second look gives up its place there while it
+// waits. Only the end of ctx is an error.
 func (p *prober) round(ctx context.Context, visits []*visit, ask func(*visit)) error {
 	if len(visits) == 0 {
 		return ctx.Err()
 	}
 	var (
-		group   errgroup.Group
+		group errgroup.Group
+		// pending counts the visits that may yet add a second look to the group.
+		pending sync.WaitGroup
 		mu      sync.Mutex
 		done    int
 		started = make(chan struct{}, 1)
@@ -124,9 +138,17 @@ func (p *prober) round(ctx context.Context, visits []*visit, ask func(*visit)) e
 		if ctx.Err() != nil {
 			break
 		}
+		pending.Add(1)
 		group.Go(func() error {
 			started <- struct{}{}
-			ask(v)
+			if ask(v); v.secondLook == nil {
+				pending.Done()
+			} else {
+				time.AfterFunc(v.secondLook.wait, func() {
+					defer pending.Done()
+					group.Go(func() error { return p.lookAgain(ctx, v) })
+				})
+			}
 			mu.Lock()
 			defer mu.Unlock()
 			done++
@@ -136,6 +158,7 @@ func (p *prober) round(ctx context.Context, visits []*visit, ask func(*visit)) e
 		// Left to itself, the scheduler would start the goroutines thousands of places out of turn.
 		<-started
 	}
+	pending.Wait()
 	return cmp.Or(group.Wait(), ctx.Err())
 }
 
@@ -144,7 +167,7 @@ func (p *prober) askInfo(ctx context.Context, v *visit) *a2s.Info {
 	info, roundTrip, err := p.Prober.Info(ctx, v.seen.Address)
 	v.seen.RoundTrip, v.seen.Banned, v.seen.Fault = roundTrip, errors.Is(err, a2s.ErrBanned), ""
 	if err == nil {
-		v.seen.Looks = []observation.Look{{At: p.Now().UTC(), Info: newInfo(info)}}
+		v.seen.Info = newInfo(info)
 		return info
 	}
 	if !v.seen.Banned && err != a2s.ErrNoReply { //nolint:errorlint // A wrapped one says more than plain silence.
@@ -164,7 +187,17 @@ func (p *prober) ask(ctx context.Context, v *visit, q gate.Questions) (details a
 	}
 	asking.Wait()
 	p.addDetails(&v.seen, q, &details)
+	if p.Fakes != nil && len(details.Players) > 0 && v.seen.Info.Players > v.seen.Info.Bots {
+		wait := min(time.Until(details.PlayersAt.Add(secondLookAfter)), secondLookAfter)
+		v.secondLook = &secondLook{wait, details.PlayersChallenge}
+	}
 	return details, handshake
+}
+
+func (p *prober) lookAgain(ctx context.Context, v *visit) error {
+	details := p.Prober.Details(ctx, v.seen.Address, a2s.Ask{Players: true, PlayersChallenge: v.secondLook.challenge})
+	v.seen.AskedTwice, v.seen.SecondRoster, v.secondLook = true, p.newRoster(&details), nil
+	return ctx.Err()
 }
 
 // shakeHands asks again only about a redirect, until two answers agree. The last crawl's redirect counts as one.

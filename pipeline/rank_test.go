@@ -15,7 +15,7 @@ func TestOrder(t *testing.T) {
 		// They are made in reverse, so that the order of addresses does not pass by accident.
 		one := func(players int, shape func(*fleet.Server)) *fleet.Server {
 			return s.add(1, players, func(_ int, server *fleet.Server) {
-				server.MaxPlayers, server.Session = 32, 3*time.Hour+time.Second
+				server.MaxPlayers, server.Turnover = 32, true
 				shape(server)
 			})[0]
 		}
@@ -40,7 +40,7 @@ func TestOrder(t *testing.T) {
 		newcomer := one(30, plain)
 		s.crawl(10 * time.Hour)
 		equal(s.t, "order", s.order(), addressesOf([]*fleet.Server{
-			unconfirmed, busy, flakyBusy, some, newcomer, few, onlyBots, flakyEmpty, liar, onGrace,
+			busy, flakyBusy, some, newcomer, unconfirmed, few, onlyBots, flakyEmpty, liar, onGrace,
 		}))
 	})
 }

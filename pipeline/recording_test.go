@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -135,7 +137,7 @@ func TestRecordingsThatCannotBeRead(t *testing.T) {
 			}
 		}
 	}
-	if _, err := ReadRecording(bytes.NewReader(pack([]byte(`{"format":"rollcall-recording","version":2}` + "\n")))); !errors.Is(err, snapshot.ErrNewerVersion) {
+	if _, err := ReadRecording(bytes.NewReader(pack([]byte(`{"format":"rollcall-recording","version":3}` + "\n")))); !errors.Is(err, snapshot.ErrNewerVersion) {
 		t.Errorf("a newer format: %v", err)
 	}
 }
@@ -160,7 +162,14 @@ func TestARecordingOfVersion1OpensWhole(t *testing.T) {
 				// The snapshot has a test of its own.
 				continue
 			}
-			delete(value, "snapshot_bytes")
+			// Version 2 has one answer to A2S_INFO and one first roster, which is all that was ever used of the looks.
+			looks, _ := value["looks"].([]any)
+			for _, look := range slices.Backward(looks) {
+				maps.Copy(value, look.(map[string]any))
+			}
+			for _, member := range []string{"snapshot_bytes", "version", "looks", "at"} {
+				delete(value, member)
+			}
 			all = append(all, value)
 		}
 		return all

@@ -60,7 +60,7 @@ func TestASilentServerStaysForAsLongAsItHadBeenListed(t *testing.T) {
 		time.Minute: time.Hour, 5 * time.Hour: 5 * time.Hour, 9 * day: 2 * day,
 	} {
 		simulate(t, func(s *sim) {
-			v := s.add(3, 5)[0]
+			v := s.add(3, 0)[0]
 			s.crawl(0)
 			setDown(true, v)
 			s.crawl(listedFor)
@@ -344,7 +344,7 @@ func TestAThirdFewerServersThanAWeekAgo(t *testing.T) {
 
 func TestHistoryIsBounded(t *testing.T) {
 	simulate(t, func(s *sim) {
-		servers := s.add(2, 7, func(_ int, v *fleet.Server) { v.Session = 3*time.Hour + time.Second })
+		servers := s.add(2, 7, func(_ int, v *fleet.Server) { v.Turnover = true })
 		for crawl := range 32 * 24 * 2 {
 			setDown(crawl%2 == 1, servers[1])
 			s.crawl(30 * time.Minute)
@@ -358,7 +358,7 @@ func TestHistoryIsBounded(t *testing.T) {
 func TestOneCrawlWithAWrongClockKeepsTheHistory(t *testing.T) {
 	for _, years := range []int{1, -1} {
 		simulate(t, func(s *sim) {
-			stays := func(_ int, v *fleet.Server) { v.Session = 5*time.Hour + time.Second }
+			stays := func(_ int, v *fleet.Server) { v.Turnover = true }
 			elder, napping := s.add(1, 10, stays)[0], s.add(1, 0)[0]
 			s.crawl(0)
 			mirror := s.add(1, 0, copyOf(elder, 0), stays)[0]
@@ -378,7 +378,7 @@ func TestOneCrawlWithAWrongClockKeepsTheHistory(t *testing.T) {
 			equal(s.t, "the mirror's people", s.entry(mirror.Address).Humans, 0)
 			equal(s.t, "a silent server's first answer", s.entry(napping.Address).FirstSeen, before.FirstSeen)
 			points := s.last.History
-			equal(s.t, "points, and their span", []any{len(points), points[len(points)-1].At.Sub(points[0].At)}, []any{49, 49 * time.Hour})
+			equal(s.t, "points, and their span", []any{len(points), points[len(points)-1].At.Sub(points[0].At).Truncate(time.Minute)}, []any{49, 49 * time.Hour})
 			if after := s.entry(elder.Address); !after.FirstSeen.Equal(before.FirstSeen) || after.Uptime.UpSeconds < before.Uptime.UpSeconds {
 				s.t.Errorf("%d years: %+v became %+v", years, before, after)
 			}

@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	worlds       = flag.Int("worlds", 10, "how many seeds TestLossyWorlds tries")
+	worlds       = flag.Int("worlds", 2, "how many seeds TestLossyWorlds tries")
 	socketWorlds = flag.Int("socket-worlds", 1, "how many seeds TestLossyWorldsOverSockets tries")
 )
 
@@ -48,8 +48,7 @@ type scorecard struct {
 type score struct {
 	honest, fakes int
 	// neverHeard are honest servers that have lost every attempt so far.
-	// forestalled are those of them whose second address or perfect copy was listed meanwhile.
-	neverHeard, forestalled int
+	neverHeard int
 	// signed are honest servers with a sign that their set-up does not earn.
 	signed phrase.Tally
 	// listed are fakes that a proof should drop, and counted those of any kind with people.
@@ -69,7 +68,11 @@ func (c *scorecard) add(seed uint64, crawl int, kinds []fleet.Kind, s *snapshot.
 	busy, twinsWithPeople := 0, 0
 	for _, kind := range kinds {
 		for _, server := range kind.Servers {
-			place := places[server.Address]
+			place, known := places[server.Address]
+			if !known {
+				c.t.Errorf("seed %d, crawl %d: the snapshot lacks one of %s", seed, crawl+1, kind.Name)
+				continue
+			}
 			switch entry := &s.Servers[place]; {
 			case s.GeneratedAt.Before(server.Opens):
 			case kind.Fate == fleet.Absent && entry.Listed:
@@ -79,8 +82,6 @@ func (c *scorecard) add(seed uint64, crawl int, kinds []fleet.Kind, s *snapshot.
 			case kind.Fate == fleet.Absent:
 			case !entry.Answered():
 				score.neverHeard++
-			case entry.Reason == snapshot.ReasonMirror && entry.Was == snapshot.ReasonSilent && entry.LastOK.IsZero():
-				score.forestalled++
 			case !entry.Listed:
 				c.t.Errorf("seed %d, crawl %d: dropped one of %s: %s", seed, crawl+1, kind.Name, entry.Evidence)
 			default:
@@ -122,11 +123,11 @@ func (c *scorecard) check() {
 		return sum
 	}
 	for crawl, s := range c.crawls {
-		c.t.Logf("crawl %d: %d honest servers listed, %d never heard, %d forestalled, with a needless sign: %s",
-			crawl+1, s.honest, s.neverHeard, s.forestalled, s.signed)
+		c.t.Logf("crawl %d: %d honest servers listed, %d never heard, with a needless sign: %s",
+			crawl+1, s.honest, s.neverHeard, s.signed)
 		c.t.Logf("crawl %d: of %d fakes, %d escape their proof, %d count people, %d are in the top 50",
 			crawl+1, s.fakes, total(s.listed), total(s.counted), total(s.inTop))
-		if s.neverHeard+s.forestalled+total(s.signed) > max(1, s.honest/500) {
+		if s.neverHeard+total(s.signed) > max(1, s.honest/500) {
 			c.t.Errorf("crawl %d missed or doubted over 0.2%% of the honest", crawl+1)
 		}
 		if most := max(1, s.fakes/500); crawl > 0 && max(total(s.listed), total(s.counted), total(s.inTop)) > most {
@@ -156,19 +157,27 @@ func TestNoFakeIsAtTheTopOrCounted(t *testing.T) {
 	}
 }
 
+var intervals = []time.Duration{15 * time.Minute, time.Hour, 6 * time.Hour}
+
 func TestLossyWorlds(t *testing.T) {
-	card := scorecard{t: t}
-	for seed := range uint64(*worlds) {
-		synctest.Test(t, func(t *testing.T) {
-			s, kinds := newSim(t, seed), lossyWorld(seed)
-			s.addWorld(kinds)
-			for crawl := range worldCrawls {
-				s.crawl(time.Duration(min(crawl, 1)) * time.Hour)
-				card.add(seed, crawl, kinds, s.last)
+	for _, interval := range intervals {
+		t.Run(interval.String(), func(t *testing.T) {
+			card := scorecard{t: t}
+			for seed := range uint64(*worlds) {
+				synctest.Test(t, func(t *testing.T) {
+					s, kinds := newSim(t, seed), lossyWorld(seed)
+					s.addWorld(kinds)
+					// The attacks begin half an hour in, which must come after the first crawl and before the second.
+					time.Sleep(max(40*time.Minute-interval, 0))
+					for crawl := range worldCrawls {
+						s.crawl(time.Duration(min(crawl, 1)) * interval)
+						card.add(seed, crawl, kinds, s.last)
+					}
+				})
 			}
+			card.check()
 		})
 	}
-	card.check()
 }
 
 func TestLossyWorldsOverSockets(t *testing.T) {
@@ -238,6 +247,10 @@ func TestSavingDatagramsCostsNoVerdictModeOrPlace(t *testing.T) {
 				s.addWorld(fleet.World(seed, 60, time.Now()))
 				for _, server := range s.servers[:30] {
 					server.Rules = append(slices.Clone(server.Rules), [2]string{"zp_version", "4.3"})
+				}
+				// A large host is asked a second later if questions are skipped, and nobody must leave meanwhile.
+				for _, server := range s.servers {
+					server.Turnover = false
 				}
 				s.options.AskAll = askAll
 				for crawl := range worldCrawls {

@@ -30,9 +30,6 @@ type Answer struct {
 	Seats []byte `json:"seats,omitempty"`
 	// ShortRoster is set if its player list was not answered, or was much shorter than its claim.
 	ShortRoster bool `json:"short_roster,omitzero"`
-	// InventedAt is the last crawl that found invented players on it, while it has that sign.
-	InventedAt time.Time `json:"invented_at,omitzero"`
-
 	// Cvars are those of its public cvars that name a mode or that a block matched.
 	// CvarsAt is when it gave them, or zero if they are to be asked for again.
 	Cvars   []Cvar    `json:"cvars,omitempty"`

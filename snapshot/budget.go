@@ -73,6 +73,9 @@ func (s *Server) memoryBeyondItself() int {
 	if s.Busy != nil {
 		total += int(unsafe.Sizeof(*s.Busy))
 	}
+	if s.CopyOf != nil {
+		total += int(unsafe.Sizeof(*s.CopyOf))
+	}
 	if s.Tags != nil {
 		total += int(unsafe.Sizeof(*s.Tags))
 	}

@@ -45,6 +45,13 @@ func (s *Server) migrate() {
 	default:
 		s.Since = cmp.Or(s.Since, s.LastOK, s.FirstSeen)
 	}
+	for _, signal := range s.Signals {
+		if (signal.Code == SignalCopiedPlayers || signal.Code == SignalSameEngine) && signal.Original.IsValid() {
+			s.CopyOf = &signal
+		}
+	}
+	// Two people, now or usually at some hour, were what gave a server its standing.
+	s.HadPeople = s.Fake == nil && s.CopyOf == nil && (s.Humans >= 2 || s.Busy != nil && slices.Max(s.Busy[:]) >= 20)
 	s.Popularity = 10 * s.Humans
 	if len(s.Sources) > 0 {
 		s.HostKey = UnknownHostKey

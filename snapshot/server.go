@@ -85,6 +85,10 @@ type Server struct {
 	BlockReason string `json:"block_reason,omitempty"`
 	// Fake is the fake verdict that stands against it, if any.
 	Fake *Verdict `json:"fake,omitzero"`
+	// HadPeople is set once it has shown people of its own. Nothing that other servers show can then count against it.
+	HadPeople bool `json:"had_people,omitzero"`
+	// CopyOf is the finding that it copies another server. It stays until that one is gone, or their players differ.
+	CopyOf *Signal `json:"copy_of,omitzero"`
 	// Answer is nil if the server never answered.
 	Answer *Answer `json:"memory,omitzero"`
 }

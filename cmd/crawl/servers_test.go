@@ -20,7 +20,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
-// world starts the simulated world. $TWINS is the IP address of a community's 8 servers, and secrets.txt has a line for
+// world starts the simulated world. $TWINS is the IP address of a community's 14 servers, and secrets.txt has a line for
 // each nickname and challenge.
 func worldCommand(ts *testscript.TestScript, _ bool, _ []string) {
 	kinds := fleet.World(1, 20, time.Now())
@@ -40,7 +40,7 @@ func worldCommand(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Check(os.WriteFile(ts.MkAbs("secrets.txt"), []byte(secrets.String()), 0o644))
 	testkit.Serve(ts, fleet.Servers(kinds)...)
 	for _, kind := range kinds {
-		if kind.Name == "a community's identical servers" {
+		if kind.Name == "a community's empty servers that sort first" {
 			ts.Setenv("TWINS", kind.Servers[0].Address.Addr().String())
 		}
 	}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"testing"
 
@@ -9,14 +11,19 @@ import (
 )
 
 func TestDemo(t *testing.T) {
-	output := testkit.Go(t, "run", "./cmd/demo", "--exit")
+	demo := exec.Command(filepath.Join(testkit.Programs(t), "demo"), "--exit")
+	printed, err := demo.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	output := string(printed)
 	wanted := []string{
 		"servers here are simulated", `verified http://127\.0\.0\.1:\d+/servers\.txt`, `"address" +"http://127\.0\.0\.1:\d+/servers\.txt"`,
-		`40 ports +ok 40\n`, `  new copies with two seconds added +mirror \(copied-players\) 10\n`, `The top of the list:\n +127\.`,
+		`40 ports +ok 40\n`, `  new copies with two seconds added +ok \(copied-players\) 10\n`, `The top of the list:\n +127\.`,
 	}
 	if fleet.HasWideLoopback() {
 		wanted = append(wanted, `72 ports +farm 72\n`, `frozen rosters +fake \(frozen-roster\) 10\n`, `  redirects +redirect 9\n`,
-			`query cache of minutes +ok 8\n`, `invented for each query +ok \(invented-players\) 60\n`,
+			`query cache of minutes +ok 8\n`, `under five minutes +ok \(invented-players\) 50\n`,
 			`farm that sorts first +farm \(sort-trick-host\) \d+\n`, `their second addresses +mirror \(same-engine\) 2\n`,
 			`dropped \(redirect\): 2\n.*\(listed for 3d\)`)
 	}

@@ -20,6 +20,6 @@ func (t Thresholds) WithDefaults() Thresholds {
 	return Thresholds{
 		FarmPorts:    cmp.Or(t.FarmPorts, 64),
 		CrowdedPorts: cmp.Or(t.CrowdedPorts, 6),
-		MirrorLag:    cmp.Or(t.MirrorLag, 45*time.Second),
+		MirrorLag:    cmp.Or(t.MirrorLag, 200*time.Second),
 	}
 }

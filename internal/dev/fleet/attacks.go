@@ -31,9 +31,9 @@ func (w *world) victims(name string, fate Fate, n int) []*Server {
 }
 
 // attack adds victims and, from later on, one attacker for each.
-func (w *world) attack(name string, n int, shape func(s, victim *Server)) {
+func (w *world) attack(name string, fate Fate, n int, shape func(s, victim *Server)) {
 	victims := w.victims(name, Honest, n)
-	w.add(name, Fake, n, func(i int, s *Server) {
+	w.add(name, fate, n, func(i int, s *Server) {
 		s.Opens = w.later()
 		shape(s, victims[i])
 	})
@@ -45,7 +45,7 @@ func (w *world) addCopies() {
 	relayed := w.victims("relays and stale copies", Honest, 4)
 	w.add("relays and stale copies", Hollow, 12, func(i int, s *Server) {
 		victim := relayed[i%len(relayed)]
-		if s.Players = CopyOf(victim.Players, w.duration(5*time.Second, 30*time.Second)); i < 6 {
+		if s.Players = CopyOf(victim.Players, w.duration(5*time.Second, 180*time.Second)); i < 6 {
 			// A relay passes on its victim's port.
 			s.Players, s.GamePort = victim.Players, 27015
 		}
@@ -53,8 +53,8 @@ func (w *world) addCopies() {
 	forty := w.victims("forty ports of one address", Honest, 40)
 	w.addOnOneHost("forty ports of one address", Hollow, len(forty), func(i int, s *Server) { imitate(s, forty[i]) })
 
-	w.attack("new copies with two seconds added", 10, imitate)
-	w.attack("a copy from a neighbouring port", 3, func(s, victim *Server) {
+	w.attack("new copies with two seconds added", Hollow, 10, imitate)
+	w.attack("a copy from a neighbouring port", Hollow, 3, func(s, victim *Server) {
 		imitate(s, victim)
 		s.Address = victim.Address
 	})
@@ -68,8 +68,9 @@ func (w *world) addCopies() {
 		empty[i].Players = nil
 		imitate(s, empty[i])
 	})
-	newcomers := w.victims("an older address", Honest, 4)
-	w.add("an older address", Hollow, len(newcomers), func(i int, s *Server) {
+	// Unless somebody has stayed since the last crawl, nothing shows which of the two is the copy.
+	newcomers := w.victims("an older address", Odd, 4)
+	w.add("an older address", Odd, len(newcomers), func(i int, s *Server) {
 		newcomers[i].Opens, s.Players = w.later(), s.Players[:i]
 		w.changeLater(s, func() { imitate(s, newcomers[i]) })
 	})
@@ -81,20 +82,20 @@ func (w *world) addCopies() {
 }
 
 func (w *world) addFurtherAttacks() {
-	w.attack("a copy that adds invented people", 3, func(s, victim *Server) {
+	w.attack("a copy that adds invented people", Hollow, 3, func(s, victim *Server) {
 		imitate(s, victim)
 		s.Players = append(s.Players, w.Roster(8)...)
 	})
-	w.attack("a copy that redirects, for the proof to rub off", 3, func(s, victim *Server) {
+	w.attack("a copy that redirects, for the proof to rub off", Fake, 3, func(s, victim *Server) {
 		imitate(s, victim)
 		s.Join = JoinRedirect
 	})
 	pair := w.victims("a blend of two rosters", Honest, 2)
-	w.add("a blend of two rosters", Fake, 1, func(_ int, s *Server) {
+	w.add("a blend of two rosters", Hollow, 1, func(_ int, s *Server) {
 		s.Players, s.MaxPlayers, s.Opens = slices.Concat(pair[0].Players[:10], pair[1].Players[:10]), 32, w.later()
 	})
 	crowded := w.victims("63 copies, just under a farm", Honest, 1)[0]
-	w.addOnOneHost("63 copies, just under a farm", Fake, 63, func(_ int, s *Server) {
+	w.addOnOneHost("63 copies, just under a farm", Hollow, 63, func(_ int, s *Server) {
 		imitate(s, crowded)
 		s.Opens = w.later()
 	})
@@ -103,6 +104,14 @@ func (w *world) addFurtherAttacks() {
 	w.add("neighbours that sort first and take its name", Hollow, 20, func(_ int, s *Server) {
 		s.Address, s.Name, s.Opens = surrounded.Address, surrounded.Name, w.later()
 		lifeless(s)
+	})
+	neighbour := w.victims("a farm on its IP address", Honest, 1)[0]
+	w.add("a farm on its IP address", Fake, 70, func(_ int, s *Server) { s.Address, s.Opens = neighbour.Address, w.later() })
+	// Behind a relay that hides who asks, everybody gets one challenge.
+	w.attack("a stranger who repeats the challenge", Hollow, 3, func(s, victim *Server) {
+		imitate(s, victim)
+		victim.Engine, victim.GamePort = w.Uint32()>>1, 27015
+		s.Engine = victim.Engine
 	})
 	// This attacker is a real server too, so nothing speaks against it. It must gain nothing over its victim.
 	fresh := w.victims("a busy server that takes the newest people", Honest, 2)

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"encoding/binary"
+	"fmt"
 	"time"
 )
 
@@ -40,37 +41,35 @@ func (w *world) addProvenFakes() {
 	w.add("their second addresses", Fake, 2, func(i int, s *Server) {
 		o := originals[i]
 		s.Name, s.Map, s.MaxPlayers, s.Players, s.Engine = o.Name, o.Map, o.MaxPlayers, o.Players, o.Engine
-		s.GamePort = 27015
+		s.GamePort, s.RoundTrip = 27015, o.RoundTrip
 	})
 }
 
 // addHollowFakes adds those that stay listed, at the end.
 func (w *world) addHollowFakes() {
-	inventEachTime := func(s *Server, blank bool) {
-		own, people := w.forOneServer(), w.Between(18, 24)
-		s.Session, s.MaxPlayers = 0, 32
-		s.Act = func(now time.Time) {
-			own.now = now
-			s.Players = own.Roster(people)
-			for i := 0; blank && i < people; i++ {
-				s.Players[i].Name = ""
+	// inventEachTime draws a roster for each query, and lets shape change each player.
+	inventEachTime := func(name string, n int, shape func(own *Inventor, i int, p *Player)) {
+		w.add(name, Hollow, n, func(_ int, s *Server) {
+			own, people := w.forOneServer(), w.Between(18, 31)
+			s.Turnover, s.MaxPlayers = false, 32
+			s.Act = func(now time.Time) {
+				own.now = now
+				s.Players = own.Roster(people)
+				for i := range s.Players {
+					shape(own, i, &s.Players[i])
+				}
 			}
-		}
+		})
 	}
-	w.add("rosters that are invented for each query", Hollow, 60, func(_ int, s *Server) { inventEachTime(s, false) })
-	w.add("rosters of blank names", Hollow, 6, func(_ int, s *Server) { inventEachTime(s, true) })
-	w.add("the same names with new times for each query", Hollow, 6, func(_ int, s *Server) {
-		own := w.forOneServer()
-		s.Players, s.MaxPlayers, s.Session = w.Roster(20), 32, 0
-		s.Act = func(now time.Time) {
-			for i := range s.Players {
-				s.Players[i].Joined = now.Add(-own.duration(time.Minute, 3*time.Hour))
-			}
-		}
+	inventEachTime("rosters that are invented for each query", 10, func(*Inventor, int, *Player) {})
+	inventEachTime("the same, with times under five minutes", 50, func(own *Inventor, _ int, p *Player) {
+		p.Joined = own.now.Add(-own.duration(0, 5*time.Minute))
 	})
+	inventEachTime("rosters of blank names", 6, func(_ *Inventor, _ int, p *Player) { p.Name = "" })
+	inventEachTime("the same names with new times", 6, func(_ *Inventor, i int, p *Player) { p.Name = fmt.Sprint("fox", i) })
 	w.addOnOneHost("a small farm that lists nobody", Hollow, 12, func(_ int, s *Server) { listNobody(s) })
 	w.add("identical times and 255 slots", Hollow, 6, func(_ int, s *Server) {
-		s.MaxPlayers = 255
+		s.MaxPlayers, s.Turnover = 255, false
 		for i := range s.Players {
 			s.Players[i].Joined = s.Players[0].Joined
 		}

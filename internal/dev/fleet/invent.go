@@ -31,18 +31,12 @@ func (v *Inventor) duration(least, most time.Duration) time.Duration {
 	return least + time.Duration(v.Int64N(int64(most-least)))
 }
 
-// Roster returns n players who joined within the last two hours. Some have the game's default nickname.
+// Roster returns n players who joined within the last two hours.
 func (v *Inventor) Roster(n int) []Player {
 	players := make([]Player, n)
 	for i := range players {
-		name := v.pick("dark,iron,mad,lucky,silent,red,old,neo,тихий,злой") +
-			v.pick("Wolf,Fox,Shot,Bear,Ghost,Hawk,Owl,Cat,Лис,Кот")
-		if v.IntN(6) == 0 {
-			name = v.pick("Player,(1)Player,unnamed")
-		} else if v.IntN(3) > 0 {
-			name += fmt.Sprint(v.IntN(100))
-		}
-		players[i] = Player{Name: name, Score: v.IntN(40), Joined: v.now.Add(-v.duration(time.Minute, 121*time.Minute))}
+		joined := v.now.Add(-v.duration(time.Minute, 121*time.Minute))
+		players[i] = Player{Name: nickname(v.Rand), Score: v.IntN(40), Joined: joined}
 	}
 	return players
 }

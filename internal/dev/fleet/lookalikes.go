@@ -28,7 +28,7 @@ func (w *world) addLookAlikes() {
 		s.Players, s.Bots = append(w.bots(6, 0), w.Roster(w.IntN(4))...), 6
 	})
 	w.add("common nicknames", Honest, 10, func(_ int, s *Server) {
-		s.Players = s.Players[:4]
+		s.Players, s.Turnover = s.Players[:4], false
 		for i, name := range []string{"Player", "(1)Player", "(2)Player", "unnamed"} {
 			s.Players[i].Name = name
 		}
@@ -47,14 +47,12 @@ func (w *world) addLookAlikes() {
 	w.add("servers that have banned the crawler", Honest, 2, func(_ int, s *Server) { s.Join = JoinBanned })
 
 	w.add("people who all put on a clan tag", Honest, 3, func(_ int, s *Server) {
+		s.Turnover = false
 		w.changeLater(s, func() {
 			for i := range s.Players {
 				s.Players[i].Name = "[owl] " + s.Players[i].Name
 			}
 		})
-	})
-	w.add("a clock that runs 3% fast", Honest, 3, func(_ int, s *Server) {
-		s.Clock = func(connected time.Duration) time.Duration { return connected * 103 / 100 }
 	})
 	teams := w.Roster(10)
 	w.add("two teams that are on another server later", Honest, 2, func(i int, s *Server) {

@@ -51,8 +51,11 @@ type Server struct {
 	// Frozen serves that one for ever.
 	Cache, CacheAge time.Duration
 	Frozen          bool
-	// Session, if set, is how long a player stays before another takes the seat.
-	Session time.Duration
+	// CutAt, if set, is how many bytes of its player list a cache passes on.
+	CutAt int
+	// Turnover has people leave, and others take their seats. Renames is then how long one keeps a name, on average.
+	Turnover bool
+	Renames  time.Duration
 	// Clock, if set, changes each connection time before it is given.
 	Clock func(time.Duration) time.Duration
 	// Act is called before it gives its info or its players, and may change the server's other fields.
@@ -71,15 +74,6 @@ type Server struct {
 
 	replies  int
 	cachedAt time.Time
-}
-
-// A Player is on a server since Joined.
-type Player struct {
-	Name   string
-	Score  int
-	Joined time.Time
-	// Stays is set for a bot or a spectator, whose seat nobody takes after a session.
-	Stays bool
 }
 
 // IsUp reports whether it answers at all.
@@ -259,13 +253,10 @@ func (s *Server) PlayersReply(now time.Time) []byte {
 	}
 	b := append([]byte(Header+"D"), byte(len(s.Players)))
 	for i, player := range s.Players {
-		connected := s.cachedAt.Sub(player.Joined)
-		if s.Session > 0 && !player.Stays {
-			sessions := int(math.Floor(float64(connected) / float64(s.Session)))
-			if connected -= time.Duration(sessions) * s.Session; sessions != 0 && player.Name != "" {
-				player.Name += fmt.Sprint("~", sessions)
-			}
+		if s.Turnover && !player.Stays {
+			player = player.successor(s.cachedAt, s.Renames)
 		}
+		connected := s.cachedAt.Sub(player.Joined)
 		if s.Clock != nil {
 			connected = s.Clock(connected)
 		}
@@ -273,7 +264,7 @@ func (s *Server) PlayersReply(now time.Time) []byte {
 		b = binary.LittleEndian.AppendUint32(b, uint32(player.Score))
 		b = binary.LittleEndian.AppendUint32(b, math.Float32bits(float32(connected.Seconds())))
 	}
-	return b
+	return b[:min(len(b), cmp.Or(s.CutAt, len(b)))]
 }
 
 // RulesReply returns the whole reply to A2S_RULES.

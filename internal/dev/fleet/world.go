@@ -28,9 +28,6 @@ type Kind struct {
 // Regions is how many /16 networks a world spreads over, from 127.1.0.0 on.
 const Regions = 12
 
-// session is how long a world's players stay.
-const session = 187 * time.Minute
-
 type world struct {
 	*Inventor
 	kinds []Kind
@@ -43,6 +40,7 @@ func World(seed uint64, ordinary int, now time.Time) []Kind {
 	w := &world{Inventor: NewInventor(seed, now)}
 	w.addOrdinary(ordinary)
 	w.addLookAlikes()
+	w.addUntidyPeople()
 	w.addHiddenPlayers()
 	w.addFirewalls()
 	w.addPassingFaults()
@@ -71,7 +69,7 @@ func (w *world) add(name string, fate Fate, n int, shape func(i int, s *Server))
 	servers := make([]*Server, n)
 	for i := range servers {
 		s := w.Server(w.Between(6, 20))
-		s.Address, s.ChallengeInfo, s.Session = w.newHost(), w.IntN(2) == 0, session
+		s.Address, s.ChallengeInfo, s.Turnover, s.Renames = w.newHost(), w.IntN(2) == 0, true, 20*time.Hour
 		s.RoundTrip = time.Duration(w.Between(10, 90)) * time.Millisecond
 		shape(i, s)
 		servers[i] = s

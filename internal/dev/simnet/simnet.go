@@ -3,6 +3,7 @@
 package simnet
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"hash/crc32"
@@ -115,12 +116,11 @@ func (n *Network) Details(_ context.Context, address netip.AddrPort, ask a2s.Ask
 	defer n.mu.Unlock()
 	if ask.Players {
 		d.PlayersErr = a2s.ErrNoReply
-		if server, ok := n.exchange(address, 2, func(v *fleet.Server) bool { return v.InfoOnly }); ok {
+		roundTrips := 2 - int(min(ask.PlayersChallenge, 1))
+		if server, ok := n.exchange(address, roundTrips, func(v *fleet.Server) bool { return v.InfoOnly }); ok {
 			d.PlayersAt = n.Now()
-			d.Players, d.PlayersErr = a2s.ParsePlayers(server.PlayersReply(n.Now()))
-			if server.PlayersChallenge != "" {
-				d.PlayersChallenge = binary.LittleEndian.Uint32([]byte(server.PlayersChallenge))
-			}
+			d.PlayersChallenge = binary.LittleEndian.Uint32([]byte(cmp.Or(server.PlayersChallenge, "some")))
+			d.ReadPlayers(server.PlayersReply(n.Now()))
 		}
 	}
 	if ask.Rules {

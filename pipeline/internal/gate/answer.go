@@ -31,7 +31,7 @@ func (r *Roll) barAnswer(c *Candidate) *Bar {
 	if bar := cmp.Or(r.barOptedOut(c), r.blocks.barInfo(c.Info(), cvars)); bar != nil || !c.Seen.Answered() {
 		return bar
 	}
-	return barGame(c.Seen.Info())
+	return barGame(c.Seen.Info)
 }
 
 // barGame returns nil if a protocol 48 Counter-Strike client can play on a server.

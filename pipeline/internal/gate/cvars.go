@@ -104,7 +104,7 @@ func (r *Roll) needsRules(c *Candidate) bool {
 		return false
 	}
 	return r.BlocksByCvar() || r.Modes.Cvars != nil && r.Modes.Rules != nil && c.Override.GameMode == "" &&
-		!r.Modes.MatchText(c.Seen.Info()).Decided
+		!r.Modes.MatchText(c.Seen.Info).Decided
 }
 
 // sameRulesDay gives each server a day that starts at an hour of its own, which spreads the queries over the crawls.
@@ -132,9 +132,9 @@ func (c *Candidate) KeptName() bool {
 		return false
 	}
 	if was := c.Before.Answer.RawName; len(was) > 0 {
-		return sameButForNumbers(string(was), c.Seen.Info().Text().Name)
+		return sameButForNumbers(string(was), c.Seen.Info.Text().Name)
 	}
-	return sameButForNumbers(c.Before.Name, c.Seen.Info().Name)
+	return sameButForNumbers(c.Before.Name, c.Seen.Info.Name)
 }
 
 // sameButForNumbers ignores the clocks and scores that plugins put into names.

@@ -40,10 +40,11 @@ func (r *Roll) Playable(c Candidate, seen *observation.Server) bool {
 // hostPorts is how many ports of its host are playable, or 0 if the host is too small to be a farm.
 func (r *Roll) Questions(c Candidate, seen *observation.Server, hostPorts int) Questions {
 	c.Seen = seen
-	all := Questions{Players: seen.Info().Players > 0, Rules: true, Handshake: true}
-	tooMany := r.Fakes != nil && (seen.Info().Players > observation.MaxSeats || hostPorts >= r.Fakes.FarmPorts)
+	all := Questions{Players: seen.Info.Players > 0, Rules: true, Handshake: true}
+	tooMany := r.Fakes != nil &&
+		(seen.Info.Players > observation.MaxSeats || hostPorts >= r.Fakes.FarmPorts && !c.Before.HadPeople)
 	switch {
-	case r.InfoOnly || barGame(seen.Info()) != nil:
+	case r.InfoOnly || barGame(seen.Info) != nil:
 		return Questions{}
 	case r.AskAll:
 		return all

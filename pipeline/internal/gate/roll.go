@@ -155,9 +155,9 @@ func (c *Candidate) Info() snapshot.Info {
 	case !c.Seen.Answered():
 		return c.Before.Info
 	}
-	info := c.Seen.Info().Info
+	info := c.Seen.Info.Info
 	// A flood must not get a server round a block of its description.
-	if Flooded(c.Seen.Info()) {
+	if Flooded(c.Seen.Info) {
 		info.Description = cmp.Or(info.Description, c.Before.Description)
 	}
 	return info

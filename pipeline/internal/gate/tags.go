@@ -9,7 +9,7 @@ func (r *Roll) Tags(c *Candidate) *snapshot.Tags {
 	if !c.Seen.Answered() {
 		return last
 	}
-	switch info := c.Seen.Info(); {
+	switch info := c.Seen.Info; {
 	case info.Tags != nil:
 		tags := *info.Tags
 		tags.At = r.started

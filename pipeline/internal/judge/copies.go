@@ -9,67 +9,29 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-const (
-	// manyServers is how many listed servers must share people for those to be taken for an owner's bots.
-	manyServers = 3
-	// maxSeatSharers bounds the work for a nickname and a time that thousands of servers have.
-	maxSeatSharers = 16
-)
+// maxSeatSharers bounds the work for a nickname and a time that thousands of servers have.
+const maxSeatSharers = 16
 
-// findCopies lets people count once. A copy gets a sign, or is kept out if it is new and its original is beyond doubt.
+// findCopies lets people count once, on the server that has the best claim to them.
 func (c *court) findCopies() {
-	// Copies must not be compared with each other in place of an original that is silent today.
-	for _, s := range c.suspects {
-		switch last, original := c.lastOriginal(s); {
-		case original == nil || !original.rosterUnknown():
-		case original.showedRosterLastTime():
-			c.keepCopy(s, last)
-		default:
-			// A sign would last for as long as a copier hides its roster.
-			c.uphold(s, last.Code)
-		}
-	}
 	contenders := filter(c.suspects, func(s *suspect) bool {
-		return s.open() && len(s.people) >= 2 &&
-			!has(s.Signals, snapshot.SignalInventedPlayers, snapshot.SignalCopiedPlayers)
+		return s.open() && len(s.people) >= leastPeople && !s.isCopy() && !has(s.Signals, snapshot.SignalInventedPlayers)
 	})
 	slices.SortFunc(contenders, byPrecedence)
-	// Which of some equals looks most like the original shows only once they are known to share people.
-	looks := c.looksOf(c.copiesAmong(contenders))
-	copies := c.copiesAmong(slices.SortedFunc(maps.Keys(looks), func(a, b *suspect) int {
-		return cmp.Or(byRight(a, b), cmp.Compare(looks[a], looks[b]), byPrecedence(a, b))
-	}))
-
-	listedCopies := map[*suspect]int{}
-	for _, o := range copies {
-		if o.s.Before.Listed {
-			listedCopies[o.original]++
-		}
-	}
-	for _, o := range copies {
-		found := snapshot.Signal{
-			Code: snapshot.SignalCopiedPlayers, Count: o.ours.size(), Of: len(o.s.people), Original: o.original.Address,
-		}
-		// A relay can be listed before its original is found. Then the newcomer looks the better of the two.
-		if c.isProven(o) && looks[o.original] <= looks[o.s] && 1+listedCopies[o.original] < manyServers {
-			c.convict(o.s, found)
-		} else {
-			o.s.Signals = append(o.s.Signals, found)
-		}
-	}
-	for _, s := range c.suspects {
-		if last, original := c.lastOriginal(s); original != nil && !c.showsOwnPeople(s, original) {
-			c.keepCopy(s, last)
-		}
+	// First group the servers that share players. Then pick each group's original.
+	hints := c.hintsOf(c.copiesAmong(contenders))
+	for _, o := range c.copiesAmong(slices.SortedFunc(maps.Keys(hints), func(a, b *suspect) int {
+		return cmp.Or(byClaim(a, b), cmp.Compare(hints[a], hints[b]), byPrecedence(a, b))
+	})) {
+		// It is sure if some of the people were on the listed original before the copy came.
+		// An owner's spectators are on a new server too, but they have no scores.
+		wereThere := o.original.Before.Listed && o.theirs&o.original.stayed != 0 && o.variedScores()
+		c.markCopy(o, o.signal(), wereThere || o.s.Before.CopyOf != nil && o.s.Before.Fake != nil)
 	}
 }
 
-// isProven reports whether the copy was never listed, and its people were on the listed original before it came.
-// An owner's spectators are on the new server too, but they do not play.
-func (c *court) isProven(o overlap) bool {
-	wereThere := (o.theirs&o.original.carried).size() >= 2 && o.variedScores()
-	return !o.s.Before.Listed && o.s.Before.LastOK.IsZero() && o.original.Before.Listed &&
-		(wereThere || c.lastProof(o.s).Code == snapshot.SignalCopiedPlayers)
+func (o overlap) signal() snapshot.Signal {
+	return snapshot.Signal{Code: snapshot.SignalCopiedPlayers, Count: o.ours.size(), Of: len(o.s.people)}
 }
 
 // A seatKey is a nickname, and the period in which its bearer joined.
@@ -105,35 +67,36 @@ func (c *court) copiesAmong(ordered []*suspect) (copies []overlap) {
 	return copies
 }
 
-// firstOriginal is given the place in ordered of an original for each seat that it may share with s.
+// firstOriginal returns the first server that s copies. sharers has a place in ordered for each seat that s may share.
+// It also notes how many people s shares with the servers that it does not copy.
 func (c *court) firstOriginal(s *suspect, ordered []*suspect, sharers []int32) (overlap, bool) {
-	if s.standing() == established {
-		return overlap{}, false
-	}
 	slices.Sort(sharers)
 	for i := 1; i < len(sharers); i++ {
 		// It takes two shared seats, and each original is tried once.
 		if sharers[i] == sharers[i-1] && (i == 1 || sharers[i] != sharers[i-2]) {
-			if o := c.overlap(s, ordered[sharers[i]]); o.isCopy() && s.mayYieldTo(o.original) {
+			o := c.overlap(s, ordered[sharers[i]])
+			if o.isCopy() && s.mayBeCopyOf(o.original) {
 				return o, true
+			}
+			if shared := o.ours.size(); shared >= leastPeople && !o.isCopy() && !o.residents() {
+				s.shared, o.original.shared = max(s.shared, shared), max(o.original.shared, shared)
 			}
 		}
 	}
 	return overlap{}, false
 }
 
-// A look is how much a server that shares people looks like the copy. Queries cannot prove it. The flags are in order
+// A hint suggests that a server which shares people is the copy. Queries cannot prove it. The flags are in order
 // of weight.
-type look int
+type hint int
 
 const (
-	looksStale      look = 1 << iota // its roster is clearly older than the freshest of the group
-	looksLikeCopier                  // most ports of its crowded host share people with others
-	looksRelayed                     // it announces another port than it was asked on, as a relay does
+	hintStale       hint = 1 << iota // its roster is clearly older than the freshest of the group
+	hintCopyingHost                  // most ports of its crowded host share people with others
 )
 
-// looksOf returns a look for each server that shares people.
-func (c *court) looksOf(copies []overlap) map[*suspect]look {
+// hintsOf returns the hints against each server that shares people.
+func (c *court) hintsOf(copies []overlap) map[*suspect]hint {
 	lags, freshest := map[*suspect]time.Duration{}, map[*suspect]time.Duration{}
 	for _, o := range copies {
 		freshest[o.original] = min(freshest[o.original], o.lag)
@@ -141,54 +104,19 @@ func (c *court) looksOf(copies []overlap) map[*suspect]look {
 	for _, o := range copies {
 		lags[o.original], lags[o.s] = -freshest[o.original], o.lag-freshest[o.original]
 	}
-	looks := map[*suspect]look{}
+	hints := map[*suspect]hint{}
 	for _, host := range c.hosts {
 		sharing := filter(host, func(s *suspect) bool { _, shares := lags[s]; return shares })
 		for _, s := range sharing {
-			var l look
+			var h hint
 			if lags[s] > promptLag {
-				l |= looksStale
+				h |= hintStale
 			}
 			if len(sharing) >= c.CrowdedPorts && 2*len(sharing) > len(host) {
-				l |= looksLikeCopier
+				h |= hintCopyingHost
 			}
-			if !s.announcesOwnPort() {
-				l |= looksRelayed
-			}
-			looks[s] = l
+			hints[s] = h
 		}
 	}
-	return looks
-}
-
-// lastOriginal returns the last crawl's finding that a server is a copy, if today has no finding of its own.
-// The original is nil if there is none, or if it is gone or has become the copy.
-func (c *court) lastOriginal(s *suspect) (last snapshot.Signal, original *suspect) {
-	last, had := signal(s.Before.Signals, snapshot.SignalCopiedPlayers)
-	if !had || s.Fake != nil || has(s.Signals, last.Code) {
-		return last, nil
-	}
-	original = c.find(last.Original)
-	if original == nil || original.Fake != nil || !original.Before.Listed || s.seeded() && !original.seeded() ||
-		has(original.Signals, snapshot.SignalCopiedPlayers, snapshot.SignalInventedPlayers) {
-		return last, nil
-	}
-	return last, original
-}
-
-func (s *suspect) showedRosterLastTime() bool {
-	_, known := s.lastSeats()
-	return known && s.Before.MissingSince.IsZero()
-}
-
-func (c *court) showsOwnPeople(s, original *suspect) bool {
-	o := c.overlap(s, original)
-	return len(s.people) > 0 && (2*o.ours.size() < len(s.people) || o.residents())
-}
-
-// keepCopy carries the last crawl's finding over a night without people, or a lost packet.
-func (c *court) keepCopy(s *suspect, last snapshot.Signal) {
-	if c.uphold(s, last.Code); s.Fake == nil && s.Playable() {
-		s.Signals = append(s.Signals, last)
-	}
+	return hints
 }

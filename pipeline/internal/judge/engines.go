@@ -13,12 +13,12 @@ type details struct {
 }
 
 func (s *suspect) details() details {
-	info := s.Seen.Info()
+	info := s.Seen.Info
 	return details{info.Text().Name, info.Text().Map, info.Players, info.Bots, info.MaxPlayers}
 }
 
-// findSameEngines keeps one address of each engine that answers on several. A challenge depends on who asks, so a
-// stranger cannot copy it. A Steam id is public, and proves nothing.
+// findSameEngines finds the engines that answer on several addresses. A challenge depends on who asks, so a stranger
+// can repeat it only behind a relay. A Steam id is public, and proves nothing.
 func (c *court) findSameEngines() {
 	challenged := filter(c.suspects, func(s *suspect) bool { return s.open() && s.Seen.Challenge() != 0 })
 	for _, sharers := range groupBy(challenged, func(s *suspect) uint32 { return s.Seen.Challenge() }) {
@@ -27,44 +27,16 @@ func (c *court) findSameEngines() {
 			continue
 		}
 		slices.SortFunc(sharers, byPrecedence)
-		first, proof := sharers[0], snapshot.Signal{Code: snapshot.SignalSameEngine, Count: len(sharers)}
-		proof.Original = first.Address
+		first := sharers[0]
 		for _, s := range sharers[1:] {
-			alike := c.samePeople(s, first) || s.isEmpty() && first.isEmpty()
-			// So many may be a gateway's customers too, which look alike while they are empty or have one spectator.
-			if alike && (len(sharers) < c.CrowdedPorts || c.overlap(s, first).isCopy()) {
-				c.convict(s, proof)
+			o := c.overlap(s, first)
+			alike := 2*o.ours.size() > max(len(s.people), len(first.people)) || s.isEmpty() && first.isEmpty()
+			// A gateway's many customers look alike too, while they are empty or have one spectator.
+			if alike && (len(sharers) < c.CrowdedPorts || o.isCopy()) && s.mayBeCopyOf(first) && !s.isCopy() {
+				c.markCopy(o, snapshot.Signal{Code: snapshot.SignalSameEngine, Count: len(sharers)}, true)
 			}
-		}
-	}
-	for _, s := range c.suspects {
-		proof := c.lastProof(s)
-		if proof.Code == snapshot.SignalSameEngine && c.mayStillBeOneEngine(s, c.find(proof.Original)) {
-			c.uphold(s, proof.Code)
 		}
 	}
 }
 
 func (s *suspect) isEmpty() bool { return !s.rosterUnknown() && len(s.people) == 0 }
-
-func (c *court) samePeople(a, b *suspect) bool {
-	_, shared := agreeing(c.matchesBetween(a, b))
-	return 2*shared.size() > max(len(a.people), len(b.people))
-}
-
-// mayStillBeOneEngine reports whether only a lost packet, or a player who joined between two queries, keeps today from
-// showing it. If the first address is gone or silent, the second takes its place.
-func (c *court) mayStillBeOneEngine(s, first *suspect) bool {
-	switch {
-	case first == nil || first.Fake != nil || !first.Before.Listed:
-		return false
-	case !s.Playable() || first.Seen == nil:
-		return true
-	case !first.Playable():
-		return false
-	}
-	ours, theirs := s.Seen.Challenge(), first.Seen.Challenge()
-	unknown := ours == 0 || theirs == 0
-	return unknown && s.details() == first.details() ||
-		!unknown && ours == theirs && (s.rosterUnknown() || first.rosterUnknown() || c.samePeople(s, first))
-}

@@ -44,7 +44,10 @@ func shifted(players []player, by time.Duration) []player {
 // An answer is what one server says in one crawl. The zero value is an empty server with a challenge of its own.
 type answer struct {
 	host, name string
-	players    []player
+	// again is its second answer, if that is not its players a second later.
+	players, again  []player
+	roundTrip       time.Duration
+	cut, secondLost bool
 	// claim is its count, if that is not the number of its players.
 	claim, bots int
 	challenge   uint32
@@ -67,7 +70,7 @@ func (a answer) seen(place int, at time.Time, sinceFirst time.Duration) *observa
 	if valid := strings.ToValidUTF8(info.Name, "\uFFFD"); valid != info.Name {
 		info.Name, info.Raw = valid, &observation.RawText{Name: []byte(info.Name)}
 	}
-	s := &observation.Server{Looks: []observation.Look{{At: at, Info: info}}, RosterLost: a.rosterLost, CannedChallenge: a.canned}
+	s := &observation.Server{Info: &info, RoundTrip: a.roundTrip, RosterLost: a.rosterLost, CannedChallenge: a.canned}
 	if a.infoOnly {
 		return s
 	}
@@ -79,7 +82,14 @@ func (a answer) seen(place int, at time.Time, sinceFirst time.Duration) *observa
 		s.Handshakes = append(s.Handshakes, h)
 	}
 	if info.Players > 0 && !a.rosterLost {
-		s.Looks[0].Roster = rosterOf(shifted(a.players, sinceFirst), at)
+		s.Roster, s.AskedTwice = rosterOf(shifted(a.players, sinceFirst), at), true
+		s.Roster.Cut = a.cut
+		if a.again == nil {
+			a.again = shifted(a.players, time.Second)
+		}
+		if !a.secondLost {
+			s.SecondRoster = rosterOf(shifted(a.again, sinceFirst), at.Add(time.Second))
+		}
 	}
 	return s
 }
@@ -151,15 +161,16 @@ func (s story) verdicts() string {
 func nextEntry(c *gate.Candidate, v *Verdict, now time.Time) *snapshot.Server {
 	s := *c.Before
 	s.Signals, s.Fake, s.Humans, s.MissingSince = v.Signals, v.Fake, v.Humans, now
+	s.Address, s.HadPeople, s.CopyOf = c.Address, v.HadPeople, v.CopyOf
 	if c.Seen.Answered() {
-		s.Info, s.Answer, s.Handshake = c.Seen.Info().Info, &v.Answer, c.Seen.Handshake()
+		s.Info, s.Answer, s.Handshake = c.Seen.Info.Info, &v.Answer, c.Seen.Handshake()
 		s.Listed, s.Reason, s.LastSeen, s.MissingSince = true, snapshot.ReasonOK, now, time.Time{}
 		s.FirstSeen = cmp.Or(s.FirstSeen, now)
 	}
 	if v.Fake != nil {
 		s.Listed, s.Reason = false, v.Fake.Reason
 	} else if c.Seen.Answered() {
-		s.LastOK, s.Busy = now, &snapshot.Hours{int16(10 * v.Humans), slices.Max(cmp.Or(s.Busy, &snapshot.Hours{})[:])}
+		s.LastOK = now
 	}
 	return &s
 }

@@ -21,17 +21,17 @@ func (c *court) findCrowdedHosts() {
 	}
 }
 
-// showsLife reports whether a server has people or a challenge of its own, or had no chance to show its challenge.
+// showsLife reports whether a server has or has had people, has a challenge of its own, or had no chance to show its challenge.
 // sharers is how many ports of its host gave its challenge.
 func (c *court) showsLife(s *suspect, sharers int) bool {
-	return s.Fake == nil && (len(s.people) > 0 || s.Seen.Challenge() != 0 && sharers == 1 ||
+	return s.Fake == nil && (s.HadPeople || len(s.people) > 0 || s.Seen.Challenge() != 0 && sharers == 1 ||
 		s.Seen.Handshake() == snapshot.HandshakeBanned || s.silentToHandshake() && c.handshakes.nearlyAllSilent())
 }
 
 // findSortTrick drops the lifeless ports of a host where four in five names start with a control character, and most
 // of those claim people that they do not show. A community's empty servers claim none.
 func (c *court) findSortTrick(ports []*suspect, lifeless func(*suspect) bool) {
-	tricky := filter(ports, func(s *suspect) bool { return s.Seen.Info().Name != "" && s.Seen.Info().Name[0] < ' ' })
+	tricky := filter(ports, func(s *suspect) bool { return s.Seen.Info.Name != "" && s.Seen.Info.Name[0] < ' ' })
 	hollow := count(tricky, func(s *suspect) bool {
 		return lifeless(s) && s.claim() > 0 &&
 			(s.roster == nil || s.roster.Size == 0 || s.shortRoster() || s.Fake != nil)
@@ -58,7 +58,7 @@ func (c *court) findRepeatedNames(ports []*suspect, lifeless func(*suspect) bool
 		repeating []*suspect
 		names     int
 	)
-	for _, bearers := range groupBy(ports, func(s *suspect) string { return s.Seen.Info().Text().Name }) {
+	for _, bearers := range groupBy(ports, func(s *suspect) string { return s.Seen.Info.Text().Name }) {
 		if len(bearers) > 1 {
 			repeating, names = append(repeating, bearers...), names+1
 		}

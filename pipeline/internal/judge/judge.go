@@ -8,7 +8,6 @@ package judge
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
 	"time"
 
@@ -26,6 +25,9 @@ type Verdict struct {
 	Signals []snapshot.Signal
 	// Humans is how many people it has that are believed.
 	Humans int
+	// HadPeople and CopyOf are those of its next entry.
+	HadPeople bool
+	CopyOf    *snapshot.Signal
 	// Answer holds its player list in the form that the next crawl compares with.
 	Answer snapshot.Answer
 }
@@ -38,11 +40,12 @@ func Judge(candidates []gate.Candidate, t *policy.Thresholds, now time.Time) (ve
 		c.findProofs()
 		c.findSigns()
 		c.findCrowdedHosts()
+		c.keepCopies()
 		c.findSameEngines()
 		c.findCopies()
 	}
 	for _, s := range c.suspects {
-		s.countHumans()
+		c.countHumans(s)
 	}
 	if t != nil && c.handshakes.nearlyAllSilent() {
 		warning = fmt.Errorf("%d of %d hosts did not answer the handshake (getchallenge), so that lowers no rank; "+
@@ -51,7 +54,7 @@ func Judge(candidates []gate.Candidate, t *policy.Thresholds, now time.Time) (ve
 	return c.verdicts, warning
 }
 
-// A court is the evidence of one crawl.
+// A court holds all that is compared in one crawl.
 type court struct {
 	*policy.Thresholds
 	now      time.Time
@@ -72,8 +75,11 @@ type suspect struct {
 	// roster is nil if its players are unknown today. people are those of its seats that hold a person.
 	roster *observation.Roster
 	people []observation.Seat
-	// carried marks the people who were in the last crawl's roster too.
-	carried seatSet
+	// confirmed marks the people who are in its second answer too. stayed marks those who were in the last crawl's
+	// roster, and doubted those who claim so and were not.
+	confirmed, stayed, doubted seatSet
+	// shared is the most people that it has in common with one server, where neither is taken for a copy.
+	shared int
 }
 
 func newCourt(candidates []gate.Candidate, t *policy.Thresholds, now time.Time) *court {
@@ -88,9 +94,9 @@ func newCourt(candidates []gate.Candidate, t *policy.Thresholds, now time.Time) 
 				continue
 			}
 			s := &suspect{Candidate: candidate, last: cmp.Or(candidate.Before.Answer, nothing)}
-			if s.Playable() {
-				s.roster = s.Seen.Roster()
-				s.people = people(s.Seen.Info(), s.roster)
+			if s.HadPeople, s.CopyOf = s.Before.HadPeople, s.Before.CopyOf; s.Playable() {
+				s.roster = s.Seen.Roster
+				s.people = people(s.Seen.Info, s.roster)
 				s.Answer = s.remember(now)
 			}
 			c.suspects, c.verdicts = append(c.suspects, s), append(c.verdicts, &s.Verdict)
@@ -102,15 +108,6 @@ func newCourt(candidates []gate.Candidate, t *policy.Thresholds, now time.Time) 
 		}
 	}
 	return c
-}
-
-// find returns nil for an address that is no suspect.
-func (c *court) find(address netip.AddrPort) *suspect {
-	byAddress := func(s *suspect, a netip.AddrPort) int { return s.Address.Compare(a) }
-	if i, found := slices.BinarySearchFunc(c.suspects, address, byAddress); found {
-		return c.suspects[i]
-	}
-	return nil
 }
 
 // A silence counts the hosts that were asked one question, and those of which no port answered it.

@@ -38,20 +38,21 @@ func TestWhoIsAPerson(t *testing.T) {
 	five := team("a", 5)
 	with := func(others ...player) answer { return answer{players: slices.Concat(five, others)} }
 	tell(t, map[string]story{
-		"everybody":                    once("5", with()),
-		"HLTV":                         once("5", with(player{"HLTV", hour, 0})),
-		"over and under twelve hours":  once("6", with(player{"ad", 13 * hour, 0}, player{"owl", 11 * hour, 0})),
-		"three in one instant":         once("5", with(player{"x", hour, 1}, player{"y", hour, 2}, player{"z", hour, 3})),
-		"two in one instant":           once("7", with(player{"x", hour, 1}, player{"y", hour, 2})),
-		"no name or no time":           once("5", with(player{"", hour, 0}, player{"x", 0, 0})),
-		"declared bots":                once("3", answer{players: five, bots: 2}),
-		"declared bots that are idle":  once("5", answer{players: with(player{"x", 20 * hour, 0}).players, bots: 1}),
-		"bots that it does not list":   once("5", answer{players: five, claim: 9, bots: 4}),
-		"no more than it claims":       once("4", answer{players: five, claim: 4}),
-		"no more than it lists":        once("5", answer{players: five, claim: 9}),
-		"its claim, if that is all":    once("7", answer{claim: 9, bots: 2, rosterLost: true}),
-		"an exempt server's, anyway":   once("5", answer{players: five, handshakes: "rr", exempt: true}),
-		"never over 32, though exempt": once("32", answer{claim: 90, infoOnly: true, exempt: true}),
+		"everybody":                       once("5", with()),
+		"HLTV":                            once("5", with(player{"HLTV", hour, 0})),
+		"over and under twelve hours":     once("6", with(player{"ad", 13 * hour, 0}, player{"owl", 11 * hour, 0})),
+		"three in one instant":            once("5", with(player{"x", hour, 1}, player{"y", hour, 2}, player{"z", hour, 3})),
+		"two in one instant":              once("7", with(player{"x", hour, 1}, player{"y", hour, 2})),
+		"no name or no time":              once("5", with(player{"", hour, 0}, player{"x", 0, 0})),
+		"declared bots":                   once("3", answer{players: five, bots: 2}),
+		"declared bots that are idle":     once("5", answer{players: with(player{"x", 20 * hour, 0}).players, bots: 1}),
+		"bots that it does not list":      once("5", answer{players: five, claim: 9, bots: 4}),
+		"no more than it claims":          once("4", answer{players: five, claim: 4}),
+		"no more than it lists":           once("5", answer{players: five, claim: 9}),
+		"its claim, if no host lists any": once("7", answer{claim: 9, bots: 2, rosterLost: true}),
+		"nobody, if only it does not":     once("0 5", answer{claim: 9, rosterLost: true}, with()),
+		"an exempt server's, anyway":      once("5", answer{players: five, handshakes: "rr", exempt: true}),
+		"never over 32, though exempt":    once("32", answer{claim: 90, infoOnly: true, exempt: true}),
 	})
 }
 
@@ -149,6 +150,7 @@ func TestSigns(t *testing.T) {
 		"nobody listed, once":          once("0", answer{claim: 9}),
 		"twice":                        twice("unlisted-players", answer{claim: 9}),
 		"eight too few, and seven":     twice("unlisted-players 2", answer{claim: 10, players: team("a", 2)}, answer{claim: 9, players: team("b", 2)}),
+		"a list that a cache has cut":  twice("2", answer{claim: 20, players: team("a", 2), cut: true}),
 		"a new map at every crawl":     alone("1", loading(0), loading(1)),
 		"a roster that never comes":    twice("unlisted-players 2", lost, honest),
 		"if most never come":           twice("9*unlisted-players 2", append(ports(9, lost), honest)...),
@@ -162,54 +164,58 @@ func TestSigns(t *testing.T) {
 	})
 }
 
-func TestPeopleCarryOver(t *testing.T) {
+func TestTwoLooks(t *testing.T) {
+	ten, others := team("a", 10), team("other", 10)
+	then := func(want string, second ...[]player) story {
+		return once(want, answer{players: ten, again: slices.Concat(second...)})
+	}
+	retimed := slices.Clone(ten)
+	for i := range retimed {
+		retimed[i].connected += time.Duration(i*i) * 43 * second
+	}
+	tell(t, map[string]story{
+		"times that stand still":      then("10", ten),
+		"a cache that is renewed":     then("8", shifted(ten[2:], 3*minute), others[:2]),
+		"one leaves":                  then("9", ten[1:]),
+		"half are replaced":           then("5", ten[:5], others[:5]),
+		"most are":                    then("invented-players", ten[:4], others[:6]),
+		"the same names, other times": then("invented-players", retimed),
+		"a shorter answer":            then("0", ten[:2], others[:7]),
+		"a lost one":                  once("0", answer{players: ten, secondLost: true}),
+		"one person is replaced":      once("0", answer{players: ten[:1], again: others[:1]}),
+		"an exempt server's":          once("10", answer{players: ten, again: others, exempt: true}),
+		"the sign has no memory":      alone("10", answer{players: ten, again: others}, answer{players: ten}),
+	})
+}
+
+func TestDoubtOnlySubtracts(t *testing.T) {
 	ten, others := team("a", 10), team("other", 10)
 	with := func(players ...[]player) answer { return answer{players: slices.Concat(players...)} }
 	newcomers := shifted(others, -hour)
-	renamed, retimed := slices.Clone(ten), slices.Clone(ten)
+	renamed := slices.Clone(ten)
 	for i := range ten {
 		renamed[i].name += "!"
-		retimed[i].connected += time.Duration(i*i) * 43 * second
-	}
-	// shortTimes are crawls in each of which ten other people have just joined.
-	shortTimes := func(n int) []answer {
-		all := []answer{with(ten), with(others)}
-		for i := range n {
-			all = append(all, with(shifted(team(fmt.Sprint("t", i, "_"), 10), -time.Duration(i+2)*hour)))
-		}
-		return all
 	}
 	wrongClock := func(by time.Duration, want string, all ...[]answer) story {
 		return story{crawls: all, clockError: by, want: want}
 	}
 	tell(t, map[string]story{
-		"all stay":                      alone("10", with(ten), with(ten)),
-		"one stays":                     alone("11", with(ten), with(ten[:1], newcomers)),
-		"a restart":                     alone("10", with(ten), with(newcomers)),
-		"a cache":                       alone("10", with(shifted(ten, -3*minute)), with(ten)),
-		"they rename themselves":        alone("10", with(ten), with(renamed)),
-		"they were loading":             alone("10", answer{claim: 10, players: ten[:1]}, with(ten)),
-		"half were not even counted":    alone("10", with(ten[:5]), with(ten)),
-		"they had only just come":       alone("10", with(), with(shifted(ten, -46*minute))),
-		"the last roster was lost":      alone("10", answer{claim: 10, rosterLost: true}, with(others)),
-		"over a crawl of silence":       alone("invented-players", with(ten), answer{silent: true}, with(others)),
-		"other long stayers":            alone("invented-players", with(ten), with(others)),
-		"the same names, other times":   alone("invented-players", with(ten), with(retimed)),
-		"on a server that was empty":    alone("invented-players", with(), with(ten)),
-		"a few true among many":         alone("invented-players", with(ten[:2]), with(ten[:2], others)),
-		"times that nearly stand still": alone("invented-players", with(shifted(ten, hour)), with(shifted(ten, 1500*time.Millisecond))),
-		"short times do not clear it":   alone("invented-players", shortTimes(23)...),
-		"until a day has passed":        alone("10", shortTimes(24)...),
-		"nor does a lost roster":        alone("invented-players", with(ten), with(others), answer{claim: 9, rosterLost: true}),
-		"people who carry over do":      alone("10", with(ten), with(others), with(others)),
-		"and so does an empty server":   alone("0", with(ten), with(others), with()),
-		"our clock is hours ahead":      wrongClock(3*hour, "10", []answer{with(ten)}, []answer{with(ten)}),
-		"our clock has gone backwards":  wrongClock(-3*hour, "10", []answer{with(ten)}, []answer{with(others)}),
-		"our clock is slow, as another server shows": wrongClock(-55*minute, "10 10",
-			[]answer{with(ten), with(team("b", 10))}, []answer{with(ten), with(newcomers)}),
-		"strangers' clocks count against nobody": crawls("3*10",
-			[]answer{with(team("bb", 10)), with(team("ccc", 10)), with(ten)},
-			[]answer{with(shifted(team("bb", 10), -55*minute)), with(shifted(team("ccc", 10), -55*minute)), with(newcomers)}),
+		"all stay":                     alone("10", with(ten), with(ten)),
+		"one stays":                    alone("11", with(ten), with(ten[:1], newcomers)),
+		"a restart":                    alone("10", with(ten), with(newcomers)),
+		"a cache":                      alone("10", with(shifted(ten, -3*minute)), with(ten)),
+		"they rename themselves":       alone("10", with(ten), with(renamed)),
+		"they had only just come":      alone("10", with(), with(shifted(ten, -46*minute))),
+		"the last roster was lost":     alone("10", answer{claim: 10, rosterLost: true}, with(others)),
+		"or cut":                       alone("10", answer{claim: 10, players: ten[:5], cut: true}, with(ten)),
+		"half were not there":          alone("5", with(ten[:5]), with(ten)),
+		"other long stayers":           alone("3", with(ten), with(others[3:], newcomers[:3])),
+		"over a crawl of silence":      alone("0", with(ten), answer{silent: true}, with(others)),
+		"on a server that was empty":   alone("0", with(), with(ten)),
+		"for one crawl only":           alone("10", with(ten), with(others), with(others)),
+		"our clock is hours ahead":     wrongClock(3*hour, "10", []answer{with(ten)}, []answer{with(ten)}),
+		"our clock has gone backwards": wrongClock(-3*hour, "10", []answer{with(ten)}, []answer{with(others)}),
+		"our clock is slow":            wrongClock(-55*minute, "10", []answer{with(ten)}, []answer{with(ten)}),
 	})
 }
 
@@ -222,7 +228,9 @@ func TestCopies(t *testing.T) {
 	pair := func(a, b answer) []answer { return []answer{a, b} }
 	justJoined := shifted(team("new", 10), -hour)
 	hidden := answer{claim: 10, rosterLost: true}
-	keptOut := [][]answer{pair(absent, victim), pair(fresher, victim)}
+	slower := func(a answer) answer { a.roundTrip = 100 * time.Millisecond; return a }
+	far := slower(fresher)
+	keptOut := [][]answer{pair(absent, victim), pair(far, victim)}
 	then := func(want string, more ...[]answer) story { return crawls(want, slices.Concat(keptOut, more)...) }
 	tell(t, map[string]story{
 		"in a first crawl the people count once": once("10 copied-players", victim, fresher),
@@ -234,24 +242,28 @@ func TestCopies(t *testing.T) {
 		"the same nicknames at other times":      once("10 10", victim, with(shifted(ten, 5*minute))),
 		"taking a few of a server's people":      once("3 10", with(ten[:3]), victim),
 
-		"a new copy is kept out":            then("out:copied-players 10"),
-		"over a lost roster":                then("out:copied-players 10", pair(fresher, answer{claim: 10, rosterLost: true})),
-		"over an empty night":               then("out:copied-players 0", pair(answer{}, answer{})),
-		"until it has people of its own":    then("10 10", pair(with(shifted(others, -2*hour)), victim)),
-		"or its original is dropped":        then("10 out:redirect", pair(fresher, change(victim, func(a *answer) { a.handshakes = "rr" }))),
-		"padding does not hide it":          crawls("out:copied-players 10", pair(absent, victim), pair(with(ten[2:], team("pad", 15)), victim)),
-		"unless the people are new too":     crawls("copied-players 10", pair(absent, victim), pair(with(justJoined), with(justJoined))),
-		"or it looks the better of the two": crawls("copied-players 10", pair(absent, victim), pair(with(shifted(ten, 20*second)), victim)),
-		"or it is in the seeds":             crawls("10 10", pair(absent, victim), pair(seeded(fresher), victim)),
-		"or it is exempt":                   then("10 10", pair(change(fresher, func(a *answer) { a.exempt = true }), victim)),
+		"a new copy is kept out if it is slower": then("out:copied-players 10"),
+		"or staler":                              crawls("out:copied-players 10", pair(absent, victim), pair(with(shifted(ten, -minute)), victim)),
+		"and listed if it is neither":            crawls("copied-players 10", pair(absent, victim), pair(fresher, victim)),
+		"or once it no longer is":                then("copied-players 10", pair(fresher, victim)),
+		"over a lost roster":                     then("out:copied-players 0", pair(far, answer{claim: 10, rosterLost: true})),
+		"over an empty night":                    then("out:copied-players 0", pair(answer{}, answer{})),
+		"until it has people of its own":         then("10 10", pair(with(shifted(others, -2*hour)), victim)),
+		"or its original is dropped":             then("10 out:redirect", pair(fresher, change(victim, func(a *answer) { a.handshakes = "rr" }))),
+		"padding does not hide it":               crawls("out:copied-players 10", pair(absent, victim), pair(slower(with(ten[2:], team("pad", 15))), victim)),
+		"unless the people are new too":          crawls("copied-players 10", pair(absent, victim), pair(slower(with(justJoined)), with(justJoined))),
+		"or it looks the better of the two":      crawls("copied-players 10", pair(absent, victim), pair(slower(with(shifted(ten, 20*second))), victim)),
+		"or it is in the seeds":                  crawls("10 10", pair(absent, victim), pair(seeded(fresher), victim)),
+		"or it is exempt":                        then("10 10", pair(change(fresher, func(a *answer) { a.exempt = true }), victim)),
 
-		"an older address copies a newcomer": crawls("invented-players 10", pair(with(others), absent), pair(fresher, victim)),
-		"and goes on":                        crawls("copied-players 10", pair(with(others), absent), pair(fresher, victim), pair(fresher, victim)),
-		"a listed copy is never dropped":     crawls("copied-players 10", pair(answer{}, victim), pair(with(justJoined), with(justJoined))),
+		"an older address copies a newcomer": crawls("copied-players 10", pair(answer{}, absent), pair(fresher, victim)),
+		"one that has had people does":       crawls("0 10", pair(with(others), absent), pair(fresher, victim)),
+		"and goes on":                        crawls("10 10", pair(with(others), absent), pair(fresher, victim), pair(fresher, victim)),
+		"a listed copy is never dropped":     crawls("copied-players 10", pair(answer{}, victim), pair(slower(with(ten)), victim)),
 		"a later stranger takes no server's first people": crawls("10 10",
 			pair(absent, answer{}), pair(with(shifted(team("own", 2), -hour)), answer{}),
 			pair(with(shifted(justJoined, -hour)), with(shifted(justJoined, -hour)))),
-		"a copier that hides its roster costs one more crawl": crawls("10 copied-players",
+		"a copier that hides its roster costs one more crawl": crawls("0 copied-players",
 			pair(victim, fresher), pair(hidden, victim)),
 		"and no more": crawls("unlisted-players 10", pair(victim, fresher), pair(hidden, victim), pair(hidden, victim)),
 		"a server that has had people loses none": crawls("10 10",
@@ -292,15 +304,19 @@ func TestOneEngine(t *testing.T) {
 	busy := answer{name: "Den", challenge: 7, players: team("a", 2)}
 	change := func(a answer, how func(*answer)) answer { how(&a); return a }
 	named := func(name string) answer { return change(empty, func(a *answer) { a.name = name }) }
-	both := ports(2, empty)
+	relay := change(empty, func(a *answer) { a.gamePort = 1 })
+	both := []answer{empty, relay}
 	watched := change(empty, func(a *answer) { a.players = []player{{"www.example.org", hour, 0}} })
 	tell(t, map[string]story{
-		"two empty addresses":              once("0 out:same-engine", both...),
-		"the seeded one stays":             once("out:same-engine 0", empty, change(empty, func(a *answer) { a.seeded = true })),
-		"the listed one stays":             crawls("out:same-engine 0", []answer{{silent: true}, empty}, both),
-		"over a lost handshake":            crawls("0 out:same-engine", both, []answer{empty, change(empty, func(a *answer) { a.handshakes = "-" })}),
+		"a relay of an empty server":       once("0 out:same-engine", both...),
+		"two that are alike":               once("0 same-engine", empty, empty),
+		"until they differ":                crawls("0 0", ports(2, empty), []answer{empty, named("Lair")}),
+		"a listed one is never dropped":    crawls("0 same-engine", []answer{empty, change(relay, func(a *answer) { a.name = "Lair" })}, both),
+		"the seeded one stays":             once("same-engine 0", empty, change(empty, func(a *answer) { a.seeded = true })),
+		"the listed one stays":             crawls("same-engine 0", []answer{{silent: true}, relay}, both),
+		"over a lost handshake":            crawls("0 out:same-engine", both, []answer{empty, change(relay, func(a *answer) { a.handshakes = "-" })}),
 		"the second takes over":            crawls("0 0", both, []answer{{silent: true}, empty}),
-		"many with the same people":        once("2 7*out:same-engine", ports(8, busy)...),
+		"many with the same people":        once("2 7*same-engine", ports(8, busy)...),
 		"two challenges":                   once("0 0", empty, change(empty, func(a *answer) { a.challenge = 8 })),
 		"other people":                     once("2 2", busy, change(busy, func(a *answer) { a.players = team("other", 2) })),
 		"a gateway with other customers":   once("3*0", empty, empty, named("Lair")),

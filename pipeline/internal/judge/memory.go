@@ -21,9 +21,6 @@ const (
 // remember returns what the next crawl needs of today's roster.
 func (s *suspect) remember(now time.Time) (next snapshot.Answer) {
 	next.ShortRoster = s.lostRoster() || s.shortRoster()
-	if has(s.Before.Signals, snapshot.SignalInventedPlayers) {
-		next.InventedAt = s.last.InventedAt
-	}
 	if s.rosterUnknown() {
 		next.Roster, next.RosterSince = s.last.Roster, s.last.RosterSince
 	}
@@ -35,6 +32,9 @@ func (s *suspect) remember(now time.Time) (next snapshot.Answer) {
 		if next.Roster == s.last.Roster && s.last.RosterSince.Before(now) && !s.last.RosterSince.IsZero() {
 			next.RosterSince = s.last.RosterSince
 		}
+	}
+	if s.roster.Cut {
+		return next
 	}
 	for _, seat := range s.roster.Seats {
 		ticks := min(max(s.connectedAt(now, seat)/tick, 0), mostTicks)

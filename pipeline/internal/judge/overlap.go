@@ -68,17 +68,21 @@ func (c *court) overlap(s, original *suspect) overlap {
 
 // points gives one for each shared score, and one for each separate moment of joining.
 // Spectators have no score or a fixed one, and bots join in one run.
-func (o overlap) points() int {
-	points, previous := len(o.sameScores), time.Duration(-1)
+func (o overlap) points() int { return len(o.sameScores) + o.arrivals(sameRun) }
+
+// arrivals counts the shared people who joined more than gap after the one before. It leaves out likely
+// spectators, who have no score after an hour.
+func (o overlap) arrivals(gap time.Duration) (count int) {
+	previous := time.Duration(-1)
 	for place, person := range o.s.people {
-		if o.ours.has(place) {
-			if previous < 0 || previous-person.Connected > sameRun {
-				points++
+		if o.ours.has(place) && (person.Score != 0 || person.Connected < time.Hour) {
+			if previous < 0 || previous-person.Connected > gap {
+				count++
 			}
 			previous = person.Connected
 		}
 	}
-	return points
+	return count
 }
 
 // variedScores reports whether the shared players have different scores on the original, as spectators do not.
@@ -94,19 +98,20 @@ func (o overlap) variedScores() bool {
 
 // residents reports whether the shared players are hidden bots or spectators that two servers of one owner have.
 // Those came before everybody else, and the servers differ otherwise: in the scores, or in having people of their own.
+// A stale copy differs in those ways too, but its people have scores and came minutes apart.
 func (o overlap) residents() bool {
 	shared := o.ours.size()
-	first := seatSet(uint64(1)<<shared - 1)
+	first := firstSeats(shared)
 	hasOwn := func(s *suspect) bool { return len(s.people) > shared }
-	return o.ours == first && o.theirs == first &&
+	return o.ours == first && o.theirs == first && (!o.variedScores() || o.arrivals(loadingTime) < leastPoints) &&
 		(2*o.otherScores > shared || hasOwn(o.original) && (hasOwn(o.s) || !o.variedScores()))
 }
 
 // isCopy reports whether s shows the original's people.
 func (o overlap) isCopy() bool {
 	shared, own := o.ours.size(), len(o.s.people)
-	// A copier may add invented players to hide the overlap. Between equals that must not count, or else taking a few
-	// of a server's people would make that server the copy.
-	enough := 2*shared >= own || 3*shared >= own && o.original.standing() < o.s.standing()
+	// A copier may add invented players to hide the overlap. So a third is enough if the original has had people.
+	// Between other servers it is not, or else taking a few of a server's people would make that server the copy.
+	enough := 2*shared >= own || 3*shared >= own && o.original.HadPeople
 	return enough && o.points() >= leastPoints && !o.residents()
 }

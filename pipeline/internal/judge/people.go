@@ -52,24 +52,13 @@ func joinedWithOthers(seats []observation.Seat, i int) bool {
 
 // claim is how many people a server that answered says that it has.
 func (s *suspect) claim() int {
-	info := s.Seen.Info()
+	info := s.Seen.Info
 	return max(min(info.Players, observation.MaxSeats)-info.Bots, 0)
-}
-
-// countHumans believes a server's claim as far as its roster backs it, and not at all against a proof or a sign.
-func (s *suspect) countHumans() {
-	switch {
-	case !s.Playable(), len(s.Signals) > 0 && !s.Override.Exempt:
-	case s.roster == nil:
-		s.Humans = s.claim()
-	default:
-		s.Humans = min(s.claim(), len(s.people))
-	}
 }
 
 // rosterUnknown reports whether today says nothing about a server's players. An empty server is not asked for them.
 func (s *suspect) rosterUnknown() bool {
-	return !s.Playable() || s.roster == nil && s.Seen.Info().Players > 0
+	return !s.Playable() || s.roster == nil && s.Seen.Info.Players > 0
 }
 
 // loading reports whether a server has people, and all of them have only just joined.
@@ -77,6 +66,8 @@ func (s *suspect) loading() bool { return len(s.people) > 0 && s.people[0].Conne
 
 // A seatSet marks some of a server's people by their places.
 type seatSet uint32
+
+func firstSeats(n int) seatSet { return seatSet(uint64(1)<<n - 1) }
 
 func (set seatSet) has(place int) bool { return set>>place&1 == 1 }
 

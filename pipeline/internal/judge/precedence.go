@@ -2,71 +2,60 @@ package judge
 
 import (
 	"cmp"
-	"slices"
+	"time"
 
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
-	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// A standing is what the last snapshot says for a server. Where two show the same people, the lower one keeps them.
-type standing int
-
-const (
-	// established is a listed server that has had people of its own. Nothing that others show can cost it those.
-	established standing = iota
-	listedWithoutPeople
-	listedAsCopy
-	notListed
-	keptOutAsCopy
-)
-
-func (s *suspect) standing() standing {
-	// One person is too few to tell whether that was a copy.
-	const leastPeople = 2
-	before := s.Before
-	switch {
-	case before.Reason == snapshot.ReasonMirror:
-		return keptOutAsCopy
-	case !before.Listed:
-		return notListed
-	case has(before.Signals, snapshot.SignalCopiedPlayers, snapshot.SignalInventedPlayers):
-		return listedAsCopy
-	case before.Humans >= leastPeople || before.Busy != nil && slices.Max(before.Busy[:]) >= 10*leastPeople:
-		return established
-	}
-	return listedWithoutPeople
-}
-
-// mayYieldTo reports whether s can be taken for a copy of another server. A listed server that has had no people yet
-// yields only to one that is as old, or else a stranger could come and take its first people.
-func (s *suspect) mayYieldTo(original *suspect) bool {
-	return s.standing() != listedWithoutPeople || !original.Before.FirstSeen.After(s.Before.FirstSeen)
-}
+// newcomer reports whether a server has never been listed.
+func (s *suspect) newcomer() bool { return !s.Before.Listed && s.Before.LastOK.IsZero() }
 
 func (s *suspect) seeded() bool { return s.Origin == observation.OriginOperator }
 
-// byRight puts first the one of two servers that has the better right to their people.
-func byRight(a, b *suspect) int {
+// switched reports whether a server's long stayers are all new to it, as when it has just begun to copy another.
+func (s *suspect) switched() bool { return s.stayed == 0 && s.doubted.size() >= leastPeople }
+
+// mayBeCopyOf reports whether s can be taken for a copy of another server. One that has had people never is. A listed
+// one is only of a server that is as old, or else a stranger could come and take its first people.
+func (s *suspect) mayBeCopyOf(original *suspect) bool {
+	return !s.HadPeople && (!s.Before.Listed || s.Before.CopyOf != nil || s.doubted != 0 ||
+		original.Before.Answered() && !original.Before.FirstSeen.After(s.Before.FirstSeen))
+}
+
+// byClaim puts first the one of two servers that has the better claim to the people whom both show.
+func byClaim(a, b *suspect) int {
 	return cmp.Or(
 		trueFirst(a.seeded(), b.seeded()),
-		cmp.Compare(a.standing(), b.standing()),
-		// An exempt server keeps its place either way, so both do if it comes second.
+		trueFirst(!a.switched(), !b.switched()),
+		trueFirst(a.HadPeople, b.HadPeople),
+		trueFirst(a.doubted == 0, b.doubted == 0),
+		trueFirst(a.Before.CopyOf == nil, b.Before.CopyOf == nil),
+		trueFirst(a.Before.Listed, b.Before.Listed),
+		// Exempt servers sort last, because being taken for a copy costs them nothing.
 		trueFirst(!a.Override.Exempt, !b.Override.Exempt),
-		// A relay passes on the port of its original.
-		trueFirst(a.announcesOwnPort(), b.announcesOwnPort()),
+		trueFirst(!a.relayed(), !b.relayed()),
 		cmp.Compare(len(a.Signals), len(b.Signals)),
 	)
 }
 
-// byPrecedence is byRight without ties. A copy comes after its original, and a relay takes longer to answer.
+// byPrecedence is byClaim without ties. A copy appears after its original, and a relay takes longer to answer.
 func byPrecedence(a, b *suspect) int {
-	return cmp.Or(byRight(a, b), a.Before.FirstSeen.Compare(b.Before.FirstSeen),
+	return cmp.Or(byClaim(a, b), a.Before.FirstSeen.Compare(b.Before.FirstSeen),
 		cmp.Compare(a.Seen.RoundTrip, b.Seen.RoundTrip), a.Address.Compare(b.Address))
 }
 
-func (s *suspect) announcesOwnPort() bool {
-	port := s.Seen.Info().GamePort
-	return port == 0 || port == s.Address.Port()
+// relayed reports whether a server announces another port than it was asked on. A relay passes on its original's.
+func (s *suspect) relayed() bool {
+	port := s.Seen.Info.GamePort
+	return port != 0 && port != s.Address.Port()
+}
+
+// clearlyWorse reports whether s is staler or slower than another server, or alone is relayed.
+// lag is how much older its roster is.
+func (s *suspect) clearlyWorse(other *suspect, lag time.Duration) bool {
+	const slower = 50 * time.Millisecond
+	ours, theirs := s.Seen.RoundTrip, other.Seen.RoundTrip
+	return lag > promptLag || ours > theirs+max(theirs/2, slower) || s.relayed() && !other.relayed()
 }
 
 func trueFirst(a, b bool) int {

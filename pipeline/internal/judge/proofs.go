@@ -50,18 +50,13 @@ func (c *court) convict(s *suspect, proof snapshot.Signal) {
 }
 
 // lastProof returns the proof that dropped a server in the last crawl, if it can still stand.
-// An older release's verdict has none if it rested on several signals, or on another server's word.
 func (c *court) lastProof(s *suspect) (proof snapshot.Signal) {
-	last := s.Before.Fake
-	if last == nil || len(last.Grounds) != 1 || !last.Reason.IsFake() || last.Reason != reasonOf(last.Grounds[0]) ||
+	last, signals := s.Before.Fake, s.Before.Signals
+	if last == nil || len(signals) != 1 || last.Reason != reasonOf(signals[0].Code) ||
 		c.now.Sub(last.ConfirmedAt).Abs() >= proofLife {
 		return proof
 	}
-	proof, _ = signal(s.Before.Signals, last.Grounds[0])
-	if proof.Original != last.Original {
-		return snapshot.Signal{}
-	}
-	return proof
+	return signals[0]
 }
 
 // uphold keeps the last crawl's verdict if it rests on one of the codes, which today neither shows nor refutes.
@@ -92,7 +87,7 @@ func (c *court) findProofs() {
 }
 
 func (c *court) findImpossibleCount(s *suspect) {
-	players := s.Seen.Info().Players
+	players := s.Seen.Info.Players
 	if s.roster != nil {
 		players = max(players, s.roster.Size)
 	}
@@ -101,13 +96,14 @@ func (c *court) findImpossibleCount(s *suspect) {
 	}
 }
 
-// findFarm drops every server of an IP address that has FarmPorts of them.
+// findFarm drops the servers of an IP address that has FarmPorts of them. It spares those that have had people, because
+// a neighbour on a shared address can open the other ports.
 func (c *court) findFarm(host []*suspect) {
 	if len(host) < c.FarmPorts {
 		return
 	}
 	// Lost packets must not break a farm up. But when most of its ports have closed, the rest are no farm.
-	answering := filter(host, (*suspect).open)
+	answering := filter(host, func(s *suspect) bool { return s.open() && !s.HadPeople })
 	ports := count(host, (*suspect).Playable)
 	wasFarm := func(s *suspect) bool { return !s.Playable() && s.Before.Fake != nil && s.Before.MissingSince.IsZero() }
 	lost := count(host, func(s *suspect) bool { return wasFarm(s) && s.Seen != nil })
@@ -159,7 +155,7 @@ func (c *court) findFrozenRoster(s *suspect) {
 	}
 	stood := c.now.Sub(s.Answer.RosterSince)
 	// A schedule can meet two map changes at the same second.
-	newMap := s.loading() && s.Before.Map != s.Seen.Info().Map
+	newMap := s.loading() && s.Before.Map != s.Seen.Info.Map
 	if len(s.people) >= 2 && stood >= frozenAfter && !newMap {
 		c.convict(s, snapshot.Signal{Code: snapshot.SignalFrozenRoster, Count: len(s.people), Of: int(stood.Minutes())})
 	}

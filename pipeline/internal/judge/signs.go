@@ -9,7 +9,6 @@ import (
 
 // findSigns finds the signs in a server's own answers.
 func (c *court) findSigns() {
-	clockBehind := c.carryOver()
 	for _, s := range c.suspects {
 		note := func(sign snapshot.Signal, found bool) {
 			if found {
@@ -19,17 +18,17 @@ func (c *court) findSigns() {
 		switch {
 		case s.Fake != nil:
 		case !s.Playable():
-			// A crawl of silence must not clear them. Older releases' other signals are let go.
+			// A crawl of silence must not clear them. keepCopies looks after those that name an original.
 			for _, sign := range s.Before.Signals {
 				_, remedy := sign.Words()
-				note(sign, remedy != "" && s.Before.Listed)
+				note(sign, remedy != "" && s.Before.Listed && !sign.Original.IsValid())
 			}
 		default:
 			if s.lostRoster() {
-				note(signal(s.Before.Signals, snapshot.SignalInventedPlayers))
 				note(signal(s.Before.Signals, snapshot.SignalBlankNames))
 			} else if s.roster != nil {
-				note(c.inventedPlayers(s, clockBehind))
+				s.compareCrawls(c.now)
+				note(s.compareLooks())
 				note(blankNames(s.roster))
 			}
 			note(c.unlistedPlayers(s))
@@ -48,7 +47,7 @@ func blankNames(roster *observation.Roster) (snapshot.Signal, bool) {
 // shortRoster reports whether a server lists far fewer players than it claims, and is not filling up after a new map.
 func (s *suspect) shortRoster() bool {
 	const leastClaim, leastGap = 3, 8
-	return s.roster != nil && !s.loading() &&
+	return s.roster != nil && !s.roster.Cut && !s.loading() &&
 		(s.claim()-s.roster.Size >= leastGap || s.roster.Size == 0 && s.claim() >= leastClaim)
 }
 

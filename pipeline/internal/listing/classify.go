@@ -28,11 +28,11 @@ func (c *crawl) mode(candidate *gate.Candidate) mode {
 		return last
 	case c.Modes.Rules == nil || bar != nil && bar.Reason != snapshot.ReasonBlocked:
 		return mode{}
-	case gate.Flooded(candidate.Seen.Info()) && last.name != "" && candidate.KeptName():
+	case gate.Flooded(candidate.Seen.Info) && last.name != "" && candidate.KeptName():
 		return mode{last.name, "its last full answer, because a flooded server leaves out its description"}
 	}
 
-	info := candidate.Seen.Info()
+	info := candidate.Seen.Info
 	match := c.Modes.MatchText(info)
 	if match.Decided || c.Modes.Cvars == nil || c.InfoOnly {
 		return mode{match.Mode, match.Why}

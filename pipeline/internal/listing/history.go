@@ -29,14 +29,17 @@ func (c *crawl) remember(candidate *gate.Candidate, verdict *judge.Verdict) snap
 		s.FirstSeen, s.MissingSince = notAfter(before.FirstSeen, c.latest), c.missingSince(candidate)
 		s.LastSeen, s.LastOK = notAfter(before.LastSeen, c.now), notAfter(before.LastOK, c.now)
 		s.Uptime, s.Busy, s.UnlistedSeconds = c.uptime(candidate), before.Busy, before.UnlistedSeconds
-		s.Popularity = before.Popularity
+		s.Popularity, s.HadPeople, s.CopyOf = before.Popularity, before.HadPeople, before.CopyOf
 		s.Handshake, s.ChallengesInfo, answer = before.Handshake, before.ChallengesInfo, *before.Answer
+	}
+	if candidate.Bar == nil {
+		s.HadPeople, s.CopyOf = verdict.HadPeople, verdict.CopyOf
 	}
 	switch seen, word := candidate.Seen, candidate.Witnessed; {
 	case seen.Answered():
 		s.FirstSeen, s.LastSeen, s.MissingSince = cmp.Or(s.FirstSeen, c.now), c.now, time.Time{}
-		s.Handshake, s.ChallengesInfo, answer = seen.Handshake(), seen.Info().Challenged, verdict.Answer
-		if raw := seen.Info().Raw; raw != nil && string(raw.Name) != s.Name {
+		s.Handshake, s.ChallengesInfo, answer = seen.Handshake(), seen.Info.Challenged, verdict.Answer
+		if raw := seen.Info.Raw; raw != nil && string(raw.Name) != s.Name {
 			answer.RawName = raw.Name
 		}
 	case word != nil:

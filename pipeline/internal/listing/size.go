@@ -133,7 +133,7 @@ func encodedBytes(s *snapshot.Server) int {
 // mostBytes is an upper bound on encodedBytes that is quick to work out.
 func mostBytes(s *snapshot.Server) int {
 	// These cover the members' names, the numbers, the times and the codes.
-	const verdict, history, perItem, perEscape = 200, 1600, 130, len(`\u0000`)
+	const verdict, history, perItem, perEscape = 200, 1800, 130, len(`\u0000`)
 	most := verdict + perItem*(len(s.Signals)+len(s.Earlier))
 	text := len(s.Evidence) + len(s.BlockedBy) + len(s.BlockReason) + len(s.GameMode) + len(s.Country) +
 		len(s.Name) + len(s.Map) + len(s.Description) + len(s.Folder)

@@ -9,22 +9,20 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // A recording is gzipped. Inside are a line with the format and its version, a line with the header, the snapshot that
 // the crawl began from, a line for each source, and a line for each server. Every line is a JSON object.
-// Later releases add members without raising the version, and must go on reading this one.
+// A release may add members without raising the version, and must go on reading every earlier one.
 const (
 	formatName = "rollcall-recording"
-	version    = 1
+	version    = 2
 )
 
 // The limits of a recording. One of 25,000 addresses has about a tenth of MaxBytes.
@@ -36,7 +34,7 @@ const (
 
 	maxSources    = 1000
 	maxServers    = 2_000_000
-	maxAnswers    = 8 // looks, or handshakes, of one server
+	maxHandshakes = 8
 	maxFormatLine = 1 << 10
 	maxServerLine = 1 << 20
 	maxOtherLine  = 64 << 20
@@ -154,13 +152,7 @@ func Read(r io.Reader) (*Observation, error) {
 	case err != nil:
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	default:
-		taken := phrase.Names{}
-		for i, source := range o.Sources {
-			// Older releases named a source by its whole URL.
-			if strings.Contains(source.Name, "://") {
-				o.Sources[i].Name = taken.Next(phrase.Source(phrase.WithoutNumber(source.Name)))
-			}
-		}
+		nameURLsByHost(o.Sources)
 		return o, nil
 	}
 }
@@ -246,10 +238,11 @@ func (r *lineReader) observation() (*Observation, error) {
 		}
 	}
 	for range head.ServerLines {
-		server := &Server{}
-		if err := r.line(server, maxServerLine); err != nil {
+		var stored storedServer
+		if err := r.line(&stored, maxServerLine); err != nil {
 			return nil, err
 		}
+		server := stored.migrate()
 		if n := len(o.Servers); !server.valid() || n > 0 && o.Servers[n-1].Address.Compare(server.Address) >= 0 {
 			return nil, fmt.Errorf("server %d is out of order, or has answers that no crawl takes", n+1)
 		}
@@ -263,11 +256,10 @@ func (r *lineReader) observation() (*Observation, error) {
 }
 
 func (s *Server) valid() bool {
-	badLook := func(l Look) bool {
+	valid := func(r *Roster) bool {
 		longestFirst := func(a, b Seat) int { return cmp.Compare(b.Connected, a.Connected) }
-		return l.At.IsZero() ||
-			l.Roster != nil && (len(l.Roster.Seats) > MaxSeats || !slices.IsSortedFunc(l.Roster.Seats, longestFirst))
+		return r == nil || len(r.Seats) <= MaxSeats && slices.IsSortedFunc(r.Seats, longestFirst)
 	}
-	return s.Address.Addr().Is4() && len(s.Looks) <= maxAnswers && len(s.Handshakes) <= maxAnswers &&
-		(s.Rules == nil || len(s.Rules.Cvars) <= MaxCvars) && !slices.ContainsFunc(s.Looks, badLook)
+	return s.Address.Addr().Is4() && len(s.Handshakes) <= maxHandshakes && valid(s.Roster) && valid(s.SecondRoster) &&
+		(s.Rules == nil || len(s.Rules.Cvars) <= MaxCvars) && (s.Answered() || s.Handshakes == nil)
 }

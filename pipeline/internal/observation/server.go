@@ -12,13 +12,17 @@ import (
 // A Server is all that one address answered.
 type Server struct {
 	Address netip.AddrPort `json:"address"`
-	// Looks is empty if it was silent. A crawl takes one look, but recordings of older releases can hold several.
-	Looks     []Look        `json:"looks,omitempty"`
+	// Info is nil if it was silent.
+	Info      *Info         `json:"info,omitzero"`
 	RoundTrip time.Duration `json:"round_trip,omitzero"`
 	// Banned is set if all that it said was that the crawler is banned. Fault describes any other unusual silence.
 	Banned bool   `json:"banned,omitzero"`
 	Fault  string `json:"fault,omitempty"`
 
+	// Roster is nil if its players are unknown. If AskedTwice is set, SecondRoster is the answer of a second later.
+	Roster       *Roster `json:"roster,omitzero"`
+	SecondRoster *Roster `json:"second_roster,omitzero"`
+	AskedTwice   bool    `json:"asked_twice,omitzero"`
 	// Rules is nil unless the rules query was answered. RulesLost and RosterLost are set if a query was not.
 	Rules      *Rules `json:"rules,omitzero"`
 	RulesLost  bool   `json:"rules_lost,omitzero"`
@@ -33,20 +37,7 @@ type Server struct {
 }
 
 // Answered reports whether s was asked and answered A2S_INFO. It may be called on nil.
-func (s *Server) Answered() bool { return s != nil && len(s.Looks) > 0 }
-
-// Info returns the first answer of a server that answered.
-func (s *Server) Info() *Info { return &s.Looks[0].Info }
-
-// Roster returns nil if the server's players are unknown.
-func (s *Server) Roster() *Roster {
-	for i := range s.Looks {
-		if roster := s.Looks[i].Roster; roster != nil {
-			return roster
-		}
-	}
-	return nil
-}
+func (s *Server) Answered() bool { return s != nil && s.Info != nil }
 
 // Challenge returns the serial number of the server's challenge, or 0 if it gave none.
 func (s *Server) Challenge() uint32 {
@@ -76,7 +67,7 @@ func (s *Server) Handshake() (kind snapshot.Handshake) {
 		switch {
 		case h.Redirects:
 			return snapshot.HandshakeRedirect
-		case h.Challenge != 0 && (h.SteamID == 1 || s.Info().Legacy):
+		case h.Challenge != 0 && (h.SteamID == 1 || s.Info.Legacy):
 			kind = snapshot.HandshakeEmulated
 		case h.Challenge != 0 && isSteamLogon(h.SteamID):
 			kind = snapshot.HandshakeSteam
@@ -95,13 +86,6 @@ func isSteamLogon(id uint64) bool {
 	const publicUniverse, gameServer, anonymousGameServer = 1, 3, 4
 	kind := id >> 52 & 0xF
 	return id>>56 == publicUniverse && (kind == gameServer || kind == anonymousGameServer) && uint32(id) != 0
-}
-
-// A Look is one answer to A2S_INFO, and the roster that was asked for with it. The roster is nil if it is unknown.
-type Look struct {
-	At     time.Time `json:"at"`
-	Info   Info      `json:"info"`
-	Roster *Roster   `json:"roster,omitzero"`
 }
 
 // Info is a reply to A2S_INFO.
@@ -144,6 +128,8 @@ type Roster struct {
 	At time.Time `json:"at"`
 	// Size counts all its players.
 	Size int `json:"size"`
+	// Cut is set if the list ends in the middle, as some caches leave it.
+	Cut bool `json:"cut,omitzero"`
 	// NamesCheck is 12 bits of a hash of all its nicknames, or 0 if there is only one.
 	NamesCheck uint16 `json:"names_check,omitzero"`
 	// Seats holds the players that have a usable time, the longest connected first.

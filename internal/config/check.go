@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml/ast"
-
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/nextclient"
@@ -31,7 +29,12 @@ var cvarBlock = regexp.MustCompile(`^\s*[^\s=*]+\s*(=.*)?$`)
 
 // CheckFlags checks the settings again after flags have changed them.
 func (c *Config) CheckFlags() error {
-	if wrong := c.firstProblem(nil); wrong != nil {
+	check := checker{c.firstProblem()}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Config]()) {
+		err := checkRange(reflect.ValueOf(*c).FieldByIndex(field.Index), field.Tag)
+		check.need(err == nil, field.Tag.Get("yaml"), fmt.Sprint(err))
+	}
+	if wrong := check.first; wrong != nil {
 		key, _, _ := strings.Cut(wrong.key, "[")
 		asFlag := strings.NewReplacer(
 			"_", "-", "masters", "master", "witnesses", "witness", "targets", "target", "site.", "")
@@ -40,14 +43,28 @@ func (c *Config) CheckFlags() error {
 	return nil
 }
 
+// checkRange checks a number or a duration against its range tag, if it has one.
+func checkRange(setting reflect.Value, tag reflect.StructTag) error {
+	least, most, ok := strings.Cut(tag.Get("range"), " ")
+	if !ok {
+		return nil
+	}
+	number := func(v reflect.Value) float64 { return v.Convert(reflect.TypeFor[float64]()).Float() }
+	bound := func(text string) float64 {
+		v := reflect.New(setting.Type()).Elem()
+		_ = set(v, text) // A test tries every tag.
+		return number(v)
+	}
+	if bound(least) <= number(setting) && number(setting) <= bound(most) {
+		return nil
+	}
+	return fmt.Errorf("must be from %s to %s", least, most)
+}
+
 type problem struct{ key, complaint string }
 
 // A checker keeps the first problem that it is told of.
-type checker struct {
-	first *problem
-	// file is what the settings were read from, or nil.
-	file ast.Node
-}
+type checker struct{ first *problem }
 
 func (c *checker) need(ok bool, key, complaint string) {
 	if !ok && c.first == nil {
@@ -81,9 +98,8 @@ func (c *checker) mode(key, value string) {
 		key, fmt.Sprintf("must be a mode's identifier such as Zombie or GunGame, not %q", value))
 }
 
-func (c *Config) firstProblem(file ast.Node) *problem {
-	check := checker{file: file}
-	check.ranges("", reflect.ValueOf(*c))
+func (c *Config) firstProblem() *problem {
+	var check checker
 	c.checkSources(&check)
 	c.checkOperator(&check)
 	c.checkOutput(&check)
@@ -106,7 +122,6 @@ func (c *Config) checkSources(check *checker) {
 	for i, witness := range c.Witnesses {
 		check.need(witness != "" && witness != "-", fmt.Sprintf("witnesses[%d]", i), "must be a URL or a file")
 	}
-
 }
 
 func (c *Config) checkOperator(check *checker) {

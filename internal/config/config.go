@@ -1,7 +1,8 @@
 // Package config is the settings of both programs, from the YAML file and from flags.
 //
 // A setting is one field, here or in package policy. Its tags give its key (yaml), the least and the most that it may
-// be (range), and its flag's help. [Default] gives its default. config.example.yaml documents every key.
+// be (range), whether it is a path, a target, a pattern or text for people (is), and its flag's help. [Default]
+// gives its default. config.example.yaml documents every key.
 package config
 
 import (
@@ -13,7 +14,7 @@ import (
 
 // A Config holds every setting. It is also the grammar of crawl's flags: a flag is its key with dashes.
 type Config struct {
-	Out string `yaml:"out" placeholder:"DIR" help:"Where the lists and the snapshot go."`
+	Out string `yaml:"out" is:"path" placeholder:"DIR" help:"Where the lists and the snapshot go."`
 
 	Sources       `yaml:",inline" group:"Sources"`
 	Probing       `yaml:",inline" group:"Probing"`
@@ -34,23 +35,23 @@ type Config struct {
 
 // Publishing is what only publish uses.
 type Publishing struct {
-	Targets    OneOrMore[Target] `yaml:"targets"`
-	MaxAge     time.Duration     `yaml:"max_age" range:"0s 3650d"`
-	MinServers int               `yaml:"min_servers" range:"0 1000000"`
-	DryRun     bool              `yaml:"-"`
+	Targets    []Target      `yaml:"targets" is:"target"`
+	MaxAge     time.Duration `yaml:"max_age" range:"0s 3650d"`
+	MinServers int           `yaml:"min_servers" range:"0 1000000"`
+	DryRun     bool          `yaml:"-"`
 }
 
 // Sources are where crawl finds addresses.
 type Sources struct {
-	Seeds OneOrMore[string] `yaml:"seeds" placeholder:"FILE|URL|-" help:"A list of addresses. Repeatable."`
+	Seeds []string `yaml:"seeds" is:"path" placeholder:"FILE|URL|-" help:"A list of addresses. Repeatable."`
 
-	Masters OneOrMore[string] `yaml:"masters" name:"master" placeholder:"HOST:PORT" help:"A UDP master. Repeatable."`
+	Masters []string `yaml:"masters" name:"master" placeholder:"HOST:PORT" help:"A UDP master. Repeatable."`
 
 	MasterFilter string `yaml:"master_filter" placeholder:"FILTER" help:"What to ask masters for."`
 
 	Steam bool `yaml:"steam" help:"Ask Steam's Web API, with the key in STEAM_API_KEY."`
 
-	Witnesses OneOrMore[string] `yaml:"witnesses" name:"witness" placeholder:"URL|FILE" help:"A Rollcall you trust."`
+	Witnesses []string `yaml:"witnesses" is:"path" name:"witness" placeholder:"URL|FILE" help:"A Rollcall you trust."`
 
 	SourceTimeout time.Duration `yaml:"source_timeout" range:"0s 1h" help:"One deadline for every source."`
 }
@@ -70,12 +71,12 @@ type Probing struct {
 
 // Labels are where modes and countries come from.
 type Labels struct {
-	Rules      string `yaml:"rules" placeholder:"FILE" help:"Game mode rules in place of the embedded ones."`
-	ExtraRules string `yaml:"extra_rules" placeholder:"FILE" help:"Game mode rules that win where they match."`
+	Rules      string `yaml:"rules" is:"path" placeholder:"FILE" help:"Game mode rules in place of the embedded ones."`
+	ExtraRules string `yaml:"extra_rules" is:"path" placeholder:"FILE" help:"Game mode rules that win where they match."`
 	Cvars      *bool  `yaml:"cvars" negatable:"" help:"Let cvars name a mode. Default: on, unless --rules is given."`
-	CvarRules  string `yaml:"cvar_rules" placeholder:"FILE" help:"Cvar rules in place of the embedded ones."`
-	Geo        string `yaml:"geo" placeholder:"FILE|URL" help:"A country database in MaxMind's format."`
-	CacheDir   string `yaml:"cache_dir" placeholder:"DIR" help:"Where a downloaded database is kept."`
+	CvarRules  string `yaml:"cvar_rules" is:"path" placeholder:"FILE" help:"Cvar rules in place of the embedded ones."`
+	Geo        string `yaml:"geo" is:"path" placeholder:"FILE|URL" help:"A country database in MaxMind's format."`
+	CacheDir   string `yaml:"cache_dir" is:"path" placeholder:"DIR" help:"Where a downloaded database is kept."`
 }
 
 // Fakes is fake detection.
@@ -89,14 +90,14 @@ type Fakes struct {
 // URL that lists addresses and names.
 type Block struct {
 	Address     string `yaml:"address"`
-	Name        string `yaml:"name"`
-	Description string `yaml:"description"`
-	Cvar        string `yaml:"cvar"`
-	List        string `yaml:"list"`
-	Reason      string `yaml:"reason"`
+	Name        string `yaml:"name" is:"pattern"`
+	Description string `yaml:"description" is:"pattern"`
+	Cvar        string `yaml:"cvar" is:"pattern"`
+	List        string `yaml:"list" is:"path"`
+	Reason      string `yaml:"reason" is:"text"`
 }
 
-// A Server is the operator's word on one server, or on all of a network.
+// A Server overrides what a crawl finds for one server, or for all of a network.
 type Server struct {
 	Address  string `yaml:"address"`
 	Pin      bool   `yaml:"pin"`
@@ -107,10 +108,10 @@ type Server struct {
 
 // A List is a filter for lists/NAME.txt and lists/NAME.json. Its zero value takes every listed server.
 type List struct {
-	Countries  OneOrMore[string] `yaml:"countries"`
-	Modes      OneOrMore[string] `yaml:"modes"`
-	MinPlayers int               `yaml:"min_players" range:"0 32"`
-	Password   *bool             `yaml:"password"`
+	Countries  []string `yaml:"countries"`
+	Modes      []string `yaml:"modes"`
+	MinPlayers int      `yaml:"min_players" range:"0 32"`
+	Password   *bool    `yaml:"password"`
 	// Signs is false to leave out the servers that have a sign.
 	Signs *bool `yaml:"signs"`
 	Limit int   `yaml:"limit" range:"0 1000000"`
@@ -118,8 +119,8 @@ type List struct {
 
 // Site is what the page says about the list.
 type Site struct {
-	Title   string `yaml:"title"`
-	Contact string `yaml:"contact"`
+	Title   string `yaml:"title" is:"text"`
+	Contact string `yaml:"contact" is:"text"`
 	// Repository is the web address of the repository that takes pull requests for its seeds.txt.
 	Repository string        `yaml:"repository"`
 	PublicURL  string        `yaml:"public_url"`

@@ -27,7 +27,7 @@ func mustParse(t *testing.T, content string) *Config {
 }
 
 func keysOf(kind reflect.Type) (keys []string) {
-	for kind.Kind() == reflect.Slice || kind.Kind() == reflect.Map {
+	for kind.Kind() == reflect.Pointer || kind.Kind() == reflect.Slice || kind.Kind() == reflect.Map {
 		kind = kind.Elem()
 	}
 	if kind.Kind() != reflect.Struct {
@@ -99,17 +99,17 @@ func TestErrorsGiveTheLine(t *testing.T) {
 		"master: a.example":                                    `:1: unknown key "master"; did you mean masters?`,
 		"fakes:\n  enabled: true\n  ports: 3":                  `:3: unknown key "ports"`,
 		"targets:\n  - url: a\n    bucket: b":                  `:3: unknown key "bucket"`,
-		"rate: 1\nrate: 2":                                     `:2: mapping key "rate" already defined`,
-		"\nrate: fast":                                         ":2: this value must be a whole number",
+		"rate: 1\nrate: 2":                                     ":2: rate is already set on line 1",
+		"\nrate: fast":                                         ":2: rate must be a whole number",
 		"\nattempts: 2.5":                                      ":2: attempts must be a whole number",
-		"\nsteam: yes":                                         ":2: this value must be true or false",
+		"\nsteam: yes":                                         ":2: steam must be true or false",
 		"\n\ntimeout: 5":                                       `:3: timeout is wrong: "5" is no duration`,
 		"force: true":                                          `unknown key "force"; that is only a flag, for one run: --force`,
 		"dry_run: true":                                        `unknown key "dry_run"; that is only a flag, for one run: --dry-run`,
 		"fakes: {namesakes: 5}":                                `CHANGELOG.md those that are gone`,
 		"rate: 1\nattempts: 0":                                 ":2: attempts must be from 1 to 100",
 		"\nguard_ratio: 50":                                    ":2: guard_ratio must be from 0 to 1",
-		"\nguard_ratio: .nan":                                  ":2: guard_ratio must be from 0 to 1",
+		"\nguard_ratio: NaN":                                   ":2: guard_ratio must be from 0 to 1",
 		"fakes:\n  mirror_lag: 1h":                             ":2: fakes.mirror_lag must be from 0s to 10m",
 		"masters:\n  - a.example:1\n  - a.example:port":        ":3: masters[1] is wrong",
 		"block:\n  - name: a\n  - reason: b":                   ":3: block[1] needs exactly one",
@@ -122,7 +122,7 @@ func TestErrorsGiveTheLine(t *testing.T) {
 		"seeds: [\"https://a.example/?key=hidden\"\nrate: 1":   "config.yaml:",
 		"seeds:\n\t- a.txt":                                    ":2: this line is indented with a tab",
 		"rate: 1\nsteam:\u00a0true":                            ":2: this line has a no-break space",
-		"block:\n  - name: *boost*":                            ":2: put a value that starts with *, & or ! in quotes",
+		"block:\n  - name: *boost*":                            ":2: put the value in single quotes",
 		"seeds: !a b":                                          ":1: put a value",
 		"masters:\n" + strings.Repeat("- a.b\n", maxSources+1): "at most 100 masters",
 		"master_filter: " + strings.Repeat("a", 513):           ":1: master_filter must be at most 512",
@@ -130,7 +130,7 @@ func TestErrorsGiveTheLine(t *testing.T) {
 		"targets: [{url: a, cache_control: " + strings.Repeat("a", 201) + "}]": "at most 200 ASCII",
 		manyLists:               "at most 100 lists",
 		"rate: 1\n---\nrate: 2": ":3: a second YAML document",
-		"seeds: " + strings.Repeat("[", maxDepth+1):        "nests deeper",
+		"seeds: " + strings.Repeat("[", maxBytes/2):        "max depth",
 		"seeds:\n" + strings.Repeat("- a\n", maxSources+1): "at most 100 sources",
 	} {
 		_, err := parse("config.yaml", []byte(content))

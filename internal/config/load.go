@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/input"
@@ -24,7 +22,6 @@ const (
 	DefaultPath = "config.yaml"
 
 	maxBytes = 1 << 20
-	maxDepth = 64
 )
 
 // Load reads the named file, or else DefaultPath if it exists, over the defaults.
@@ -43,154 +40,95 @@ func Load(path string) (*Config, error) {
 }
 
 func parse(path string, data []byte) (*Config, error) {
-	c := Default()
+	c, f := Default(), newFile(path, data)
+	if err := f.read(c); err != nil {
+		return nil, err
+	}
+	if wrong := c.firstProblem(); wrong != nil {
+		return nil, f.errorf(f.lineOf(wrong.key), "%s %s", wrong.key, wrong.complaint)
+	}
+	for i := range c.Targets {
+		c.Targets[i].anchor(filepath.Dir(path))
+	}
 	c.Path = path
-	source := strings.ReplaceAll(string(input.Decode(data)), "\r\n", "\n")
-	if nesting(source) > maxDepth {
-		return nil, cli.Usagef("%s nests deeper than %d levels", path, maxDepth)
-	}
-	tokens := lexer.Tokenize(source)
-	for _, t := range tokens {
-		// Here these are only ever unquoted text, such as a name pattern; and the library panics on some tags.
-		if t.Type == token.TagType || t.Type == token.AliasType || t.Type == token.AnchorType {
-			return nil, cli.Usagef("%s:%d: put a value that starts with *, & or ! in quotes", path, t.Position.Line)
-		}
-	}
-	file, err := parser.Parse(tokens, 0)
-	if err != nil {
-		return nil, located(path, source, err)
-	}
-	var body ast.Node
-	for _, doc := range file.Docs {
-		if doc.Body != nil && body != nil {
-			return nil, cli.Usagef("%s:%d: a second YAML document starts here; remove the --- above it",
-				path, doc.Body.GetToken().Position.Line)
-		}
-		body = cmp.Or(body, doc.Body)
-	}
-	if body == nil {
-		return c, nil
-	}
-	if err := yaml.NodeToValue(body, c, yaml.Strict(), yaml.CustomUnmarshaler(readDuration)); err != nil {
-		return nil, located(path, source, err)
-	}
-	if wrong := c.firstProblem(body); wrong != nil {
-		return nil, cli.Usagef("%s:%d: %s %s", path, lineOf(body, wrong.key), wrong.key, wrong.complaint)
-	}
-	if nodeAt(body, "out") != nil {
-		anchor(filepath.Dir(path), &c.Out)
-	}
-	c.anchorPaths(filepath.Dir(path))
 	return c, nil
 }
 
-// nesting returns how deep brackets go. The YAML parser's memory grows with the square of that.
-func nesting(source string) (deepest int) {
-	depth := 0
-	for _, r := range source {
-		switch r {
-		case '[', '{':
-			depth++
-			deepest = max(deepest, depth)
-		case ']', '}':
-			depth = max(depth-1, 0)
+// A file is a configuration file that is being read.
+type file struct {
+	path, text string
+	// keyLines has the line of each key that has been read, such as "block[2].name".
+	keyLines map[string]int
+}
+
+// controlCharacter leaves out tabs and line ends. YAML refuses these even in a comment, where a code page forms them.
+var controlCharacter = regexp.MustCompile(`[^\t\n\r\P{Cc}]|[\x{2028}\x{2029}]`)
+
+func newFile(path string, data []byte) *file {
+	text := strings.ToValidUTF8(string(input.Decode(data)), "\uFFFD")
+	return &file{path, controlCharacter.ReplaceAllString(text, "\uFFFD"), map[string]int{}}
+}
+
+// read sets the fields of the struct that settings points to.
+func (f *file) read(settings any) error {
+	for decoder := yaml.NewDecoder(strings.NewReader(f.text)); ; {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return f.syntaxError(err)
+		case len(f.keyLines) > 0 && !isEmpty(document.Content[0]):
+			return f.errorf(document.Content[0].Line, "a second YAML document starts here; remove the --- above it")
+		}
+		if err := f.decode(document.Content[0], setting{value: reflect.ValueOf(settings).Elem()}); err != nil {
+			return err
 		}
 	}
-	return deepest
 }
 
-// located words a YAML error without the library's excerpt of the file, which may hold a URL's key.
-func located(path, source string, err error) error {
-	yamlErr, ok := errors.AsType[yaml.Error](err)
-	if !ok || yamlErr.GetToken() == nil {
-		return cli.Usagef("%s: %w", path, err)
+// syntaxError adds the remedy to the library's error. It quotes no line, because a line may hold a URL's key.
+func (f *file) syntaxError(err error) error {
+	syntax, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return cli.Usagef("%s: %w", f.path, err)
 	}
-	message := yamlErr.GetMessage()
-	if wrongType, ok := errors.AsType[*yaml.TypeError](err); ok {
-		message = "this value must be " + kindName(wrongType.DstType.Kind().String())
+	line := syntax.Mark.Line
+	if syntax.Stage == yaml.ScannerStage && !strings.Contains(syntax.Message, "tab") {
+		// The context is the start of the value, such as a quote that is never closed.
+		line = cmp.Or(syntax.ContextMark.Line, line)
 	}
-	if _, ok := errors.AsType[*yaml.UnknownFieldError](err); ok {
-		message = fmt.Sprintf("unknown key %q; %s", yamlErr.GetToken().Value, keyHint(yamlErr.GetToken().Value))
-	}
-	line := yamlErr.GetToken().Position.Line
-	if lines := strings.Split(source, "\n"); line >= 1 && line <= len(lines) {
-		message = cmp.Or(invisibleFault(lines[line-1]), message)
-	}
-	return cli.Usagef("%s:%d: %s", path, line, message)
+	return f.errorf(line, `put the value in single quotes if it starts with punctuation or has a colon or a \, `+
+		"or else check the indentation; YAML says: %s", syntax.Message)
 }
 
-// invisibleFault names what an editor does not show.
-func invisibleFault(line string) string {
-	switch {
-	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
-		return "this line is indented with a tab; YAML needs spaces"
-	case strings.Contains(line, "\u00a0"):
-		return "this line has a no-break space, as text from a web page often does; type a plain space in its place"
+// errorf returns an error about a line. A fault that an editor does not show is the likelier cause, and replaces it.
+func (f *file) errorf(line int, format string, args ...any) error {
+	message, lines := fmt.Sprintf(format, args...), strings.Split(f.text, "\n")
+	switch text, _, _ := strings.Cut(lines[min(max(line, 1), len(lines))-1], " #"); {
+	case input.Garbled(text):
+		message = "this line " + input.ErrNotUTF8.Error()
+	case strings.HasPrefix(strings.TrimLeft(text, " "), "\t"):
+		message = "this line is indented with a tab; YAML needs spaces"
+	case strings.Contains(text, "\u00a0"):
+		message = "this line has a no-break space, as text from a web page often does; type a plain space in its place"
 	}
-	return ""
-}
-
-// keyHint recognises a key that was spelt like its flag.
-func keyHint(written string) string {
-	spelt := strings.ToLower(strings.ReplaceAll(written, "-", "_"))
-	if spelt == "force" || spelt == "dry_run" {
-		return "that is only a flag, for one run: --" + strings.ReplaceAll(spelt, "_", "-")
-	}
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[Config]()) {
-		if key := field.Tag.Get("yaml"); key != written && (key == spelt || key == spelt+"s" || key == spelt+"es") {
-			return "did you mean " + key + "?"
-		}
-	}
-	return "config.example.yaml shows every key and where it belongs, and CHANGELOG.md those that are gone"
-}
-
-func kindName(kind string) string {
-	names := map[string]string{
-		"bool": "true or false", "int": "a whole number", "float64": "a number", "string": "text",
-	}
-	return cmp.Or(names[kind], "a "+kind)
-}
-
-// nodeAt returns the value of a key such as "block[2].name", or nil.
-func nodeAt(body ast.Node, key string) ast.Node {
-	path, err := yaml.PathString("$." + key)
-	if body == nil || err != nil {
-		return nil
-	}
-	node, _ := path.FilterNode(body)
-	return node
+	return cli.Usagef("%s:%d: %s", f.path, line, message)
 }
 
 // lineOf returns the line of a key, or of its nearest parent that the file has.
-func lineOf(body ast.Node, key string) int {
-	for ; key != ""; key = key[:max(strings.LastIndexAny(key, ".["), 0)] {
-		if node := nodeAt(body, key); node != nil {
-			return node.GetToken().Position.Line
-		}
+func (f *file) lineOf(key string) int {
+	for key != "" && f.keyLines[key] == 0 {
+		key = key[:max(strings.LastIndexAny(key, ".["), 0)]
 	}
-	return 1
+	return max(f.keyLines[key], 1)
 }
 
-func (c *Config) anchorPaths(dir string) {
-	for _, path := range []*string{&c.Rules, &c.ExtraRules, &c.CvarRules, &c.Geo, &c.CacheDir} {
-		anchor(dir, path)
+// anchor makes a relative path count from dir.
+func anchor(dir, path string) string {
+	if path == "" || path == "-" || strings.Contains(path, "://") || filepath.IsAbs(path) {
+		return path
 	}
-	for i := range c.Seeds {
-		anchor(dir, &c.Seeds[i])
-	}
-	for i := range c.Witnesses {
-		anchor(dir, &c.Witnesses[i])
-	}
-	for i := range c.Block {
-		anchor(dir, &c.Block[i].List)
-	}
-	for i := range c.Targets {
-		c.Targets[i].anchor(dir)
-	}
-}
-
-func anchor(dir string, path *string) {
-	if *path != "" && *path != "-" && !strings.Contains(*path, "://") && !filepath.IsAbs(*path) {
-		*path = filepath.Join(dir, *path)
-	}
+	return filepath.Join(dir, path)
 }

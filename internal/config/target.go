@@ -27,7 +27,7 @@ const (
 // A Target is one place to publish to. It may be written as its bare URL.
 type Target struct {
 	// URL is one of TargetForms.
-	URL       string `yaml:"url"`
+	URL       string `yaml:"url" is:"target"`
 	PublicURL string `yaml:"public_url"`
 	// Timeout bounds all work on the target, and VerifyWait the wait for PublicURL to follow. Zero is the default.
 	Timeout    time.Duration `yaml:"timeout" range:"0s 6h"`
@@ -60,13 +60,10 @@ var (
 	otherScheme = regexp.MustCompile(`^[A-Za-z][\w+.@-]+:`)
 )
 
-// UnmarshalYAML reads either form.
-func (t *Target) UnmarshalYAML(unmarshal func(any) error) error {
-	if unmarshal(&t.URL) == nil {
-		return nil
-	}
-	type keys Target
-	return unmarshal((*keys)(t))
+// UnmarshalText reads a target that is written as its bare URL.
+func (t *Target) UnmarshalText(url []byte) error {
+	t.URL = string(url)
+	return nil
 }
 
 // String returns the URL without the token that a git remote's may hold.
@@ -153,7 +150,7 @@ func (t *Target) check(c *checker, key string) {
 func (t *Target) anchor(dir string) {
 	switch place, _ := t.Place(); {
 	case place.Dir != "":
-		anchor(dir, &t.URL)
+		t.URL = anchor(dir, t.URL)
 	// Without its dots, a relative path could be a remote's name.
 	case strings.HasPrefix(place.Remote, "./"), strings.HasPrefix(place.Remote, "../"):
 		if path, err := filepath.Abs(filepath.Join(dir, place.Remote)); err == nil && dir != "." {

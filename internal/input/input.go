@@ -7,13 +7,25 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// ErrTooLarge is wrapped when an input passes its limit.
-var ErrTooLarge = errors.New("it is larger than the limit")
+var (
+	// ErrTooLarge is wrapped when an input passes its limit.
+	ErrTooLarge = errors.New("it is larger than the limit")
+	// ErrNotUTF8 is wrapped when text that would be used is [Garbled].
+	ErrNotUTF8 = errors.New("has text that is not UTF-8; save the file as UTF-8, and type any lost letters again")
+)
+
+// Garbled reports whether text has bytes that are not UTF-8, or the U+FFFD that [Decode] or an editor put for them.
+func Garbled(text string) bool { return strings.ContainsRune(text, utf8.RuneError) }
+
+// OpeningQuote and ClosingQuote are regular expressions for the quotes that people and word processors type.
+const OpeningQuote, ClosingQuote = `["'“”„‘‚«]`, `["'“”‘’»]`
 
 func toUTF8() transform.Transformer { return unicode.BOMOverride(unicode.UTF8.NewDecoder()) }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/rollcall-list/rollcall/internal/nextclient"
 )
 
-// maxCvarBytes is the longest cvar name in a file. It lets Wants lower a name without allocating.
+// maxCvarBytes is the longest cvar name in a file.
 const maxCvarBytes = 64
 
 // Cvars is a parsed cvar file: which public cvars show that a mod is running. The format is in docs/modes.md.
@@ -49,7 +49,7 @@ func DefaultCvars() *Cvars {
 	return cvars
 }
 
-// ParseCvars reads a cvar file. Any fault is an error, because no client reads this format more loosely.
+// ParseCvars reads a cvar file. Any fault is an error: the format is ours, so it need not be as lenient as the client.
 func ParseCvars(data []byte) (*Cvars, error) {
 	if _, err := parseDocument(data); err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func (c *Cvars) add(position int, rule cvarRule) error {
 		if name == "" || len(name) > maxCvarBytes {
 			return fmt.Errorf("the cvar name %.40q is not 1 to %d bytes long", name, maxCvarBytes)
 		}
-		c.wanted[string(appendFolded(nil, name))] = true
+		c.wanted[strings.ToLower(name)] = true
 	}
 	for _, mapName := range rule.OffOnMaps {
 		k := &keyword{rule: position, pattern: pattern(mapName)}
@@ -111,20 +111,9 @@ func (c *Cvars) add(position int, rule cvarRule) error {
 	return nil
 }
 
-// appendFolded lowers ASCII letters, as the engine does to compare cvar names.
-func appendFolded(folded []byte, name string) []byte {
-	for _, c := range []byte(name) {
-		if c >= 'A' && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		folded = append(folded, c)
-	}
-	return folded
-}
-
-// Modes returns the modes that Match can give. A mode may be there more than once.
+// Modes returns the modes that Match can give, with repeats. A nil Cvars has none.
 func (c *Cvars) Modes() (modes []string) {
-	for i := range c.rules {
+	for i := 0; c != nil && i < len(c.rules); i++ {
 		modes = append(modes, c.rules[i].Mode)
 	}
 	return modes
@@ -134,9 +123,7 @@ func (c *Cvars) Modes() (modes []string) {
 func (c *Cvars) Names() []string { return slices.Sorted(maps.Keys(c.wanted)) }
 
 // Wants reports whether Match looks at the cvar, so that a caller can drop the others. Case does not matter.
-func (c *Cvars) Wants(name string) bool {
-	return len(name) <= maxCvarBytes && c.wanted[string(appendFolded(make([]byte, 0, maxCvarBytes), name))]
-}
+func (c *Cvars) Wants(name string) bool { return c.wanted[strings.ToLower(name)] }
 
 // Match returns the mode of the one mod that the cvars show to be running. If they show none, or several that do not
 // go together, the result has no Mode and is not Decided.
@@ -145,12 +132,9 @@ func (c *Cvars) Wants(name string) bool {
 // [Set.Match] did not decide.
 func (c *Cvars) Match(server Server, values map[string]string) Match {
 	running := c.running(server, values)
-	var standing []runningMod
-	for _, mod := range running {
-		if !slices.ContainsFunc(running, func(other runningMod) bool { return other.outranks(mod) }) {
-			standing = append(standing, mod)
-		}
-	}
+	standing := slices.DeleteFunc(slices.Clone(running), func(mod runningMod) bool {
+		return slices.ContainsFunc(running, func(other runningMod) bool { return other.outranks(mod) })
+	})
 	if len(standing) == 0 {
 		return Match{Why: "no cvar shows a running mod"}
 	}
@@ -175,30 +159,21 @@ func (m runningMod) outranks(other runningMod) bool {
 		slices.ContainsFunc(m.Outranks, func(mode string) bool { return strings.EqualFold(mode, other.Mode) })
 }
 
-func (c *Cvars) running(server Server, values map[string]string) []runningMod {
+func (c *Cvars) running(server Server, values map[string]string) (running []runningMod) {
 	if len(values) == 0 {
 		return nil
 	}
 	off := make(map[string]bool, len(values)) // holds each published cvar, by its name in lower case
 	for name, value := range values {
-		name = string(appendFolded(nil, name))
+		name = strings.ToLower(name)
 		off[name] = off[name] || isOff(value)
 	}
-	state := func(name string) (switchedOff, published bool) {
-		switchedOff, published = off[string(appendFolded(make([]byte, 0, maxCvarBytes), name))]
-		return switchedOff, published
-	}
-	isSwitchedOff := func(name string) bool {
-		switchedOff, _ := state(name)
-		return switchedOff
-	}
+	isSwitchedOff := func(name string) bool { return off[strings.ToLower(name)] }
 	mapHits := c.offOnMaps.search(nil, server.Map, inMap)
-
-	var running []runningMod
 	for position := range c.rules {
 		rule := &c.rules[position]
 		shown := slices.IndexFunc(rule.Cvars, func(name string) bool {
-			switchedOff, published := state(name)
+			switchedOff, published := off[strings.ToLower(name)]
 			return published && (rule.AnyValue || !switchedOff)
 		})
 		if shown >= 0 &&

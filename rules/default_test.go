@@ -50,6 +50,7 @@ func TestDefaultLeavesOnlyUnclearServersToCvars(t *testing.T) {
 	for name, want := range map[string]bool{
 		"Classic Public": true, "Public + Bhop": true, "no zombies": true, "Surf + Deathrun": true,
 		"Night Owls": false, "Night Owls + Bhop": false, "Night Owls, no AWP": false, "Only Dust2": false,
+		"Night Owls + Double Jump": false, "Night Owls + Multijump": false, "GG.WP": false,
 	} {
 		if got := set.Match(rules.Server{Name: name, Map: "de_dust2"}); got.Decided != want {
 			t.Errorf("%q: got %+v", name, got)

@@ -60,8 +60,11 @@ func Default() *Set {
 	return set
 }
 
-// Modes returns the modes that Match can give, the default first. A mode may be there more than once.
+// Modes returns the modes that Match can give, the default first, with repeats. A nil Set has none.
 func (s *Set) Modes() []string {
+	if s == nil {
+		return nil
+	}
 	modes := []string{s.defaultMode}
 	for i := range s.rules {
 		modes = append(modes, s.rules[i].mode)
@@ -71,8 +74,8 @@ func (s *Set) Modes() []string {
 
 // Match returns the mode that the client would give the server with these rules.
 func (s *Set) Match(server Server) Match {
-	// Room for 12 hits fits into a goroutine's first stack. Thousands of goroutines may call Match at once.
-	hits := s.keywords.search(make([]hit, 0, 12), server.Name, inName)
+	// 20 hits are enough for most servers, and stay on the stack. Thousands of goroutines may call Match at once.
+	hits := s.keywords.search(make([]hit, 0, 20), server.Name, inName)
 	hits = s.keywords.search(hits, server.Description, inDescription)
 	hits = s.maps.search(hits, server.Map, inMap)
 	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(a.rule, b.rule) })

@@ -1,12 +1,12 @@
 package crawl
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/language"
 
 	"github.com/rollcall-list/rollcall/internal/config"
@@ -15,66 +15,67 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// listsThatCannotMatch warns of modes and countries in filtered lists that no server can have.
+// listsThatCannotMatch warns of the unknown modes and countries in overrides, and of those in filtered lists that no
+// server can have.
 func (w *wiring) listsThatCannotMatch(s *snapshot.Snapshot) (warnings []error) {
+	warn := func(subject, fault string) {
+		if fault != "" {
+			warnings = append(warnings, fmt.Errorf("%s %s", subject, fault))
+		}
+	}
+	modes := slices.Concat(w.options.Modes.Modes(), w.options.ExtraModes.Modes(), w.options.Cvars.Modes())
+	// An override may also give any mode that the client knows. The embedded rules have them all.
+	embedded, overridden := rules.Default(), map[string]bool{}
+	for i, server := range w.cfg.Servers {
+		subject := fmt.Sprintf("entry %d under servers: has", i+1)
+		warn(subject, unknownMode(server.GameMode, slices.Concat(modes, embedded.Modes()), embedded))
+		warn(subject, unknownCountry(server.Country))
+		overridden[strings.ToUpper(server.GameMode)], overridden[strings.ToUpper(server.Country)] = true, true
+	}
 	for _, name := range slices.Sorted(maps.Keys(w.cfg.Lists)) {
-		list := w.cfg.Lists[name]
-		for _, fault := range slices.Concat(w.unknownModes(list, s), w.unknownCountries(list, s)) {
-			warnings = append(warnings, fmt.Errorf("the list %s cannot match %s", name, fault))
+		subject := "the list " + name + " cannot match"
+		for _, mode := range w.cfg.Lists[name].Modes {
+			if !overridden[strings.ToUpper(mode)] && len(render.Filter(s, config.List{Modes: []string{mode}})) == 0 {
+				warn(subject, unknownMode(mode, modes, w.options.Modes))
+			}
+		}
+		for _, code := range w.cfg.Lists[name].Countries {
+			if overridden[strings.ToUpper(code)] || len(render.Filter(s, config.List{Countries: []string{code}})) > 0 {
+				continue
+			}
+			if warn(subject, unknownCountry(code)); w.cfg.Geo == "" {
+				warn(subject, "the country "+code+" without a country database; name one with geo: or --geo")
+			}
 		}
 	}
 	return warnings
 }
 
-// unknownModes completes "cannot match ..." for each of a list's modes that no server can get.
-func (w *wiring) unknownModes(list config.List, s *snapshot.Snapshot) (faults []string) {
-	o := &w.options
-	known := o.Modes.Modes()
-	if o.ExtraModes != nil {
-		known = append(known, o.ExtraModes.Modes()...)
+// unknownMode names a mode with the likely one, or returns "" if it is known or empty.
+func unknownMode(mode string, known []string, set *rules.Set) string {
+	distance := func(to string) int { return levenshtein.ComputeDistance(strings.ToLower(mode), strings.ToLower(to)) }
+	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+	hint := "the modes are " + strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", ")
+	// People also write what servers and maps are called, such as CSDM or KZ, and the rules know those words.
+	switch match := set.Match(rules.Server{Name: mode, Map: mode}); {
+	case mode == "" || distance(nearest) == 0:
+		return ""
+	case match.Decided:
+		hint = "did you mean " + match.Mode + "?"
+	case distance(nearest) <= len(mode)/3:
+		hint = "did you mean " + nearest + "?"
 	}
-	if o.Cvars != nil {
-		known = append(known, o.Cvars.Modes()...)
-	}
-	for _, entry := range w.cfg.Servers {
-		known = append(known, cmp.Or(entry.GameMode, known[0]))
-	}
-	known = slices.Compact(slices.Sorted(slices.Values(known)))
-	for _, mode := range list.Modes {
-		isKnown := slices.ContainsFunc(known, func(m string) bool { return strings.EqualFold(m, mode) })
-		if isKnown || len(render.Filter(s, config.List{Modes: []string{mode}, Limit: 1})) > 0 {
-			continue
-		}
-		// People write what servers call themselves, which is what the rules know.
-		hint := "the modes are " + strings.Join(known, ", ")
-		if match := o.Modes.Match(rules.Server{Name: mode}); match.Decided {
-			hint = "did you mean " + match.Mode + "?"
-		}
-		faults = append(faults, fmt.Sprintf("the mode %s, which no rule gives; %s", mode, hint))
-	}
-	return faults
+	return fmt.Sprintf("the mode %s, which no rule gives; %s", mode, hint)
 }
 
-// unknownCountries is unknownModes for a list's countries.
-func (w *wiring) unknownCountries(list config.List, s *snapshot.Snapshot) (faults []string) {
-	for _, country := range list.Countries {
-		setByHand := slices.ContainsFunc(w.cfg.Servers, func(entry config.Server) bool {
-			return strings.EqualFold(entry.Country, country)
-		})
-		if setByHand || len(render.Filter(s, config.List{Countries: []string{country}, Limit: 1})) > 0 {
-			continue
-		}
-		switch region, err := language.ParseRegion(country); {
-		case err != nil || !region.Canonicalize().IsCountry():
-			faults = append(faults, fmt.Sprintf("the country %s, which is no code of ISO 3166", country))
-		case !strings.EqualFold(region.Canonicalize().String(), country):
-			faults = append(faults,
-				fmt.Sprintf("the country %s, which no database uses; did you mean %s?", country, region.Canonicalize()))
-		}
-		if w.cfg.Geo == "" {
-			faults = append(faults,
-				fmt.Sprintf("the country %s without a country database; name one with geo: or --geo", country))
-		}
+// unknownCountry is unknownMode for a country's code.
+func unknownCountry(code string) string {
+	switch region, err := language.ParseRegion(code); {
+	case code == "":
+	case err != nil || !region.Canonicalize().IsCountry():
+		return fmt.Sprintf("the country %s, which is no code of ISO 3166", code)
+	case !strings.EqualFold(region.Canonicalize().String(), code):
+		return fmt.Sprintf("the country %s, which no database uses; did you mean %s?", code, region.Canonicalize())
 	}
-	return faults
+	return ""
 }

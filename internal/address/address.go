@@ -11,33 +11,46 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/net/idna"
+
 	"github.com/rollcall-list/rollcall/internal/phrase"
 )
 
 // GamePort is meant when an address has no port.
 const GamePort = 27015
 
-// An Address is an IPv4 address or a host name, with a port or without (0).
+// An Address is an IPv4 address or a host name in ASCII, with a port or without (0).
 type Address struct {
 	IP   netip.Addr
 	Host string
 	Port uint16
 }
 
-var hostName = regexp.MustCompile(`^([A-Za-z0-9_]([A-Za-z0-9_-]{0,62})\.)*[A-Za-z][A-Za-z0-9-]{0,62}\.?$`)
+var (
+	hostName = regexp.MustCompile(`^([a-z0-9_][a-z0-9_-]{0,62}\.)*[a-z][a-z0-9-]{0,62}\.?$`)
+	// unicodeHost needs a dot, so that a word is not taken for a host. Its length bounds the cost of Punycode.
+	unicodeHost = regexp.MustCompile(`^.{1,253}\..{1,63}$`)
+	// connect matches the console command or the link around a pasted address, and the password after it.
+	connect = regexp.MustCompile(`(?is)^(?:steam://connect/([^/?]*)|connect[ \t]([^;]*)).*`)
+)
 
 // Parse reads one address: ip:port, ip, host:port or host, alone or after "connect" or "steam://connect/".
 func Parse(written string) (Address, error) {
-	s := withoutConnect(strings.TrimSpace(written))
+	s := withoutConnect(written)
 	if strings.Count(s, ":") > 1 && !strings.Contains(s, "/") {
 		return Address{}, mistake(written, "is no IPv4 address, and the game knows no other kind")
 	}
 	host, port, hasPort := strings.Cut(s, ":")
+	if host = strings.ToLower(host); unicodeHost.MatchString(host) && !hostName.MatchString(host) {
+		if ascii, err := idna.Lookup.ToASCII(host); err == nil {
+			host = ascii
+		}
+	}
 	var a Address
 	if ip, ok := parseIPv4(host); ok {
 		a.IP = ip
 	} else if len(host) <= 253 && hostName.MatchString(host) && !strings.Contains(port, "/") {
-		a.Host = strings.ToLower(host)
+		a.Host = host
 	} else {
 		return Address{}, mistake(written, "is no address; write one as 203.0.113.5:27015")
 	}
@@ -58,9 +71,9 @@ func mistake(written, cause string) error {
 // Cause returns an error of [Parse] or [ParseRange] without the text that it quotes, as in "is no address".
 func Cause(err error) error { return errors.Unwrap(err) }
 
-// Quote shows a mistyped address, but not the server's password. Of a URL in its place it shows only the host.
+// Quote shows a mistyped address without the server's password. If it is a URL, only the host is shown.
 func Quote(written string) string {
-	shown := withoutConnect(strings.TrimSpace(written))
+	shown := withoutConnect(written)
 	if strings.Contains(shown, "://") {
 		return fmt.Sprintf("%.60q", phrase.Source(shown))
 	}
@@ -71,23 +84,8 @@ func Quote(written string) string {
 	return fmt.Sprintf("%.60q", shown)
 }
 
-// withoutConnect removes the console command or link around a pasted address, and the link's password.
-func withoutConnect(s string) string {
-	const link, command = "steam://connect/", "connect"
-	if hasPrefixFold(s, link) {
-		s = s[len(link):]
-		if end := strings.IndexAny(s, "/?"); end >= 0 {
-			s = s[:end]
-		}
-	} else if hasPrefixFold(s, command+" ") || hasPrefixFold(s, command+"\t") {
-		s, _, _ = strings.Cut(s[len(command):], ";")
-		s = strings.TrimSpace(s)
-	}
-	return s
-}
-
-func hasPrefixFold(s, prefix string) bool {
-	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+func withoutConnect(written string) string {
+	return strings.TrimSpace(connect.ReplaceAllString(strings.TrimSpace(written), "$1$2"))
 }
 
 // parseIPv4 takes leading zeros as decimal, as the game client does; netip refuses them.

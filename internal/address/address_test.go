@@ -31,6 +31,19 @@ func TestParseRange(t *testing.T) {
 	}
 }
 
+func TestHostNames(t *testing.T) {
+	const clan = "xn--80atdj.xn--p1ai"
+	for written, want := range map[string]string{
+		"CS_1.Example.org:27015": "cs_1.example.org", "клан.рф:27015": clan, "connect КЛАН.РФ; password x": clan,
+		"steam://connect/клан.рф:27015/x": clan, clan: clan, "München.example": "xn--mnchen-3ya.example",
+		"паблик": "", "мой клан.рф": "", "\xea\xeb\xe0\xed.\xf0\xf4": "", strings.Repeat("я", 64) + ".рф": "",
+	} {
+		if a, err := Parse(written); a.Host != want || (err == nil) != (want != "") {
+			t.Errorf("%q gave %q, %v; want %q", written, a.Host, err, want)
+		}
+	}
+}
+
 func TestErrorsShowNoSecret(t *testing.T) {
 	for _, written := range []string{
 		"steam://connect/203.0.113:27015/hidden", "connect 203.0.113; password hidden",

@@ -122,7 +122,6 @@ func TestOnlyAReasonIsPublished(t *testing.T) {
 		"ip,port,reason\n$A, # hidden, hidden":       "",
 		"ip,reporter,reason\n$A,Doe, hidden,spam":    "",
 		"Adresse,Melder\n$A,hidden":                  "",
-		"\xc0\xe4\xf0;\xca\xf2\xee\n$A;hidden":       "",
 		"ip reporter\n$A hidden":                     "",
 		`[{"ip":"$A","note":"hidden"}]`:              "",
 		`{"$A":"hidden"}`:                            "",

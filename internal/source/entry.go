@@ -13,6 +13,7 @@ import (
 	"go4.org/netipx"
 
 	"github.com/rollcall-list/rollcall/internal/address"
+	"github.com/rollcall-list/rollcall/internal/input"
 )
 
 // maxSpan keeps "A - B" from blocking half the Internet when B was meant as the reason.
@@ -47,7 +48,7 @@ var (
 
 // parsed is what a line, a row or a JSON object holds.
 type parsed struct {
-	// entries are those that are beyond doubt, even if there is a fault.
+	// entries are the ones that were understood. They are used even if there is a fault.
 	entries []entry
 	reason  string
 	fault   error
@@ -83,9 +84,9 @@ func (p *parsed) setPort(written string) {
 	}
 }
 
-// doubtPort handles entries without a port beside a number that may be their port. A seed is left out, because
+// ambiguousPort handles entries without a port beside a number that may be their port. A seed is left out, because
 // either guess could probe the wrong port. A block keeps its documented meaning, every port, which covers both.
-func (p *parsed) doubtPort(kind listKind, cause string) {
+func (p *parsed) ambiguousPort(kind listKind, cause string) {
 	const remedy = `write a port after a colon, as in 203.0.113.5:27015, or in a column headed "port"`
 	switch {
 	case !slices.ContainsFunc(p.entries, entry.lacksPort):
@@ -99,7 +100,7 @@ func (p *parsed) doubtPort(kind listKind, cause string) {
 
 const portOrText = "a number beside the address could be its port"
 
-// parsePlain is the quick way for a bare IP address and port, which nearly every line of a large list is.
+// parsePlain is the fast path for a bare IP address and port, which nearly every line of a large list is.
 func parsePlain(line string) (parsed, bool) {
 	a, err := netip.ParseAddrPort(line)
 	if err != nil || !a.Addr().Is4() || a.Port() == 0 {
@@ -120,6 +121,9 @@ var (
 func parseEntry(written string, kind listKind) parsed {
 	if ends := span.FindStringSubmatch(written); ends != nil {
 		return parseSpan(parseEntry(ends[1], kind), parseEntry(ends[2], kind), kind)
+	}
+	if input.Garbled(written) && !strings.Contains(written, "://") {
+		return parsed{fault: input.ErrNotUTF8}
 	}
 	if strings.Contains(written, ":") {
 		written = strings.ReplaceAll(written, " ", "")
@@ -153,7 +157,7 @@ func parseSpan(first, last parsed, kind listKind) (p parsed) {
 
 var (
 	// quotedPattern does not match `"Best" server*`, whose quotes are part of the name.
-	quotedPattern = form(`^["'“‘«](.*?)["'”’»](\s*(?:#|//|[,;\t]).*|\s[^*]*|)$`)
+	quotedPattern = form(`^`, input.OpeningQuote, `(.*?)`, input.ClosingQuote, `(\s*(?:#|//|[,;\t]).*|\s[^*]*|)$`)
 	// patternEnd is a tab or a comment, and leaves "Server #1" whole. After the last *, a cell ends a pattern too.
 	patternEnd = form(`()(?:\t|(?:^| )#(?: |$)|  #)|(\*)(?: +(?:#\D|//|;)|  |[,;])[^*]*$`)
 )
@@ -167,6 +171,9 @@ func parseNameBlock(written string) parsed {
 	}
 	if pattern = strings.TrimSpace(pattern); pattern == "" || written[0] == '"' && strings.Count(written, `"`) == 1 {
 		return parsed{fault: errors.New("its pattern is empty, or lacks its closing quote")}
+	}
+	if input.Garbled(pattern) {
+		return parsed{fault: input.ErrNotUTF8}
 	}
 	return parsed{entries: []entry{{pattern: pattern}}, reason: reasonIn(rest)}
 }

@@ -44,15 +44,19 @@ func startsJSON(next []byte) bool {
 
 func isEntry(text string) bool { return entryStart.MatchString(text) && !gameVersion.MatchString(text) }
 
+func isHostOrName(text string) bool {
+	return hostOrName.MatchString(text) || bareUnicodeHost.MatchString(text) && hasPublicSuffix(text)
+}
+
 // A jsonReader reads JSON of any shape. It takes only addresses: another master's modes and countries are not trusted.
 type jsonReader struct {
 	*reader
 	decoder *jsontext.Decoder
-	// lent counts the bytes that the decoder has got.
-	lent int64
+	// passed counts the bytes that have been given to the decoder.
+	passed int64
 	// failure is the first error. After it every token is invalid, which ends each loop.
 	failure error
-	// emptyLists counts the places where entries could stand and none does.
+	// emptyLists counts the empty arrays and objects that could have held entries.
 	emptyLists int
 }
 
@@ -81,7 +85,7 @@ func (r *reader) readJSON() error {
 // Read gives the decoder at most a line at a time, so that the line of each token is known.
 func (j *jsonReader) Read(p []byte) (int, error) {
 	next, err := j.text.Peek(min(len(p), maxLineBytes))
-	if j.lent-j.decoder.InputOffset() > maxJSONToken {
+	if j.passed-j.decoder.InputOffset() > maxJSONToken {
 		next, err = nil, fmt.Errorf("its JSON has a value of more than %d KiB on line %d", maxJSONToken>>10, j.line)
 	}
 	if len(next) == 0 {
@@ -97,14 +101,14 @@ func (j *jsonReader) Read(p []byte) (int, error) {
 	if jsonComment.Match(next) {
 		n = 1
 	}
-	j.lent += int64(n)
+	j.passed += int64(n)
 	j.skip(next)
 	return n, nil
 }
 
 func (j *jsonReader) fail(err error) { j.failure = cmp.Or(j.failure, err) }
 
-// progress grows with everything that has been given or warned of.
+// progress counts entries, warnings and empty lists. A value that leaves it unchanged held nothing usable.
 func (j *jsonReader) progress() int { return j.given + j.unreadable + j.emptyLists }
 
 // next returns the invalid token at the end of the text, and after any failure.
@@ -126,7 +130,7 @@ func (j *jsonReader) next() jsontext.Token {
 	return token
 }
 
-// A place says what a JSON value stands in, and so how sure it is to be meant as an entry.
+// A place is the kind of container that a JSON value is in. It decides which strings count as entries.
 type place int
 
 const (
@@ -134,11 +138,11 @@ const (
 	inList place = iota
 	// inGroup is any other member outside an entry, such as "europe".
 	inGroup
-	// inEntry is inside an element. A bare host name counts for nothing there, because a file's name looks the same.
+	// inEntry is inside an element. A host name without a port is ignored there, because a file's name looks the same.
 	inEntry
 )
 
-// value reads the value that starts with a token. A number in it may be the owner's port.
+// value reads the value that starts with a token. A number in it may be the port of owner, the enclosing object.
 func (j *jsonReader) value(token jsontext.Token, owner *record, in place) {
 	switch token.Kind() {
 	case '{':
@@ -160,7 +164,7 @@ func (j *jsonReader) array(owner *record, in place) {
 		switch written := token.String(); {
 		case token.Kind() == '{':
 			j.object(record{}, inEntry, in != inEntry)
-		case token.Kind() == '"' && (isEntry(written) || in != inEntry && hostOrName.MatchString(written)):
+		case token.Kind() == '"' && (isEntry(written) || in != inEntry && isHostOrName(written)):
 			// In a row such as ["Dust", "203.0.113.5", 27016], the number is the next cell.
 			if j.decoder.PeekKind() == '0' {
 				written += "," + j.next().String()
@@ -218,7 +222,7 @@ func (j *jsonReader) object(own record, in place, isElement bool) {
 	if own.values[addressField] != "" || takesIP && own.address() != "" {
 		j.give(line, own)
 	}
-	j.explain(j.given-before, reasonIn(own.values[reasonField]))
+	j.giveReason(line, j.given-before, reasonIn(own.values[reasonField]))
 }
 
 // keyed reads the value of a member whose name is an address, as in another crawler's state file.

@@ -7,20 +7,29 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/rollcall-list/rollcall/internal/address"
 )
 
 // The parts of the grammar of a line.
 const (
 	ipForm     = `(?:\d{1,3}\.){3}\d+`
 	domainForm = `(?:localhost|(?:[\w-]+\.)+[a-z][a-z\d-]+\.?)`
-	cellEnd    = `[,;\t|]`
-	separators = `\s,;|"'“”()\[\]<>#` + "`"
+	// unicodeDomainForm is a host name such as клан.рф, even a garbled one. Its last part is all in one case, unlike
+	// that of a label such as "г.Москва".
+	unicodeDomainForm = `(?:[\pL\pM\d\x{fffd}-]+\.)+(?-i:[\p{Ll}\p{Lo}\pM\x{fffd}]{2,}|\p{Lu}{2,})\.?`
+	// unicodeEntry needs a long port, or Steam's 0, because a label may end in ":24/7".
+	unicodeEntry = unicodeDomainForm + `:(?:\d{4}|0\b)`
+	cellEnd      = `[,;\t|]`
+	separators   = `\s,;|"'“”()\[\]<>#` + "`"
 	// restOfWord keeps a slip such as 203.0.113.5:2701x in one piece, so that it is refused whole.
 	restOfWord = `[^` + separators + `]*`
-	// entryForm is what cannot be a label: an IP address, alone or with a span's end, a length, a mask or a port; a
-	// domain name with a port; or a link.
+	// entryForm is text that is surely an address: an IP address, alone or with a span's end, a length, a mask or a
+	// port; a domain name with a port; or a link.
 	entryForm = `(?:` + ipForm + `(?: *[-–—] *` + ipForm + `| +/\d\d?\b|[\s,;|"]+(?:255|0)(?:\.\d+){3}|` +
-		` *: *\d{5}\b)?|` + domainForm + `:\d|steam://)` + restOfWord
+		` *: *\d{5}\b)?|` + domainForm + `:\d|` + unicodeEntry + `|steam://)` + restOfWord
 	bareHost = `(` + domainForm + `|[\w-]+:\d+)(?:$|[` + separators + `])`
 	// portForm is a number that ends its cell, or a usual port, which words may follow.
 	portForm = `[\s"']*(27\d{3}\b(?:\.0+)?|\d{4,5}(?:\.0+)?[ "']*(?:$|` + cellEnd + `))`
@@ -39,12 +48,14 @@ var (
 	firstEntry = [...][]*regexp.Regexp{
 		seedKind: {
 			form(`(?:^|`, cellEnd, `)`, opening, `(`, entryForm, `)`),
-			form(`(?:^|`, cellEnd, `)[ "]*(`, domainForm, `)[ "]*`, cellEnd, `[ "]*27\d{3}\b`),
+			form(`(?:^|`, cellEnd, `)[ "]*(`, domainForm, `|`, unicodeDomainForm, `)[ "]*`, cellEnd, `[ "]*27\d{3}\b`),
 			form(`^`, opening, bareHost),
-			form(`[`, separators, `]((?:(?:`, ipForm, `|`, domainForm, `):\d|steam://)`, restOfWord, `)`),
+			form(`[`, separators, `]((?:(?:`, ipForm, `|`, domainForm, `):\d|`, unicodeEntry, `|steam://)`, restOfWord, `)`),
 		},
 		blockKind: {form(`^[\s,;|"']*(`, entryForm, `)`), form(`^[\s,;|"']*`, bareHost)},
 	}
+	bareUnicodeHost = form(`^`, opening, `(`, unicodeDomainForm, `)(?:$|[`, separators, `])`)
+	garbledHost     = form(`\x{fffd}{2}\.[^.]{2,3}$`)
 	// nextEntry leaves out "A (B)" and "A -> B", which may say where A sends its players.
 	nextEntry = form(`^[\s,;|"']+(?:connect[ "]+)?(`, entryForm, `)`)
 	// portCell is a port in the next cell. A seed's port may also follow a blank.
@@ -79,10 +90,7 @@ func parseLine(line string, kind listKind) (p parsed) {
 	if line = cutAt(comment[kind], plainBlanks(line)); kind == seedKind {
 		line = gameVersion.ReplaceAllString(line, "$1$2")
 	}
-	var at []int
-	for i := 0; i < len(firstEntry[kind]) && at == nil; i++ {
-		at = firstEntry[kind][i].FindStringSubmatchIndex(line)
-	}
+	at := findEntry(line, kind)
 	if at == nil {
 		return parsed{fault: errNoAddress}
 	}
@@ -98,6 +106,29 @@ func parseLine(line string, kind listKind) (p parsed) {
 	return p
 }
 
+// findEntry returns the indexes of the line's first entry as a submatch, or nil.
+func findEntry(line string, kind listKind) []int {
+	for _, first := range firstEntry[kind] {
+		if at := first.FindStringSubmatchIndex(line); at != nil {
+			return at
+		}
+	}
+	// A label can look like a host name that is not in ASCII. So without a port, such a name needs a real top-level
+	// domain, and must be a seed line's only address.
+	at := bareUnicodeHost.FindStringSubmatchIndex(line)
+	if at == nil || !hasPublicSuffix(line[at[2]:at[3]]) || kind == seedKind && anyEntry.MatchString(line) {
+		return nil
+	}
+	return at
+}
+
+// hasPublicSuffix also accepts a garbled name with a short last part, so that its encoding is reported.
+func hasPublicSuffix(host string) bool {
+	a, _ := address.Parse(host)
+	_, isPublic := publicsuffix.PublicSuffix(strings.TrimSuffix(a.Host, "."))
+	return isPublic || garbledHost.MatchString(host)
+}
+
 // takePort reads the port from the start of the text after an address, and returns the rest of that text.
 func (p *parsed) takePort(text string, kind listKind) string {
 	at := portCell[kind].FindStringSubmatchIndex(text)
@@ -106,7 +137,7 @@ func (p *parsed) takePort(text string, kind listKind) string {
 	}
 	number := strings.TrimRight(text[at[2]:at[3]], " \"',;\t|")
 	if year.MatchString(number) {
-		p.doubtPort(kind, "the number after the address could be a port or a year")
+		p.ambiguousPort(kind, "the number after the address could be a port or a year")
 		return text
 	}
 	p.setPort(number)
@@ -114,7 +145,7 @@ func (p *parsed) takePort(text string, kind listKind) string {
 }
 
 var (
-	anyEntry = form(`\b`, entryForm)
+	anyEntry = form(`\b`, entryForm, `|`, unicodeEntry, restOfWord)
 	// listedEntry matches an address that is in no sentence.
 	listedEntry = form(`(?:^|`, cellEnd, `|")\PL*(?:(?:and|or|to|through|\w*mask|и|или|до|по) +)?`, entryForm)
 	// domainCell matches a domain name alone in the next cell. It may be a server's name, or one more server.
@@ -129,21 +160,21 @@ var (
 		`line of its own, put it after a #, or add a heading row such as "name,address"`)
 )
 
-// checkText finds a fault if the label before the entries, or the text after them, seems to go on with the list.
+// checkText reports an unused address or port in the label before the entries, or in the text after them.
 // One address may be mentioned in a sentence, as in "moved from 203.0.113.4".
 func (p *parsed) checkText(label, text string, kind listKind) {
 	words := label + "," + text
 	if kind == seedKind && isOtherPort(anyEntry.ReplaceAllString(words, "")) || formattedPort.MatchString(text) {
-		p.doubtPort(kind, portOrText)
+		p.ambiguousPort(kind, portOrText)
 	}
-	if p.goesOnInShort(text) || listedEntry.MatchString(words) || len(anyEntry.FindAllString(words, 2)) > 1 ||
+	if p.hasShorthand(text) || listedEntry.MatchString(words) || len(anyEntry.FindAllString(words, 2)) > 1 ||
 		domainCell.MatchString(","+label) || domainCell.MatchString(text) {
 		p.fail(errUnused)
 	}
 }
 
-// goesOnInShort also finds the next ports by their last digits, as in ":27015,16,17". A repeated port is no fault.
-func (p *parsed) goesOnInShort(text string) bool {
+// hasShorthand also finds ports written by their last digits, as in ":27015,16,17". A repeated port is no fault.
+func (p *parsed) hasShorthand(text string) bool {
 	if len(p.entries) == 0 || p.entries[len(p.entries)-1].Port == 0 {
 		return shorthand.MatchString(text)
 	}
@@ -152,7 +183,7 @@ func (p *parsed) goesOnInShort(text string) bool {
 		strings.HasPrefix(text, fmt.Sprintf(",%02d,%02d", (port+1)%100, (port+2)%100))
 }
 
-// isOtherPort reports whether a text holds what looks like a port, other than the one that is meant anyway.
+// isOtherPort reports whether a text holds what looks like a game port other than the default, 27015.
 func isOtherPort(text string) bool {
 	return usualPort.MatchString(strings.ReplaceAll(text, "27015", ""))
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +17,7 @@ const (
 	// maxTitleLines is the most lines above the first address that pass for a title.
 	maxTitleLines = 8
 	maxWarnings   = 20
-	// maxBadLines ends the reading of something that is evidently no list.
+	// maxBadLines stops the reading of a file that is clearly not a list.
 	maxBadLines = 10_000
 
 	titleRemark   remark = "it is taken for a title; put a # before it to silence this warning"
@@ -36,7 +37,7 @@ var (
 // A content is the bytes of a list.
 type content struct {
 	io.Reader
-	// unframed is set for a reply that ends when its connection does, so that a broken one looks whole.
+	// unframed is set for a reply without a stated length. If its connection breaks, it looks complete.
 	unframed bool
 }
 
@@ -56,6 +57,9 @@ type reader struct {
 	// unnamedColumns is set below a title that looks like a heading. The words on its lines may be private columns.
 	unnamedColumns bool
 
+	// garbled is about the first line that needs text which is not UTF-8. It fails the list, once the rest is read.
+	garbled error
+
 	given, unreadable, remarks int
 	ambiguous                  bool
 	// warnings holds the first unreadable lines and the first remarks, as "line: cause".
@@ -70,17 +74,17 @@ func (r *reader) read(from content, maxBytes, maxJSONBytes int) error {
 		next, err := r.text.Peek(maxLineBytes)
 		switch atTop := r.given == 0 && r.table == nil; {
 		case len(next) == 0 && errors.Is(err, io.EOF):
-			return nil
+			return r.garbled
 		case len(next) == 0:
 			return err
 		case next[0] == '\n':
-			// A list of nothing but line ends packs very well, so they must be cheap to read.
+			// A small gzipped reply can hold millions of line ends, so they are skipped in bulk.
 			r.skip(next[:len(next)-len(bytes.TrimLeft(next, "\n"))])
 		case atTop && startsJSON(next):
 			limited.Limit = maxJSONBytes
-			return r.readJSON()
+			return cmp.Or(r.readJSON(), r.garbled)
 		case atTop && startsKeyValues(next):
-			return r.readKeyValues()
+			return cmp.Or(r.readKeyValues(), r.garbled)
 		default:
 			if err := r.readRow(next, from.unframed); err != nil {
 				return err
@@ -139,7 +143,7 @@ var (
 	otherFormat = form(`^[a-z_][\w.]*\s*=|^\W*port\W+\d|^<(?:[!?]|html)|</\w+>|^(?:insert into|create table) `)
 	// sectionTitle matches "[Zombie]", "Zombie:" and a code fence.
 	sectionTitle = form("^(?:\\[.*\\]|[^.]*:|```\\w*)$")
-	// wholeLine matches the end of a line that cannot have been longer.
+	// wholeLine matches a line that ends in a five-digit port, and so cannot have been cut short.
 	wholeLine = form(`:\d{5}$`)
 )
 
@@ -175,7 +179,7 @@ func (r *reader) readRow(next []byte, unframed bool) error {
 	}
 
 	switch {
-	case got.fault == nil, len(got.entries) > 0, errors.Is(got.fault, errAmbiguous):
+	case got.fault == nil, len(got.entries) > 0, errors.Is(got.fault, errAmbiguous), errors.Is(got.fault, input.ErrNotUTF8):
 	case r.takeHeading(raw):
 		return nil
 	case r.table == nil && otherFormat.MatchString(line):
@@ -183,6 +187,8 @@ func (r *reader) readRow(next []byte, unframed bool) error {
 	case hasAddress.MatchString(line):
 	case sectionTitle.MatchString(line):
 		got.fault = titleRemark
+	case r.table == nil && input.Garbled(line) && severalColumns.MatchString(line):
+		got.fault = input.ErrNotUTF8 // It may be a heading.
 	case r.given == 0 && r.table == nil && r.remarks < maxTitleLines:
 		got.fault = titleRemark
 		if r.unnamedColumns = r.kind == blockKind && severalColumns.MatchString(line); r.unnamedColumns {
@@ -200,15 +206,29 @@ func (r *reader) give(line int, got parsed) error {
 		}
 		r.given++
 	}
-	r.explain(len(got.entries), got.reason)
+	r.giveReason(line, len(got.entries), got.reason)
 	if got.fault == nil {
 		return nil
 	}
 	return r.complain(line, got.fault)
 }
 
-// complain returns an error when there are too many unreadable lines to go on.
+// giveReason explains the last count entries. A seed has no reason, so the same text is only its label.
+func (r *reader) giveReason(line, count int, reason string) {
+	if r.explain(count, reason); count > 0 && r.kind == blockKind && input.Garbled(reason) {
+		r.noteGarbled(line)
+	}
+}
+
+func (r *reader) noteGarbled(line int) {
+	r.garbled = cmp.Or(r.garbled, fmt.Errorf("line %d %w", line, input.ErrNotUTF8))
+}
+
+// complain records a line's fault. It returns an error when there are too many unreadable lines to go on.
 func (r *reader) complain(line int, cause error) error {
+	if errors.Is(cause, input.ErrNotUTF8) {
+		r.noteGarbled(line)
+	}
 	count := &r.unreadable
 	if errors.As(cause, new(remark)) {
 		count = &r.remarks

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/rollcall-list/rollcall/internal/phrase"
 )
 
 // maxValueBytes limits an address or a reason in a record, and a member's name in JSON.
@@ -46,7 +49,7 @@ func (r *record) set(f field, value string) {
 		r.strayPort = r.strayPort || len(value) <= len(" 27016.0") && isOtherPort(value)
 	case r.values[f] == "":
 		// JSON keeps a record for each open object, so a long value is cut to just above the limit.
-		r.values[f] = strings.Clone(strings.TrimFunc(value[:min(len(value), maxValueBytes+1)], isBlank))
+		r.values[f] = strings.Clone(strings.TrimFunc(phrase.Cut(value, maxValueBytes+utf8.UTFMax), isBlank))
 	case f < serverField && strings.TrimSpace(value) != "":
 		r.repeated = true
 	}
@@ -73,7 +76,7 @@ func (r record) parse(kind listKind) parsed {
 	if port := reasonIn(r.values[portField]); port != "" {
 		p.setPort(port)
 	} else if r.strayPort {
-		p.doubtPort(kind, portOrText)
+		p.ambiguousPort(kind, portOrText)
 	}
 	if r.repeated {
 		p.fail(errUnused)

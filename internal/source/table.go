@@ -5,6 +5,8 @@ import (
 	"encoding/csv"
 	"slices"
 	"strings"
+
+	"github.com/rollcall-list/rollcall/internal/input"
 )
 
 // A table is what a heading row says about the rows below it.
@@ -41,6 +43,9 @@ func (r *reader) takeHeading(line string) (isHeading bool) {
 				r.table, widest = &table{delimiter, columns}, len(columns)
 			}
 		}
+	}
+	if widest > 1 && input.Garbled(cutAt(comment[seedKind], strings.TrimLeft(line, "#"))) {
+		r.noteGarbled(r.line - 1)
 	}
 	return isHeading
 }

@@ -132,14 +132,14 @@ func (c *Cvars) Wants(name string) bool { return c.wanted[strings.ToLower(name)]
 // [Set.Match] did not decide.
 func (c *Cvars) Match(server Server, values map[string]string) Match {
 	running := c.running(server, values)
-	standing := slices.DeleteFunc(slices.Clone(running), func(mod runningMod) bool {
+	deciding := slices.DeleteFunc(slices.Clone(running), func(mod runningMod) bool {
 		return slices.ContainsFunc(running, func(other runningMod) bool { return other.outranks(mod) })
 	})
-	if len(standing) == 0 {
+	if len(deciding) == 0 {
 		return Match{Why: "no cvar shows a running mod"}
 	}
-	first := standing[0]
-	for _, other := range standing[1:] {
+	first := deciding[0]
+	for _, other := range deciding[1:] {
 		if !strings.EqualFold(other.Mode, first.Mode) {
 			why := fmt.Sprintf("cvars %q (%s) and %q (%s) disagree", first.cvar, first.Mode, other.cvar, other.Mode)
 			return Match{Why: why}

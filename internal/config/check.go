@@ -63,7 +63,7 @@ func checkRange(setting reflect.Value, tag reflect.StructTag) error {
 
 type problem struct{ key, complaint string }
 
-// A checker keeps the first problem that it is told of.
+// A checker keeps the first problem that its checks find.
 type checker struct{ first *problem }
 
 func (c *checker) need(ok bool, key, complaint string) {

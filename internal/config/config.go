@@ -140,7 +140,7 @@ func Default() *Config {
 }
 
 // PublicURL returns the published directory as the page should show it, or "" for the page's own address.
-// All targets serve one page, so a target's address stands in only if there is no other.
+// Every target gets the same page, so a target's own URL is used only when it is the only target.
 func (c *Config) PublicURL() string {
 	url := c.Site.PublicURL
 	if url == "" && len(c.Targets) == 1 {

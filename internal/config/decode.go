@@ -47,7 +47,7 @@ func (f *file) decode(node *yaml.Node, s setting) error {
 	switch kind, rest := s.value.Kind(), restOfValue[s.tag.Get("is")]; {
 	case node.Anchor != "" || node.Style&yaml.TaggedStyle != 0 || node.Tag == "!":
 		return f.errorf(node.Line, "put a value that starts with *, & or ! in quotes")
-	case node.Style == 0 && rest != nil && rest.MatchString(node.LineComment):
+	case node.Kind == yaml.ScalarNode && node.Style == 0 && rest != nil && rest.MatchString(node.LineComment):
 		return f.errorf(node.Line, `YAML ends %s at the #; put the value in quotes, or write "# a comment"`, s.key)
 	case isEmpty(node):
 		return nil

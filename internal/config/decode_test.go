@@ -40,6 +40,7 @@ func TestFilesThatMeanTheSame(t *testing.T) {
 		"site:\n  title: 'a' #2\n  contact: null\n  #b: c":  "site: {title: a}",
 		"site:\n  title: a\n#rate: 1\n":                     "site: {title: a}",
 		"site:\n  title:\n  #b\n  contact: |\n    a\n":      "site: {contact: a}",
+		"seeds: #1\n- a.txt":                                "seeds: a.txt",
 		"block: #ours\n  address: a.b":                      "block: [{address: a.b}]",
 		"rate: 1\rsteam: True\r---\r":                       "rate: 1\nsteam: true",
 	} {

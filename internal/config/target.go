@@ -151,7 +151,7 @@ func (t *Target) anchor(dir string) {
 	switch place, _ := t.Place(); {
 	case place.Dir != "":
 		t.URL = anchor(dir, t.URL)
-	// Without its dots, a relative path could be a remote's name.
+	// Only ./ and ../ mark a relative path, because anything else could be a remote's name.
 	case strings.HasPrefix(place.Remote, "./"), strings.HasPrefix(place.Remote, "../"):
 		if path, err := filepath.Abs(filepath.Join(dir, place.Remote)); err == nil && dir != "." {
 			t.URL = pagesScheme + path + "#" + place.Branch

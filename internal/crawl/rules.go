@@ -50,7 +50,7 @@ func (w *wiring) loadRules(o *pipeline.Options) (err error) {
 		}
 	}
 
-	// With rules of the operator's own, the answer is exactly the client's unless cvars are asked for.
+	// The operator's own rules should give the client's answer, so they turn cvars off by default.
 	useCvars := w.cfg.Rules == "" || w.cfg.CvarRules != ""
 	cli.Override(&useCvars, w.cfg.Cvars)
 	if path := w.cfg.CvarRules; !useCvars {

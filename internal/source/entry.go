@@ -113,7 +113,7 @@ func parsePlain(line string) (parsed, bool) {
 
 var (
 	span = form(`^(`, ipForm, `) *[-–—] *(`, ipForm, `)$`)
-	// beforeMask matches what stands in the place of the slash in "203.0.113.8 /29" and "203.0.113.8 255.255.255.0".
+	// beforeMask matches the separator before the mask in "203.0.113.8 /29" and "203.0.113.8 255.255.255.0".
 	beforeMask = form(`[\s,;|"]+/?`)
 )
 

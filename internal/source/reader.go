@@ -213,7 +213,7 @@ func (r *reader) give(line int, got parsed) error {
 	return r.complain(line, got.fault)
 }
 
-// giveReason explains the last count entries. A seed has no reason, so the same text is only its label.
+// giveReason sets the reason of the last count entries. A seed's is an unused label, and so may be garbled.
 func (r *reader) giveReason(line, count int, reason string) {
 	if r.explain(count, reason); count > 0 && r.kind == blockKind && input.Garbled(reason) {
 		r.noteGarbled(line)
@@ -249,7 +249,7 @@ func (r *reader) warn(prefix string, warn func(error)) {
 	}
 }
 
-// refusal returns the one error for a list that gave no entry, or nil if it has only comments.
+// refusal returns the error for a list that gave no entry, or nil if it has only comments.
 func (r *reader) refusal() error {
 	for _, warning := range r.warnings {
 		if !errors.As(warning, new(remark)) {

@@ -72,7 +72,7 @@ type Probing struct {
 // Labels are where modes and countries come from.
 type Labels struct {
 	Rules      string `yaml:"rules" is:"path" placeholder:"FILE" help:"Game mode rules in place of the embedded ones."`
-	ExtraRules string `yaml:"extra_rules" is:"path" placeholder:"FILE" help:"Game mode rules that win where they match."`
+	ExtraRules string `yaml:"extra_rules" is:"path" placeholder:"FILE" help:"Mode rules that win where they match."`
 	Cvars      *bool  `yaml:"cvars" negatable:"" help:"Let cvars name a mode. Default: on, unless --rules is given."`
 	CvarRules  string `yaml:"cvar_rules" is:"path" placeholder:"FILE" help:"Cvar rules in place of the embedded ones."`
 	Geo        string `yaml:"geo" is:"path" placeholder:"FILE|URL" help:"A country database in MaxMind's format."`

@@ -29,8 +29,9 @@ type setting struct {
 
 var (
 	// restOfValue matches a comment that is more likely the end of a value such as "Club #2", by the setting's is tag.
-	restOfValue = map[string]*regexp.Regexp{"path": hashNumber, "target": hashNumber, "pattern": hashWord, "text": hashWord}
-
+	restOfValue = map[string]*regexp.Regexp{
+		"path": hashNumber, "target": hashNumber, "pattern": hashWord, "text": hashWord,
+	}
 	hashNumber, hashWord = regexp.MustCompile(`^#\d`), regexp.MustCompile(`^#[^\s#]|^# \d\d?$`)
 	// escaped matches what double quotes make of the \t or \L in a Windows path.
 	escaped = regexp.MustCompile(`[\p{Cc}\p{Zl}\p{Zp}]`)

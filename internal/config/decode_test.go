@@ -13,10 +13,11 @@ import (
 
 func TestTextIsTakenAsTyped(t *testing.T) {
 	for _, text := range []string{
-		"0755000111", "+40755000111", "2.50", "1e3", "0x1F", "1_000", "12:30", "2027-01-31", "TRUE", "no", "NULL", ".inf",
-		"Club#2", "«Арена» и «Клуб»", `C:\temp`, "https://example.org/?a=b#c", "<<",
+		"0755000111", "+40755000111", "2.50", "1e3", "0x1F", "1_000", "12:30", "2027-01-31", "TRUE", "no",
+		"NULL", ".inf", "Club#2", "«Арена» и «Клуб»", `C:\temp`, "https://example.org/?a=b#c", "<<",
 	} {
-		c := mustParse(t, fmt.Sprintf("site:\n  contact: %s # a comment\nblock:\n- address: a.b\n  reason: %[1]s", text))
+		const file = "site:\n  contact: %s # a comment\nblock:\n- address: a.b\n  reason: %[1]s"
+		c := mustParse(t, fmt.Sprintf(file, text))
 		if c.Site.Contact != text || c.Block[0].Reason != text {
 			t.Errorf("%s gave %q and %q", text, c.Site.Contact, c.Block[0].Reason)
 		}

@@ -50,7 +50,8 @@ var (
 			form(`(?:^|`, cellEnd, `)`, opening, `(`, entryForm, `)`),
 			form(`(?:^|`, cellEnd, `)[ "]*(`, domainForm, `|`, unicodeDomainForm, `)[ "]*`, cellEnd, `[ "]*27\d{3}\b`),
 			form(`^`, opening, bareHost),
-			form(`[`, separators, `]((?:(?:`, ipForm, `|`, domainForm, `):\d|`, unicodeEntry, `|steam://)`, restOfWord, `)`),
+			form(`[`, separators, `]((?:(?:`, ipForm, `|`, domainForm, `):\d|`, unicodeEntry, `|steam://)`,
+				restOfWord, `)`),
 		},
 		blockKind: {form(`^[\s,;|"']*(`, entryForm, `)`), form(`^[\s,;|"']*`, bareHost)},
 	}

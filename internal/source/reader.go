@@ -179,7 +179,8 @@ func (r *reader) readRow(next []byte, unframed bool) error {
 	}
 
 	switch {
-	case got.fault == nil, len(got.entries) > 0, errors.Is(got.fault, errAmbiguous), errors.Is(got.fault, input.ErrNotUTF8):
+	case got.fault == nil, len(got.entries) > 0:
+	case errors.Is(got.fault, errAmbiguous), errors.Is(got.fault, input.ErrNotUTF8):
 	case r.takeHeading(raw):
 		return nil
 	case r.table == nil && otherFormat.MatchString(line):

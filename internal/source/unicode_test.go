@@ -93,7 +93,8 @@ func TestOnlyTextThatIsUsedMustBeUTF8(t *testing.T) {
 		}
 	}
 	// A long value is cut, but never inside a letter.
-	_, _, err := entriesIn(blockKind, "ip,reason\n$A,"+strings.Repeat("я", maxValueBytes)+"\n$B,a"+strings.Repeat("я", maxValueBytes))
+	long := strings.Repeat("я", maxValueBytes)
+	_, _, err := entriesIn(blockKind, "ip,reason\n$A,"+long+"\n$B,a"+long)
 	failsWith(t, err, "")
 }
 

@@ -11,8 +11,8 @@
 
 ## Sources: docs/sources.md
 
-# Files, URLs, or - for standard input. A file must hold at least one address. Owners' pull requests count
-# only if seeds.txt is named here. For example:
+# Files, URLs, or - for standard input. Owners' pull requests count only if
+# seeds.txt is named here. For example:
 # seeds: [seeds.txt, "https://other-master.example.org/servers.txt"]
 
 # UDP masters. These are named in other projects' configurations, and are UNVERIFIED: nobody has checked from here that
@@ -34,13 +34,17 @@ masters:
 # What the masters are asked for.
 # master_filter: '\appid\10\gamedir\cstrike'
 
+# Owners sign up by opening a GitHub issue with their address in its title. Without a label, nobody approves them.
+# In a workflow, the repository is its own unless you name one. For example:
+# issues: {repository: example/list, label: listed}
+
 # Steam's Web API. The key goes in the environment variable STEAM_API_KEY.
 # steam: false
 
 # One deadline for every source. 0 leaves each kind its own, which docs/limits.md gives.
 # source_timeout: 0s
 
-# Probe only what is named today. The last snapshot then gives history, but no addresses.
+# Probe only what is named today. A server that is no longer named leaves, at once or after two days.
 # only_seeds: false
 
 # Also probe loopback, private and link-local addresses.
@@ -102,7 +106,7 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 # grace: 48h
 # forget_after: 14d
 
-# While less than this share of the listed servers answers, no silent server's time runs out.
+# While less than this share of the servers that answered still does, no silent server's time runs out.
 # guard_ratio: 0.5
 
 ## Fakes: docs/fakes.md
@@ -111,7 +115,7 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 #   enabled: true          # the flag is --[no-]judge
 #   farm_ports: 64         # this many servers on one IP address are a farm
 #   crowded_ports: 6       # this many are a crowded host
-#   mirror_lag: 45s        # how old a copied roster can be and still be recognised
+#   mirror_lag: 3m20s      # how old a copied roster can be and still be recognised
 
 ## The operator's word: docs/operating.md
 
@@ -119,7 +123,7 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 # block:
 #   - {address: 203.0.113.5, reason: redirects players}
 #   - {address: "203.0.113.6:27016", reason: the owner asked}
-#   - {address: 198.51.100.0/24, reason: a farm}
+#   - {address: 198.51.100.0/24, reason: a farm, until: 2027-01-31}
 #   - {name: "*boost.example*", reason: advertising}
 #   - {description: "*boost.example*", reason: a farm}
 #   - {cvar: boost_version, reason: a farm}
@@ -131,6 +135,8 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 # servers:
 #   - address: cs.example.org:27015
 #     pin: true            # list it even when it does not answer from here
+#     top: true            # put it first while it answers, in the order of this file
+#     until: 2027-01-31    # the entry counts to the end of that day, in UTC
 #     exempt: true         # never drop it as a fake, nor lower its rank
 #     country: RO
 #     game_mode: Zombie
@@ -156,6 +162,8 @@ geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
 # site:
 #   title: Counter-Strike 1.6 servers
 #   contact: you@example.org             # an e-mail address, a URL or any text
+#   message: Our cup starts on Friday    # a line for players
+#   sign_up: https://forms.example.org/cs  # a form for owners
 #   repository: https://github.com/example/list  # where owners send a pull request; the workflow fills it in
 #   public_url: https://cs.example.org/  # without it: a single target's, or else the page's own address
 #   stale_after: 12h                     # the age from which the page warns; this is the default

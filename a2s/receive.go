@@ -149,7 +149,7 @@ func (c *Client) takeReply(e *exchange, reply []byte, now time.Time, held bool) 
 	case e.state == stateLingering:
 	case kind == typeChallenge && len(r.rest) >= len(e.challenge):
 		c.takeChallenge(e, [4]byte(r.rest))
-	case kind == typePrint && bytes.Contains(r.rest, []byte("banned")):
+	case kind == typePrint && bytes.Contains(bytes.ToLower(r.rest), []byte("banned")):
 		c.finish(e, ErrBanned)
 	case e.query == queryPlayers && kind == typePlayers && len(r.rest) >= 1,
 		e.query == queryRules && kind == typeRules && len(r.rest) >= 2:

@@ -18,6 +18,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
+	"github.com/rollcall-list/rollcall/internal/render"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -25,6 +26,7 @@ import (
 func published() map[string]reflect.Type {
 	return map[string]reflect.Type{
 		"status":   reflect.TypeFor[snapshot.Status](),
+		"details":  reflect.TypeFor[render.Details](),
 		"snapshot": reflect.TypeFor[snapshot.Snapshot](),
 	}
 }

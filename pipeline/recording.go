@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"io"
+	"time"
 
 	"github.com/rollcall-list/rollcall/pipeline/internal/gate"
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
@@ -21,6 +22,9 @@ type Recording struct {
 
 // Previous returns the snapshot that the crawl began from, or nil.
 func (r *Recording) Previous() *snapshot.Snapshot { return r.seen.Previous }
+
+// Started returns the time of the crawl.
+func (r *Recording) Started() time.Time { return r.seen.Started }
 
 // Write saves a recording, which [ReadRecording] of every later release reads.
 func (r *Recording) Write(w io.Writer) error {

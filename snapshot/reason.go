@@ -35,6 +35,9 @@ func (r Reason) IsListed() bool {
 	return r == ReasonOK || r == ReasonWitnessed || r == ReasonGrace || r == ReasonPinned
 }
 
+// IsAnswering reports whether a server is listed on an answer, to the crawler or to a witness.
+func (r Reason) IsAnswering() bool { return r == ReasonOK || r == ReasonWitnessed }
+
 // IsFake reports whether the reason is a verdict of fake detection.
 func (r Reason) IsFake() bool {
 	return r == ReasonImpossible || r == ReasonRedirect || r == ReasonMirror || r == ReasonFarm || r == ReasonFake

@@ -75,7 +75,7 @@ func (s *Snapshot) Status() *Status {
 		}
 		status.Listed++
 		status.Players += server.Humans
-		if server.Reason == ReasonOK || server.Reason == ReasonWitnessed {
+		if server.Reason.IsAnswering() {
 			status.Answering++
 		}
 	}

@@ -95,7 +95,6 @@ func TestNobodyTakesAServerOverByPointingANameAtIt(t *testing.T) {
 func TestABlockedNameCannotBeAimed(t *testing.T) {
 	l := newLife(t)
 	seed, stranger, fake := l.machine(1), l.machine(1), l.machine(1)
-	fake.servers[0].Name = "Asked to go"
 	l.configure("seeds: [seeds.txt, "+l.web+"/list.txt]", "block: [{address: bad.hidden.test}, {list: blocks.txt}]")
 	l.write("seeds.txt", seed.String())
 	l.write("web/list.txt", append(stranger.lines(), fake.lines()...)...)

@@ -97,7 +97,7 @@ type machine struct {
 
 var machines atomic.Int32
 
-func (l *life) machine(ports int) *machine {
+func (l *life) machine(ports int, shapes ...func(int, *fleet.Server)) *machine {
 	n := int(machines.Add(1))
 	// The second number keeps runs of the tests apart, which would otherwise want the same ports.
 	m := &machine{Addr: fleet.IP(100+os.Getpid()%100, n/250, 1+n%250).Addr()}
@@ -105,6 +105,9 @@ func (l *life) machine(ports int) *machine {
 		// The time left in a name makes it differ from address to address.
 		name := fmt.Sprintf("Den %d, %d:%02d left", i, n, i)
 		m.servers = append(m.servers, &fleet.Server{Address: netip.AddrPortFrom(m.Addr, uint16(27015+i)), Name: name})
+		for _, shape := range shapes {
+			shape(i, m.servers[i])
+		}
 	}
 	testkit.StartFleet(l.t, 1, m.servers...)
 	return m

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/cli"
@@ -20,10 +21,13 @@ const (
 	maxSources   = 100
 	maxLists     = 100
 	maxWitnesses = 10
+	maxMessage   = 1000
 )
 
 // A list's name becomes a file name and part of a URL.
 var listName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
+
+var repositoryName = regexp.MustCompile(`^([\w-]+/[\w.-]*\w[\w.-]*)?$`)
 
 var cvarBlock = regexp.MustCompile(`^\s*[^\s=*]+\s*(=.*)?$`)
 
@@ -79,7 +83,7 @@ func (c *checker) parsed(key string, err error) {
 }
 
 func (c *checker) atMost(key string, count, limit int, things string) {
-	c.need(count <= limit, key, fmt.Sprintf("may name at most %d %s", limit, things))
+	c.need(count <= limit, key, fmt.Sprintf("may have at most %d %s", limit, things))
 }
 
 func (c *checker) url(key, value string) {
@@ -119,6 +123,10 @@ func (c *Config) checkSources(check *checker) {
 	}
 	check.need(len(c.MasterFilter) <= 512 && !strings.Contains(c.MasterFilter, "\x00"),
 		"master_filter", "must be at most 512 bytes of text")
+	if c.Issues != nil {
+		check.need(repositoryName.MatchString(c.Issues.Repository), "issues.repository", "must be OWNER/NAME")
+		check.need(!strings.Contains(c.Issues.Label, ","), "issues.label", "must be one label, with no comma in it")
+	}
 	for i, witness := range c.Witnesses {
 		check.need(witness != "" && witness != "-", fmt.Sprintf("witnesses[%d]", i), "must be a URL or a file")
 	}
@@ -141,8 +149,8 @@ func (c *Config) checkOperator(check *checker) {
 		key := fmt.Sprintf("servers[%d]", i)
 		r, err := address.ParseRange(server.Address)
 		check.parsed(key+".address", err)
-		check.need(!r.Prefix.IsValid() || !server.Pin,
-			key+".pin", "needs the address of one server, since a network names no port to list")
+		check.need(!r.Prefix.IsValid() || !server.NamesServer(),
+			key, "needs the address of one server for pin or top, since a network names no port to list")
 		if server.Country != "" {
 			check.country(key+".country", server.Country)
 		}
@@ -171,6 +179,10 @@ func (c *Config) checkOutput(check *checker) {
 			check.mode(key+".modes", mode)
 		}
 	}
+	form, err := url.Parse(c.Site.SignUp)
+	check.need(c.Site.SignUp == "" || err == nil && web.IsURL(c.Site.SignUp) && form.Host != "" && form.User == nil,
+		"site.sign_up", "must be an http:// or https:// address with no password")
+	check.atMost("site.message", utf8.RuneCountInString(c.Site.Message), maxMessage, "characters")
 	check.url("site.repository", c.Site.Repository)
 	check.url("site.public_url", c.Site.PublicURL)
 	for i := range c.Targets {

@@ -6,6 +6,9 @@
 package config
 
 import (
+	"cmp"
+	"errors"
+	"os"
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
@@ -51,6 +54,8 @@ type Sources struct {
 
 	Steam bool `yaml:"steam" help:"Ask Steam's Web API, with the key in STEAM_API_KEY."`
 
+	Issues *Issues `yaml:"issues" kong:"-"`
+
 	Witnesses []string `yaml:"witnesses" is:"path" name:"witness" placeholder:"URL|FILE" help:"A Rollcall you trust."`
 
 	SourceTimeout time.Duration `yaml:"source_timeout" range:"0s 1h" help:"One deadline for every source."`
@@ -95,16 +100,46 @@ type Block struct {
 	Cvar        string `yaml:"cvar" is:"pattern"`
 	List        string `yaml:"list" is:"path"`
 	Reason      string `yaml:"reason" is:"text"`
+	Until       Date   `yaml:"until"`
 }
 
 // A Server overrides what a crawl finds for one server, or for all of a network.
 type Server struct {
 	Address  string `yaml:"address"`
 	Pin      bool   `yaml:"pin"`
+	Top      bool   `yaml:"top"`
 	Exempt   bool   `yaml:"exempt"`
 	Country  string `yaml:"country"`
 	GameMode string `yaml:"game_mode"`
+	Until    Date   `yaml:"until"`
 }
+
+// NamesServer reports whether the entry has its address probed, as a seed would.
+func (s Server) NamesServer() bool { return s.Pin || s.Top }
+
+// A Date is the last day on which an entry counts, in UTC. The zero Date never ends.
+type Date struct{ time.Time }
+
+// UnmarshalText takes only the one form that no country reads otherwise.
+func (d *Date) UnmarshalText(text []byte) (err error) {
+	if d.Time, err = time.Parse("2006-1-2", string(text)); err != nil {
+		return errors.New("write a day that exists as year-month-day, such as 2027-01-31")
+	}
+	return nil
+}
+
+// Ended reports whether the day is over.
+func (d Date) Ended(now time.Time) bool { return !d.IsZero() && !now.Before(d.AddDate(0, 0, 1)) }
+
+// Issues is the GitHub repository in whose open issues owners sign up.
+type Issues struct {
+	Repository string `yaml:"repository"`
+	// Label is empty if a sign-up needs no approval.
+	Label string `yaml:"label" is:"text"`
+}
+
+// Name returns OWNER/NAME, or "" if neither the settings nor a workflow's environment give it.
+func (i *Issues) Name() string { return cmp.Or(i.Repository, os.Getenv("GITHUB_REPOSITORY")) }
 
 // A List is a filter for lists/NAME.txt and lists/NAME.json. Its zero value takes every listed server.
 type List struct {
@@ -121,6 +156,9 @@ type List struct {
 type Site struct {
 	Title   string `yaml:"title" is:"text"`
 	Contact string `yaml:"contact" is:"text"`
+	Message string `yaml:"message" is:"text"`
+	// SignUp is the URL of a form for owners.
+	SignUp string `yaml:"sign_up"`
 	// Repository is the web address of the repository that takes pull requests for its seeds.txt.
 	Repository string        `yaml:"repository"`
 	PublicURL  string        `yaml:"public_url"`

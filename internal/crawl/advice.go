@@ -15,9 +15,9 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// listsThatCannotMatch warns of the unknown modes and countries in overrides, and of those in filtered lists that no
+// unknownLabels warns of the unknown modes and countries in overrides, and of those in filtered lists that no
 // server can have.
-func (w *wiring) listsThatCannotMatch(s *snapshot.Snapshot) (warnings []error) {
+func (w *wiring) unknownLabels(s *snapshot.Snapshot) (warnings []error) {
 	warn := func(subject, fault string) {
 		if fault != "" {
 			warnings = append(warnings, fmt.Errorf("%s %s", subject, fault))

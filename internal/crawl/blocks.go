@@ -28,6 +28,9 @@ func (w *wiring) loadBlocks(ctx context.Context) error {
 		err     error
 	)
 	for i, written := range entries {
+		if written.Until.Ended(w.now) {
+			continue
+		}
 		if lists[i], hosts[i], err = w.readBlocks(written, fmt.Sprint("entry ", i+1)); err != nil {
 			return err
 		}
@@ -65,7 +68,8 @@ func (w *wiring) readBlocks(written config.Block, entryName string) (pipeline.Bl
 	case written.List != "":
 		blocks, hosts, err := w.env.ReadBlocks(written.List, written.Reason)
 		if err != nil && !errors.Is(err, source.ErrBadLines) {
-			return pipeline.BlockList{}, nil, cli.Usagef("cannot use the block list %s: %w", name, input.WithoutPath(err))
+			err = cli.Usagef("cannot use the block list %s: %w", name, input.WithoutPath(err))
+			return pipeline.BlockList{}, nil, err
 		}
 		return pipeline.BlockList{Name: name, Kind: pipeline.OwnList, Blocks: blocks, Err: err}, hosts, nil
 	case written.Address != "":

@@ -123,10 +123,10 @@ func (w *wiring) run(ctx context.Context, job Job, writes bool) (*result, error)
 	}
 	lists := render.FilteredLists(r.Next, w.cfg.Lists)
 	r.Next.Lists, r.Next.Hosts, r.Blocks = lists.Sizes(), w.env.Hosts.Next(r.Next), w.blockEntries
-	if r.refusal != nil {
+	if r.Ended = w.endedEntries(); r.refusal != nil {
 		return r, nil //nolint:nilerr // A refused crawl is still recorded and summed up.
 	}
-	for _, warning := range append(r.Losses(), w.listsThatCannotMatch(r.Next)...) {
+	for _, warning := range append(r.Losses(), w.unknownLabels(r.Next)...) {
 		w.env.Warn(warning)
 	}
 	if writes {

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/config"
@@ -14,17 +15,32 @@ import (
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
-func (w *wiring) hasPins() bool {
-	return slices.ContainsFunc(w.cfg.Servers, func(s config.Server) bool { return s.Pin })
+func (w *wiring) hasPins() bool { return slices.ContainsFunc(w.cfg.Servers, config.Server.NamesServer) }
+
+// endedEntries names the entries whose date has passed.
+func (w *wiring) endedEntries() (ended []string) {
+	note := func(i int, key string, until config.Date) {
+		if until.Ended(w.now) {
+			ended = append(ended, fmt.Sprintf("entry %d under %s: counted until %s", i+1, key, until.Format(time.DateOnly)))
+		}
+	}
+	for i, entry := range w.cfg.Servers {
+		note(i, "servers", entry.Until)
+	}
+	for i, entry := range w.cfg.Block {
+		note(i, "block", entry.Until)
+	}
+	return ended
 }
 
-// loadOverrides turns the entries under servers: into overrides, and the pins among them into a source.
+// loadOverrides turns the entries under servers: into overrides, and the pins and top places into a source.
 func (w *wiring) loadOverrides(ctx context.Context) {
 	ranges, addresses := make([]address.Range, len(w.cfg.Servers)), make([]address.Address, len(w.cfg.Servers))
 	for i, entry := range w.cfg.Servers {
 		// The configuration has checked it.
-		ranges[i], _ = address.ParseRange(entry.Address)
-		addresses[i] = ranges[i].Address
+		if ranges[i], _ = address.ParseRange(entry.Address); !entry.Until.Ended(w.now) {
+			addresses[i] = ranges[i].Address
+		}
 	}
 	ips, errs := w.env.Hosts.LookUp(ctx, addresses, true)
 	var (
@@ -32,6 +48,9 @@ func (w *wiring) loadOverrides(ctx context.Context) {
 		pinFaults, others source.Faults
 	)
 	for i, entry := range w.cfg.Servers {
+		if entry.Until.Ended(w.now) {
+			continue
+		}
 		r, place := ranges[i], fmt.Sprintf("in entry %d under servers:", i+1)
 		// With no port the entry is for every port, as a block is.
 		override := pipeline.Override{
@@ -44,14 +63,18 @@ func (w *wiring) loadOverrides(ctx context.Context) {
 		}
 		for _, ip := range ips[i] {
 			override.Prefix = netip.PrefixFrom(ip, 32)
-			if w.override(override); entry.Pin {
-				// A pin names one server, so it has the usual port.
+			if w.override(override); entry.NamesServer() {
+				// A pin or a top place is for one server, so it has the usual port.
 				server := netip.AddrPortFrom(ip, cmp.Or(r.Port, address.GamePort))
-				w.override(pipeline.Override{Prefix: override.Prefix, Port: server.Port(), Pin: true})
+				one := pipeline.Override{Prefix: override.Prefix, Port: server.Port(), Pin: entry.Pin}
+				if entry.Top {
+					one.Top = i + 1
+				}
+				w.override(one)
 				pinned.add(server, r.Host)
 			}
 		}
-		if entry.Pin {
+		if entry.NamesServer() {
 			pinFaults.AddHost(place, errs[i])
 		} else {
 			others.AddHost(place, errs[i])
@@ -70,7 +93,7 @@ func (w *wiring) override(o pipeline.Override) {
 	w.options.Overrides = slices.Insert(w.options.Overrides, 0, o)
 }
 
-// pins is the source that names the pinned servers.
+// pins is the source that names the servers with a pin or a top place.
 type pins pipeline.Harvest
 
 func (p *pins) add(server netip.AddrPort, host string) {

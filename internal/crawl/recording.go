@@ -144,7 +144,7 @@ func (w *wiring) load(path string) (*pipeline.Recording, error) {
 	if err != nil {
 		return nil, cli.Usagef("cannot replay %s: %w", phrase.Source(path), input.WithoutPath(err))
 	}
-	w.lookups.replaying = true
+	w.lookups.replaying, w.now = true, recording.Started()
 	return recording, nil
 }
 

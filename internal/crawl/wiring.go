@@ -32,8 +32,10 @@ type wiring struct {
 	console cli.Console
 	env     source.Env
 	lookups *lookups
+	// now decides which entries have ended. In a replay it is the time of the recorded crawl.
+	now time.Time
 
-	// setUp fills in the rest. options has no source but the operator's pins.
+	// setUp fills in the rest. options has no source but the operator's pins and top places.
 	options      pipeline.Options
 	blockEntries []report.BlockEntry
 }
@@ -53,7 +55,7 @@ func newWiring(cfg *config.Config, console cli.Console) *wiring {
 			console.Warn(errors.New(phrase.Printable(err.Error())))
 		},
 	}
-	return &wiring{cfg: cfg, console: console, env: env, lookups: lookups}
+	return &wiring{cfg: cfg, console: console, env: env, lookups: lookups, now: time.Now()}
 }
 
 func (w *wiring) sources(addresses []string) (sources []pipeline.Source, err error) {
@@ -73,6 +75,12 @@ func (w *wiring) sources(addresses []string) (sources []pipeline.Source, err err
 	}
 	for _, master := range w.cfg.Masters {
 		sources = append(sources, w.env.Master(master, w.cfg.MasterFilter))
+	}
+	if issues := w.cfg.Issues; issues != nil {
+		sources = append(sources, w.env.Issues(source.Issues{
+			API: os.Getenv("GITHUB_API_URL"), Token: os.Getenv("GITHUB_TOKEN"),
+			Repository: issues.Name(), Label: issues.Label,
+		}))
 	}
 	if w.cfg.Steam {
 		steam, err := w.env.Steam(os.Getenv("STEAM_API_URL"), os.Getenv("STEAM_API_KEY"))

@@ -19,6 +19,11 @@ func Files(s *snapshot.Snapshot, lists Lists, cfg *config.Config) ([]outdir.File
 		base := outdir.ListsDir + "/" + name
 		files = append(files, layouts(base+".txt", base+".json", lists[name])...)
 	}
+	forBots, err := details(s)
+	if err != nil {
+		return nil, err
+	}
+	files = append(files, outdir.File{Name: DetailsName, Data: forBots})
 	page, err := renderPage(s, cfg, lists)
 	if err != nil {
 		return nil, err

@@ -52,8 +52,7 @@ func xashServersOf(s *snapshot.Snapshot) (addresses []netip.AddrPort) {
 // xashShows reports whether a listed server would appear in the engine's browser, which answers no challenge to
 // A2S_INFO and hides odd counts.
 func xashShows(s *snapshot.Server) bool {
-	return (s.Reason == snapshot.ReasonOK || s.Reason == snapshot.ReasonWitnessed) &&
-		!s.ChallengesInfo && s.MaxPlayers <= xashSlots && s.Players <= s.MaxPlayers
+	return s.Reason.IsAnswering() && !s.ChallengesInfo && s.MaxPlayers <= xashSlots && s.Players <= s.MaxPlayers
 }
 
 func isNoHandshake(s snapshot.Signal) bool { return s.Code == snapshot.SignalNoHandshake }

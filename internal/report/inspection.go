@@ -18,6 +18,8 @@ type Inspection struct {
 	Verdict snapshot.Server `json:"verdict"`
 	ModeWhy string          `json:"mode_why,omitempty"`
 	Remedy  string          `json:"remedy,omitempty"`
+	// Tags says what its sv_tags decide, and how to set them.
+	Tags string `json:"tags,omitempty"`
 	// Unchecked says what a listed server could not be checked for.
 	Unchecked string `json:"unchecked,omitempty"`
 
@@ -30,6 +32,9 @@ type Inspection struct {
 	SnapshotAt time.Time        `json:"snapshot_at,omitzero"`
 	InSnapshot *snapshot.Server `json:"in_snapshot,omitzero"`
 	Difference string           `json:"difference,omitempty"`
+	// Place is its place in that snapshot's list, from 1, and PlaceWhy says what put it there.
+	Place    int    `json:"place,omitzero"`
+	PlaceWhy string `json:"place_why,omitempty"`
 }
 
 type inspectedInfo struct {
@@ -66,6 +71,7 @@ func NewInspection(in *pipeline.Inspection, previous *snapshot.Snapshot, judged 
 		r.ModeWhy = in.ModeWhy
 	}
 	if in.Info != nil {
+		r.Tags = describeTags(&in.Verdict)
 		roundTrip := float64(in.RoundTrip.Microseconds()) / 1000
 		r.Info = &inspectedInfo{in.Verdict.Info, in.Info.Legacy, in.Info.Secure, in.Info.Version, roundTrip}
 		if in.Details.Players != nil || in.Info.Players == 0 {
@@ -98,7 +104,9 @@ func NewInspection(in *pipeline.Inspection, previous *snapshot.Snapshot, judged 
 		r.SnapshotAt = previous.GeneratedAt
 		isIt := func(s snapshot.Server) bool { return s.Address == r.Verdict.Address }
 		if i := slices.IndexFunc(previous.Servers, isIt); i >= 0 {
-			r.InSnapshot = &previous.Servers[i]
+			if r.InSnapshot = &previous.Servers[i]; r.InSnapshot.Listed {
+				r.Place, r.PlaceWhy = i+1, placeWhy(r.InSnapshot)
+			}
 		}
 		r.Difference = r.difference()
 	}
@@ -107,50 +115,6 @@ func NewInspection(in *pipeline.Inspection, previous *snapshot.Snapshot, judged 
 			"so that takes a snapshot that knows this one: crawl first, or name a list with --snapshot."
 	}
 	return r
-}
-
-// remedy names the setting that would change a verdict.
-func remedy(s *snapshot.Server) string {
-	entry := func(address fmt.Stringer, key string) string {
-		return fmt.Sprintf("add {address: %q, %s: true} under servers: in the configuration.", address, key)
-	}
-	if s.Reason.IsFake() && s.Reason != snapshot.ReasonFarm {
-		return "If the server is real, the operator can " + entry(s.Address, "exempt")
-	}
-	switch s.Reason {
-	case snapshot.ReasonFarm:
-		return "If the host's servers are real, the operator can " + entry(s.Address.Addr(), "exempt")
-	case snapshot.ReasonSilent, snapshot.ReasonGrace:
-		return "Check the port, and that the firewall lets UDP queries in. To list it unreached, " +
-			"the operator can " + entry(s.Address, "pin")
-	case snapshot.ReasonBlocked:
-		return "Only the operator can lift a block, by changing block: in the configuration. A pin does not beat it."
-	case snapshot.ReasonNotPublic:
-		return "Give the server's public address, or pass --allow-private."
-	case snapshot.ReasonWrongGame, snapshot.ReasonProxy:
-		return "No setting lists it: the list is only for servers that the Counter-Strike 1.6 client can join."
-	case snapshot.ReasonLowPort, snapshot.ReasonTooManyPorts, snapshot.ReasonNotAsked:
-		return "Ask the operator to add it to the seeds."
-	}
-	return ""
-}
-
-func (r *Inspection) difference() string {
-	then := r.InSnapshot
-	switch {
-	case then == nil:
-		return "The crawler does not know this address: no source names it. Ask the operator to add it to the seeds."
-	case then.Reason == r.Verdict.Reason:
-		return ""
-	case r.Info != nil && then.Reason.IsSilent():
-		return "It answers you, but did not answer the crawler. It was down then, " +
-			"or a firewall drops the crawler's queries; if that lasts, ask the operator to pin it."
-	case r.Verdict.Reason.IsSilent() && then.LastSeen.Equal(r.SnapshotAt):
-		return "It answered the crawler, but does not answer you. It has gone down since, " +
-			"or something between you and it drops UDP."
-	}
-	return strings.TrimSpace("The crawler's verdict differs, because the answers have changed since " +
-		"or it has other settings. " + remedy(then))
 }
 
 // Print writes it for people.
@@ -176,17 +140,21 @@ func (r *Inspection) Print(console cli.Console) {
 		verdict("snapshot", r.InSnapshot)
 		row("", "That crawl ran at %s.", phrase.Time(r.SnapshotAt))
 	}
+	if r.Place > 0 {
+		row("place", "%d. %s", r.Place, r.PlaceWhy)
+	}
 	if r.Difference != "" {
 		row("difference", "%s", r.Difference)
 	}
 	if r.Verdict.GameMode != "" {
 		row("mode", "%s: %s", r.Verdict.GameMode, r.ModeWhy)
 	}
-	if r.Info == nil {
+	if r.Info == nil || r.Verdict.Reason == snapshot.ReasonOptedOut {
 		return
 	}
 	info := r.Info
 	row("country", "%s", cmp.Or(r.Verdict.Country, "unknown (--geo names a database)"))
+	row("tags", "%s", r.Tags)
 	row("round trip", "%.1f ms", info.RoundTripMS)
 	row("name", "%s", info.Name)
 	row("map", "%s", info.Map)

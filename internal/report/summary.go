@@ -25,6 +25,8 @@ type Summary struct {
 	Before, Next *snapshot.Snapshot
 	Datagrams    int
 	Blocks       []BlockEntry
+	// Ended names the entries of the configuration whose date has passed.
+	Ended []string
 }
 
 // Reasons counts a snapshot's servers by reason.
@@ -57,6 +59,9 @@ func (r *Summary) Print(console cli.Console) {
 	}
 	for _, c := range r.countBlocks() {
 		row("block", "%s: removed %d, of which %d were listed until now", c.Label, c.servers, c.unlisted)
+	}
+	for _, entry := range r.Ended {
+		row("ended", "%s", entry)
 	}
 	r.printChanges(row)
 	r.printWaiting(row)

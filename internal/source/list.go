@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 
 	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/phrase"
@@ -46,18 +45,12 @@ func (l httpList) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 		return cmp.Or(err, errors.New("it gave no address"))
 	})
 	list.warn(l.Name()+", line ", l.env.Warn)
-	found, tooMany := l.env.resolveOutside(ctx, l.Name(), list, "on line %d")
-	return outside(found, public), cmp.Or(err, tooMany)
-}
-
-// resolveOutside returns the addresses of an outside source. Anybody may have written its rows, so a host name that
-// fails is only a warning.
-func (e Env) resolveOutside(ctx context.Context, name string, list *seedList, where string) ([]netip.AddrPort, error) {
-	harvest, err := list.resolve(ctx, e.Hosts, false, where)
-	if harvest.Fault != nil {
-		e.Warn(fmt.Errorf("source %s: %w", name, harvest.Fault))
+	// Anybody may have written a row, so one that is junk or whose host name fails is only a warning.
+	found, tooMany := list.resolve(ctx, l.env.Hosts, false, "on line %d")
+	if found.Fault != nil {
+		l.env.Warn(fmt.Errorf("source %s: %w", l.Name(), found.Fault))
 	}
-	return harvest.Addresses, err
+	return outside(found.Addresses, public), cmp.Or(err, tooMany)
 }
 
 // download passes a body to read as it arrives, and reports whether it came from a public address.

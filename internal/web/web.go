@@ -27,7 +27,8 @@ const UsualRedirects = 5
 type Request struct {
 	URL    string
 	Header http.Header
-	// Body, like Header, is sent again after every redirect, as the game client does. Send secrets with MaxRedirects 0.
+	// Body, like Header, is sent again after every redirect, as the game client does. Only the header
+	// Authorization stays with its host, so send other secrets with MaxRedirects 0.
 	Body []byte
 
 	MaxBytes        int // of the body after content decoding
@@ -115,6 +116,10 @@ func open(ctx context.Context, r Request, route *route) (*Response, io.ReadClose
 		answer.Body.Close()
 		if redirects == r.MaxRedirects {
 			return nil, nil, fmt.Errorf("it redirects more than %d times", r.MaxRedirects)
+		}
+		if next.Scheme != location.Scheme || next.Host != location.Host {
+			r.Header = r.Header.Clone()
+			r.Header.Del("Authorization")
 		}
 		location = next
 	}

@@ -35,7 +35,7 @@ func pointOf(s *snapshot.Snapshot) snapshot.Point {
 		if server.Listed {
 			point.Listed, point.Players = point.Listed+1, point.Players+server.Humans
 		}
-		if server.Reason == snapshot.ReasonOK || server.Reason == snapshot.ReasonWitnessed {
+		if server.Reason.IsAnswering() {
 			point.Answering++
 		}
 	}

@@ -92,7 +92,7 @@ func (c *crawl) withChanges(s snapshot.Server, before *snapshot.Server) snapshot
 	if s.Reason == snapshot.ReasonOK {
 		s.LastOK = c.now
 	}
-	if s.Reason == snapshot.ReasonOK || s.Reason == snapshot.ReasonWitnessed {
+	if s.Reason.IsAnswering() {
 		s.Popularity = c.popularity(before, s.Humans)
 		s.Busy = withHour(s.Busy, c.now.UTC().Hour(), s.Humans, c.now.Sub(c.Previous.GeneratedAt))
 	}

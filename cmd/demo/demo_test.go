@@ -20,6 +20,7 @@ func TestDemo(t *testing.T) {
 	wanted := []string{
 		"servers here are simulated", `verified http://127\.0\.0\.1:\d+/servers\.txt`, `"address" +"http://127\.0\.0\.1:\d+/servers\.txt"`,
 		`40 ports +ok 40\n`, `  new copies with two seconds added +ok \(copied-players\) 10\n`, `The top of the list:\n +127\.`,
+		`by sv_tags +ok 1\n`, `say unlisted +opted-out 1\n`, `source +pinned: gave 1, 1 listed`,
 	}
 	if fleet.HasWideLoopback() {
 		wanted = append(wanted, `72 ports +farm 72\n`, `frozen rosters +fake \(frozen-roster\) 10\n`, `  redirects +redirect 9\n`,

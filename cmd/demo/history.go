@@ -15,13 +15,14 @@ import (
 	"github.com/rollcall-list/rollcall/pipeline"
 )
 
-// historyHours is how many hourly crawls come before the real one.
+// historyHours is how long the simulated crawls go back. The last day has one each hour, and the others one in four.
 const historyHours = 4 * 24
 
 // A story is what happens to the simulated world in the days before the demo, so that the page has something to plot
 // and changes to show.
 type story struct {
-	kinds []fleet.Kind
+	kinds       []fleet.Kind
+	tagged, top *fleet.Server
 	// events holds what happens, by the hours that are left until the real crawl.
 	events map[int]func()
 }
@@ -32,8 +33,9 @@ func newStory(ordinary int) *story {
 	for _, s := range all {
 		fillInTheEvening(s)
 	}
-	sold, closed, justClosed, late, rest := all[:2], all[2:5], all[5:7], all[7:13], all[13:]
-	kinds[0].Servers = rest
+	sold, closed, justClosed, late := all[:2], all[2:5], all[5:7], all[7:13]
+	tagged, optedOut, top, rest := all[13:14], all[14:15], all[15:16], all[16:]
+	kinds[0].Servers, tagged[0].Tags, optedOut[0].Tags = rest, "mode:zombie,country:ro", "unlisted"
 	setDown := func(servers []*fleet.Server, down bool) func() {
 		return func() {
 			for _, s := range servers {
@@ -42,7 +44,11 @@ func newStory(ordinary int) *story {
 		}
 	}
 	return &story{
+		tagged: tagged[0], top: top[0],
 		kinds: append(kinds,
+			fleet.Kind{Name: "a server that sets its mode and country by sv_tags", Fate: fleet.Honest, Servers: tagged},
+			fleet.Kind{Name: "a server that the operator has put at the top", Fate: fleet.Honest, Servers: top},
+			fleet.Kind{Name: "a server whose sv_tags say unlisted", Fate: fleet.Absent, Servers: optedOut},
 			fleet.Kind{Name: "servers that opened today", Fate: fleet.Honest, Servers: late},
 			fleet.Kind{Name: "servers that have just fallen silent", Fate: fleet.Odd, Servers: justClosed},
 			fleet.Kind{Name: "long-listed servers that began to redirect", Fate: fleet.Fake, Servers: sold},
@@ -86,7 +92,7 @@ func (s seeds) Fetch(context.Context) (pipeline.Harvest, error) {
 	return pipeline.Harvest{Addresses: s, Origin: pipeline.OriginOperator}, nil
 }
 
-// play runs the real pipeline for each hour of the story, on a simulated clock and network, and leaves the last
+// play runs the real pipeline through the story, on a simulated clock and network, and leaves the last
 // snapshot in cfg.Out. The servers must have their ports.
 func (st *story) play(ctx context.Context, cfg *config.Config, countries *geo.DB) error {
 	var (
@@ -110,6 +116,9 @@ func (st *story) play(ctx context.Context, cfg *config.Config, countries *geo.DB
 		}
 		if hoursLeft == 0 {
 			break
+		}
+		if hoursLeft > 24 && hoursLeft%4 != 0 {
+			continue
 		}
 		next, err := pipeline.Run(ctx, o)
 		if err != nil {

@@ -73,6 +73,7 @@ func run(ctx context.Context, console cli.Console) error {
 		return fmt.Errorf("cannot start the simulated servers: %w", err)
 	}
 	defer servers.Close()
+	cfg.Servers = []config.Server{{Address: story.top.Address.String(), Top: true}}
 	countries, err := writeInputs(cfg, servers)
 	if err != nil {
 		return err
@@ -80,7 +81,7 @@ func run(ctx context.Context, console cli.Console) error {
 
 	console.Printf("All %d servers here are simulated, on this machine. You can list them, but not join them.",
 		len(servers.Servers))
-	console.Printf("First come %d days of hourly crawls on a simulated clock, to give the list a history.",
+	console.Printf("First come %d days of crawls on a simulated clock, to give the list a history.",
 		historyHours/24)
 	if err := story.play(ctx, cfg, countries); err != nil {
 		return err
@@ -96,7 +97,8 @@ func run(ctx context.Context, console cli.Console) error {
 	if err := show(console, cfg, story.kinds); err != nil {
 		return err
 	}
-	console.Printf("\nThe page:  %s\nThe list:  %s%s\nAs JSON:   %s%s", url, url, outdir.TextName, url, outdir.JSONName)
+	console.Printf("\nThe page:  %s\nThe list:  %[1]s%s\nAs JSON:   %[1]s%[3]s", url, outdir.TextName, outdir.JSONName)
+	console.Printf("With tags: %s?find=%s", url, story.tagged.Address)
 	vdf := strings.ReplaceAll(site.MasterServerVDF(url+outdir.TextName), "\t", "    ")
 	console.Printf("\nFor NextClient, platform/config/MasterServer.vdf:\n\n%s", vdf)
 	if !f.Exit {
@@ -113,7 +115,8 @@ func demoConfig(dir string, target config.Target) *config.Config {
 	cfg.AllowPrivate, cfg.OnlySeeds, cfg.Timeout = true, true, 400*time.Millisecond
 	cfg.Lists = map[string]config.List{"zombie": {Modes: []string{"Zombie"}}, "busy": {MinPlayers: 10}}
 	cfg.Site.Title, cfg.Site.Contact = "Rollcall demo: simulated servers", "operator@example.org"
-	cfg.Site.Repository = "https://git.example.org/rollcall-demo"
+	cfg.Site.Repository, cfg.Site.SignUp = "https://git.example.org/rollcall-demo", "https://forms.example.org/sign-up"
+	cfg.Site.Message = "These servers are simulated. You can look them up, but not join them."
 	return cfg
 }
 

@@ -1,10 +1,11 @@
 package fleet
 
 import (
-	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -17,15 +18,20 @@ type Player struct {
 	Stays bool
 }
 
+var (
+	defaultNames = []string{"Player", "(1)Player", "unnamed"}
+	adjectives   = strings.Fields("dark iron mad lucky silent red old neo тихий злой")
+	animals      = strings.Fields("Wolf Fox Shot Bear Ghost Hawk Owl Cat Лис Кот")
+)
+
 // nickname draws one. Some players keep the game's default.
 func nickname(random *rand.Rand) string {
-	pick := (&Inventor{Rand: random}).pick
 	if random.IntN(6) == 0 {
-		return pick("Player,(1)Player,unnamed")
+		return defaultNames[random.IntN(len(defaultNames))]
 	}
-	name := pick("dark,iron,mad,lucky,silent,red,old,neo,тихий,злой") + pick("Wolf,Fox,Shot,Bear,Ghost,Hawk,Owl,Cat,Лис,Кот")
+	name := adjectives[random.IntN(len(adjectives))] + animals[random.IntN(len(animals))]
 	if random.IntN(3) > 0 {
-		name += fmt.Sprint(random.IntN(100))
+		name += strconv.Itoa(random.IntN(100))
 	}
 	return name
 }

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"net/netip"
 	"strings"
 	"testing"
@@ -24,16 +25,14 @@ func (s *sim) continueFrom(stored *snapshot.Snapshot) {
 	}
 }
 
-func TestSnapshotsOfBothReleasesContinue(t *testing.T) {
+func TestSnapshotsOfEveryReleaseContinue(t *testing.T) {
 	first, err := snapshot.Read(bytes.NewReader(testkit.ReadFile(t, "../snapshot/testdata/version1.json")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	recording, err := ReadRecording(bytes.NewReader(testkit.ReadFile(t, "testdata/version1.rec")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, stored := range []*snapshot.Snapshot{first, recording.Previous()} {
+	for _, stored := range []*snapshot.Snapshot{
+		first, storedRecording(t, "version1.rec").Previous(), storedRecording(t, "version1-signs.rec").Previous(),
+	} {
 		simulate(t, func(s *sim) {
 			s.continueFrom(stored)
 			s.crawl(time.Hour)
@@ -42,13 +41,63 @@ func TestSnapshotsOfBothReleasesContinue(t *testing.T) {
 				[]any{stored.Lineage, stored.Sequence + 1, len(stored.History) + 1})
 			for _, before := range stored.Servers {
 				after := s.entry(before.Address)
-				if before.Answered() && (!after.Listed || !after.FirstSeen.Equal(before.FirstSeen) ||
+				if before.Answered() && (!after.Listed && before.CopyOf == nil || !after.FirstSeen.Equal(before.FirstSeen) ||
 					after.Uptime.WatchedSeconds < before.Uptime.WatchedSeconds*99/100) {
 					t.Errorf("%+v became %+v", before, after)
 				}
 			}
 		})
 	}
+}
+
+func storedRecording(t *testing.T, name string) *Recording {
+	recording, err := ReadRecording(bytes.NewReader(testkit.ReadFile(t, "testdata/"+name)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return recording
+}
+
+// Never change testdata/version1-signs.rec: it is a fourth crawl of the last release that had no second look.
+func TestAnOlderSnapshotKeepsItsServersStanding(t *testing.T) {
+	recording := storedRecording(t, "version1-signs.rec")
+	replayed, err := Replay(recording, DefaultOptions())
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := map[string]string{}
+	for _, s := range replayed.Servers {
+		got[s.Address.Addr().String()] = fmt.Sprintf("%s, %d people, had people: %t, copy: %t", s.Reason, s.Humans, s.HadPeople, s.CopyOf != nil)
+	}
+	equal(t, "the replay", got, map[string]string{
+		"11.0.0.1": "ok, 10 people, had people: true, copy: false",
+		"11.0.0.2": "ok, 0 people, had people: true, copy: false",
+		"11.0.0.3": "ok, 0 people, had people: false, copy: false",
+		"11.0.0.4": "ok, 0 people, had people: false, copy: false",
+		"11.0.0.5": "mirror, 0 people, had people: false, copy: true",
+		"11.0.0.6": "ok, 8 people, had people: true, copy: false",
+	})
+}
+
+func TestAnOlderSnapshotsServersFollowTheirHostName(t *testing.T) {
+	simulate(t, func(s *sim) {
+		stored := storedRecording(t, "version1-signs.rec").Previous()
+		s.continueFrom(stored)
+		s.options.OnlySeeds = true
+		v, others := s.servers[0], addressesOf(s.servers[1:])
+		// In the first crawl the name cannot be looked up, and nothing says yet which address it had.
+		s.options.Sources = []Source{fixed{"seeds.txt", Harvest{Addresses: others, Origin: OriginOperator, Fault: errors.New("no")}, nil}}
+		s.crawl(time.Hour)
+		s.expect(snapshot.ReasonOK, v)
+		for range 2 {
+			seeds := Harvest{Addresses: append(others, v.Address), Origin: OriginOperator, Hosts: []HostAddress{{Key: "home", Address: v.Address}}}
+			s.options.Sources = []Source{fixed{"seeds.txt", seeds, nil}}
+			s.crawl(time.Hour)
+			equal(s.t, "first seen", s.entry(v.Address).FirstSeen, stored.Lineage)
+			v.Address = netip.MustParseAddrPort("12.0.0.1:27015")
+			s.Servers[v.Address] = v
+		}
+	})
 }
 
 func TestOlderVerdictsFallUnlessAProofBacksThem(t *testing.T) {

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -27,8 +26,13 @@ const (
 // Its errors do not name the location, which may hold a key.
 func Locate(ctx context.Context, location string, allowPrivate bool) (s *snapshot.Snapshot, public bool, err error) {
 	if !web.IsURL(location) {
+		if info, err := os.Stat(location); err == nil && info.IsDir() {
+			location = filepath.Join(location, SnapshotName)
+		} else if root, ok := rootOf(filepath.ToSlash(location)); err == nil && ok {
+			location = filepath.Join(root, SnapshotName)
+		}
 		s, err := readFile(location)
-		return s, false, input.WithoutPath(err)
+		return s, false, err
 	}
 	u, err := url.Parse(location)
 	if err != nil {
@@ -50,8 +54,7 @@ func Locate(ctx context.Context, location string, allowPrivate bool) (s *snapsho
 	return nil, true, first
 }
 
-// LocateStatus returns the status that belongs to a list's URL, or nil. Where no status.json is served, as by older
-// releases, it derives one from the snapshot.
+// LocateStatus returns the status that belongs to a list's URL, or nil.
 func LocateStatus(ctx context.Context, list *url.URL) *snapshot.Status {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -64,24 +67,7 @@ func LocateStatus(ctx context.Context, list *url.URL) *snapshot.Status {
 			return status
 		}
 	}
-	if s, _, err := Locate(ctx, list.String(), true); err == nil {
-		return s.Status()
-	}
 	return nil
-}
-
-func readFile(name string) (*snapshot.Snapshot, error) {
-	if info, err := os.Stat(name); err == nil && info.IsDir() {
-		name = filepath.Join(name, SnapshotName)
-	} else if root, ok := rootOf(filepath.ToSlash(name)); err == nil && ok {
-		name = filepath.Join(root, SnapshotName)
-	}
-	f, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return snapshot.Read(f)
 }
 
 // rootOf returns the published directory, if a path ends in the name of a list or of the page.

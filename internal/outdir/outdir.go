@@ -15,10 +15,11 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/rollcall-list/rollcall/internal/input"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// The promised names.
+// The published file names, which users rely on.
 const (
 	SnapshotName = "snapshot.json"
 	StatusName   = "status.json"
@@ -29,7 +30,7 @@ const (
 	XashName     = "v1/servers/cstrike"
 )
 
-// DirectoryURL returns the published directory's URL, with a final slash. People paste a file's as readily.
+// DirectoryURL returns the published directory's URL, with a final slash. It also accepts a main file's URL.
 func DirectoryURL(url string) string {
 	for _, name := range []string{TextName, JSONName, SnapshotName, StatusName, PageName} {
 		url = strings.TrimSuffix(url, "/"+name)
@@ -50,7 +51,7 @@ func Digest(data []byte) string {
 }
 
 // Seal completes the files of a crawl. It appends status.json, and a snapshot.json that records them all.
-// Those two come last, because they vouch for the others.
+// Those two come last, so that the hashes in them never describe a file that is not yet written.
 func Seal(s *snapshot.Snapshot, files []File) ([]File, error) {
 	sealed := *s
 	sealed.Files = nil
@@ -76,7 +77,11 @@ func Lock(dir string) (unlock func(), err error) {
 	if err := makeDir(dir); err != nil {
 		return nil, fmt.Errorf("cannot create %s: %w", dir, err)
 	}
-	lock := lockFor(dir)
+	// Locking the directory itself leaves no file behind, but Windows locks only files.
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	if runtime.GOOS == "windows" {
+		lock = flock.New(filepath.Join(dir, ".lock"))
+	}
 	locked, err := lock.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
@@ -84,32 +89,27 @@ func Lock(dir string) (unlock func(), err error) {
 	if !locked {
 		return nil, fmt.Errorf("%s is in use by another crawl or publish; try again when that has ended", dir)
 	}
-	sweep(dir, stagingPrefix)
+	_ = os.RemoveAll(filepath.Join(dir, stagingName))
 	return func() { _ = lock.Unlock() }, nil
-}
-
-// lockFor returns a directory's lock. Locking the directory itself leaves no file behind, but Windows locks only files.
-func lockFor(dir string) *flock.Flock {
-	if runtime.GOOS == "windows" {
-		return flock.New(filepath.Join(dir, ".lock"))
-	}
-	return flock.New(dir, flock.SetFlag(os.O_RDONLY))
 }
 
 // ReadSnapshot reads the snapshot in dir. It returns nil, nil only when there is no such file.
 func ReadSnapshot(dir string) (*snapshot.Snapshot, error) {
 	path := filepath.Join(dir, SnapshotName)
-	f, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	s, err := snapshot.Read(f)
-	if err != nil {
+	s, err := readFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}
 	return s, nil
+}
+
+// readFile's errors do not name the file.
+func readFile(path string) (*snapshot.Snapshot, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, input.WithoutPath(err)
+	}
+	defer f.Close()
+	s, err := snapshot.Read(f)
+	return s, input.WithoutPath(err)
 }

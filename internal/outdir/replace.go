@@ -11,14 +11,18 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/natefinch/atomic"
+	"github.com/rogpeppe/go-internal/robustio"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollcall-list/rollcall/internal/input"
 )
 
-// stagedAtOnce files wait for the disk together, which a file system can serve with one flush.
-const stagedAtOnce = 8
+const (
+	// stagingName is the directory in which files wait to be renamed into place. Only the lock's holder uses it.
+	stagingName = ".rollcall-staged"
+	// stagedAtOnce files are synced in parallel, so that the file system can serve them with one flush.
+	stagedAtOnce = 8
+)
 
 // Replace puts files into dir in their order, and deletes the stale names just before the last file.
 // The caller holds the lock.
@@ -30,12 +34,11 @@ func Replace(ctx context.Context, dir string, files []File, stale []string) erro
 		return nil
 	}
 	const notStarted = "%w; nothing was changed: free some space or make the directory writable"
-	staging, err := NewTempDir(dir, stagingPrefix)
-	if err != nil {
+	r := replacement{dir: dir, staging: filepath.Join(dir, stagingName), sync: syncDir}
+	if err := os.MkdirAll(r.staging, 0o700); err != nil {
 		return fmt.Errorf(notStarted, cannot("write", dir, err))
 	}
-	defer staging.Remove()
-	r := replacement{dir: dir, staging: staging.Path, sync: syncDir}
+	defer os.RemoveAll(r.staging)
 	if err := r.stage(files); err != nil {
 		return fmt.Errorf(notStarted, err)
 	}
@@ -81,7 +84,7 @@ func (r replacement) commit(files []File, stale []string) error {
 			return cannot("remove", r.path(name), err)
 		}
 	}
-	// The last file vouches for the others, so it must not reach the disk before them.
+	// The last file records the others' hashes, so it must not reach the disk before them.
 	if err := r.syncParents(changed...); err != nil {
 		return err
 	}
@@ -94,7 +97,8 @@ func (r replacement) commit(files []File, stale []string) error {
 func (r replacement) install(i int, name string) error {
 	err := makeDir(filepath.Dir(r.path(name)))
 	if err == nil {
-		err = atomic.ReplaceFile(r.staged(i), r.path(name))
+		// Windows refuses while a web server or a virus scanner has the old file open. robustio retries for 2 seconds.
+		err = robustio.Rename(r.staged(i), r.path(name))
 	}
 	return cannot("write", r.path(name), err)
 }
@@ -117,16 +121,18 @@ func (r replacement) syncParents(names ...string) error {
 // otherwise take with it the "EU.txt" that has just replaced it.
 func removeExactly(file string) error {
 	entries, err := os.ReadDir(filepath.Dir(file))
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == filepath.Base(file) }) {
-		err = os.Remove(file)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
+	switch i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == filepath.Base(file) }); {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil
+	case i < 0:
+		return err
+	case entries[i].IsDir():
+		return os.Remove(file) // Only if it is empty.
 	}
-	return err
+	return robustio.RemoveAll(file)
 }
 
-// cannot words a failure without the temporary names in it. It passes nil through.
+// cannot returns an error that names the file, not its staged copy. It passes nil through.
 func cannot(verb, file string, err error) error {
 	if err == nil {
 		return nil

@@ -1,70 +1,35 @@
 package outdir
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/gofrs/flock"
+	"time"
 )
 
-// A TempDir is a temporary directory that does not stay for good when its process is killed. The process holds its
-// lock, which the system frees however the process ends. The next run removes those that are not locked.
-type TempDir struct {
-	Path string
-	lock *flock.Flock
-}
+// abandonedAfter is longer than any run keeps a TempDir: a target's timeout is 6 hours at most.
+const abandonedAfter = 24 * time.Hour
 
-// NewTempDir makes a directory in parent, after it has removed those with the same prefix that killed runs left there.
+// A TempDir is for work that no lock covers, such as a write to a cache that several lists share.
+type TempDir struct{ Path string }
+
+// NewTempDir makes a directory in parent. It also removes those of the same prefix that killed runs have abandoned.
 func NewTempDir(parent, prefix string) (*TempDir, error) {
-	sweep(parent, prefix)
-	for {
-		path, err := os.MkdirTemp(parent, prefix)
-		if err != nil {
-			return nil, err
+	if err := makeDir(parent); err != nil {
+		return nil, err
+	}
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if number, ok := strings.CutPrefix(entry.Name(), prefix); !ok || strings.Trim(number, "0123456789") != "" {
+			continue
 		}
-		if dir := (&TempDir{path, lockFor(path)}); dir.claim() {
-			return dir, nil
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(filepath.Join(parent, entry.Name()))
 		}
 	}
-}
-
-// claim locks a new directory. It fails if another run was quicker, and has taken the directory for a leftover.
-func (d *TempDir) claim() bool {
-	locked, err := d.lock.TryLock()
-	// Where the file system has no locks, no sweep can take the directory either.
-	safe := locked || err != nil
-	if _, err := os.Stat(d.Path); safe && !errors.Is(err, fs.ErrNotExist) {
-		return true
-	}
-	_ = d.lock.Unlock()
-	return false
+	path, err := os.MkdirTemp(parent, prefix)
+	return &TempDir{path}, err
 }
 
 // Remove deletes the directory with all that is in it.
-func (d *TempDir) Remove() {
-	err := os.RemoveAll(d.Path)
-	_ = d.lock.Unlock()
-	if err != nil {
-		// Windows cannot delete the lock's file while it is open.
-		_ = os.RemoveAll(d.Path)
-	}
-}
-
-// sweep removes what NewTempDir has made in parent for processes that have ended.
-func sweep(parent, prefix string) {
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		number, hasPrefix := strings.CutPrefix(entry.Name(), prefix)
-		if !hasPrefix || strings.Trim(number, "0123456789") != "" || !entry.IsDir() && !entry.Type().IsRegular() {
-			continue
-		}
-		path := filepath.Join(parent, entry.Name())
-		left := &TempDir{path, lockFor(path)}
-		if locked, _ := left.lock.TryLock(); locked {
-			left.Remove()
-		}
-	}
-}
+func (d *TempDir) Remove() { _ = os.RemoveAll(d.Path) }

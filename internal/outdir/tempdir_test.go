@@ -1,49 +1,46 @@
 package outdir
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 )
 
-func TestEveryWriterRemovesWhatKilledRunsLeft(t *testing.T) {
-	for name, run := range map[string]func(dir string) error{
-		"Lock": func(dir string) error {
-			unlock, err := Lock(dir)
-			if err == nil {
-				unlock()
-			}
-			return err
-		},
-		"WriteFile": func(dir string) error { return WriteFile(filepath.Join(dir, "file"), nil) },
-	} {
-		dir := t.TempDir()
-		alive, err := NewTempDir(dir, stagingPrefix)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer alive.Remove()
-		stays := map[string]bool{
-			filepath.Join(alive.Path, "0"):               true,
-			filepath.Join(dir, stagingPrefix+"notes"):    true,
-			filepath.Join(dir, stagingPrefix+"123"):      false,
-			filepath.Join(dir, stagingPrefix+"456", "0"): false,
-		}
-		for path := range stays {
-			if err := makeDir(filepath.Dir(path)); err != nil || os.WriteFile(path, nil, 0o600) != nil {
-				t.Fatal("cannot write", path)
-			}
-		}
-		if err := run(dir); err != nil {
-			t.Fatal(err)
-		}
-		for path, want := range stays {
-			if _, err := os.Stat(path); (err == nil) != want {
-				t.Errorf("after %s, %s: %v", name, path, err)
-			}
-		}
+// leave makes a directory with a file in it, as a killed run leaves one.
+func leave(t *testing.T, dir string, age time.Duration) {
+	then := time.Now().Add(-age)
+	if err := errors.Join(WriteFile(filepath.Join(dir, "0"), nil), os.Chtimes(dir, then, then)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestLockRemovesWhatAKilledRunStaged(t *testing.T) {
+	dir := t.TempDir()
+	leave(t, filepath.Join(dir, stagingName), 0)
+	unlock, err := Lock(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unlock()
+	if _, err := os.Stat(filepath.Join(dir, stagingName)); err == nil {
+		t.Error("the staged files are still there")
+	}
+}
+
+func TestWriteFileRemovesOnlyAbandonedDirectories(t *testing.T) {
+	dir := t.TempDir()
+	leave(t, filepath.Join(dir, ".rollcall-staged-1"), 7*time.Hour)
+	leave(t, filepath.Join(dir, ".rollcall-staged-2"), 25*time.Hour)
+	leave(t, filepath.Join(dir, ".rollcall-staged-notes"), 25*time.Hour)
+	leave(t, filepath.Join(dir, "3"), 25*time.Hour)
+	const want = ".rollcall-staged-1/ .rollcall-staged-1/0= .rollcall-staged-notes/ .rollcall-staged-notes/0= 3/ 3/0= file="
+	err := WriteFile(filepath.Join(dir, "file"), nil)
+	if got := listing(t, dir); err != nil || got != want {
+		t.Errorf("%v, and there is %s", err, got)
 	}
 }
 

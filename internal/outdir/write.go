@@ -9,12 +9,9 @@ import (
 	"syscall"
 )
 
-// stagingPrefix starts the name of a directory whose files wait to be renamed into place.
-const stagingPrefix = ".rollcall-staged-"
-
-// WriteFile replaces one file atomically, creating its directory if need be. A web server's user can read both.
+// WriteFile replaces one file atomically, creating its directory if need be. It needs no lock.
 func WriteFile(path string, data []byte) error {
-	staging, err := stagingFor(path)
+	staging, err := NewTempDir(filepath.Dir(path), stagingName+"-")
 	if err != nil {
 		return cannot("write", path, err)
 	}
@@ -32,18 +29,11 @@ func CheckWritable(path string) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return errors.New("it is no regular file")
 	}
-	staging, err := stagingFor(path)
+	staging, err := NewTempDir(filepath.Dir(path), stagingName+"-")
 	if err == nil {
 		staging.Remove()
 	}
 	return err
-}
-
-func stagingFor(path string) (*TempDir, error) {
-	if err := makeDir(filepath.Dir(path)); err != nil {
-		return nil, err
-	}
-	return NewTempDir(filepath.Dir(path), stagingPrefix)
 }
 
 // writeSynced writes a new file that anyone can read, whatever the umask, and waits until it is on the disk.

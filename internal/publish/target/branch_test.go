@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -135,6 +136,10 @@ func TestKilledRunsRepositoryIsRemoved(t *testing.T) {
 	t.Setenv("TMPDIR", temp.Path)
 	alive := mustVisit(t, remote.Target(), version("one"))
 	temp.Put("rollcall-pages-123/git/HEAD", "of a killed run")
+	longAgo := time.Now().Add(-25 * time.Hour)
+	if err := os.Chtimes(filepath.Join(temp.Path, "rollcall-pages-123"), longAgo, longAgo); err != nil {
+		t.Fatal(err)
+	}
 	mustVisit(t, remote.Target(), nil).Close()
 
 	if err := alive.Apply(t.Context(), version("one"), nil); err != nil {

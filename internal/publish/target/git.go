@@ -32,8 +32,8 @@ var (
 		`\w*OBJECT_DIRECTOR\w+|DEFAULT_HASH|TRACE\w*|CURL_VERBOSE)=`)
 )
 
-// A scratch is a temporary repository, so that the user's own gains no objects, refs or locks. It borrows that
-// one's ways of reaching a remote, such as the header in which actions/checkout leaves its token.
+// A scratch is a temporary repository, so that the user's own gains no objects, refs or locks. It copies the user's
+// settings for reaching a remote, such as the header in which actions/checkout leaves its token.
 type scratch struct {
 	temp    *outdir.TempDir // holds the repository
 	workDir string          // where relative paths start
@@ -42,14 +42,12 @@ type scratch struct {
 	secrets []string
 }
 
-type setting struct{ key, value string }
-
 func newScratch(ctx context.Context, remote string) (*scratch, error) {
 	if _, err := exec.LookPath("git"); err != nil {
 		return nil, errors.New("a pages: target needs the git program; install it")
 	}
 	s := &scratch{url: remote, env: os.Environ()}
-	if err := s.borrow(ctx, remote); err != nil {
+	if err := s.copyAccess(ctx, remote); err != nil {
 		return nil, err
 	}
 	var err error
@@ -63,13 +61,21 @@ func newScratch(ctx context.Context, remote string) (*scratch, error) {
 	return s, nil
 }
 
-// borrow takes the remote's URL and the access settings from the repository around the working directory, if any.
-func (s *scratch) borrow(ctx context.Context, remote string) error {
+// copyAccess takes the remote's URL and the access settings from the working directory's repository, if any.
+func (s *scratch) copyAccess(ctx context.Context, remote string) error {
 	listing, err := s.run(ctx, nil, "config", "--list", "--show-scope", "--null")
 	if err != nil {
 		return fmt.Errorf("cannot read git's configuration, which needs git 2.31 or later: %w", err)
 	}
-	settings := []setting{{"gc.auto", "0"}, {"maintenance.auto", "false"}}
+	// The environment keeps the settings off the disk and out of the list of processes.
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	set := func(key, value string) {
+		s.env = append(s.env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value), fmt.Sprintf("GIT_CONFIG_COUNT=%d", count+1))
+		count++
+	}
+	set("gc.auto", "0")
+	set("maintenance.auto", "false")
 	var fetchURL, pushURL string
 	for fields := strings.Split(string(listing), "\x00"); len(fields) > 1; fields = fields[2:] {
 		key, value, hasValue := strings.Cut(fields[1], "\n")
@@ -82,13 +88,13 @@ func (s *scratch) borrow(ctx context.Context, remote string) error {
 		case key == "remote."+remote+".pushurl":
 			pushURL = cmp.Or(pushURL, value)
 		case (scope == "local" || scope == "worktree") && accessSetting.MatchString(key):
-			settings = append(settings, setting{key, value})
+			set(key, value)
 		}
 		if strings.HasSuffix(key, ".extraheader") {
 			s.hideHeader(value)
 		}
 	}
-	// Reading from where we push keeps the lease true.
+	// Fetch from the push URL too, because --force-with-lease compares with the branch there.
 	if named := cmp.Or(pushURL, fetchURL); named != "" {
 		s.url = named
 		if top, err := s.run(ctx, nil, "rev-parse", "--show-toplevel"); err == nil {
@@ -99,17 +105,7 @@ func (s *scratch) borrow(ctx context.Context, remote string) error {
 			"run publish in the clone that has it, or give the remote's URL", phrase.URL(remote))
 	}
 	s.hideURL()
-
-	// The environment keeps the settings off the disk and out of the list of processes.
 	s.env = append(slices.DeleteFunc(s.env, unwantedVariable.MatchString), "GIT_TERMINAL_PROMPT=0")
-	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
-	for _, setting := range settings {
-		s.env = append(s.env,
-			fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, setting.key),
-			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, setting.value))
-		count++
-	}
-	s.env = append(s.env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", count))
 	return nil
 }
 
@@ -157,7 +153,7 @@ func (s *scratch) run(ctx context.Context, stdin io.Reader, args ...string) ([]b
 	return stdout.data.Bytes(), nil
 }
 
-// scrub makes one safe line of git's complaint, part of which is the remote's.
+// scrub turns git's error output, which quotes the remote, into one printable line without secrets.
 func (s *scratch) scrub(message string) string {
 	message = phrase.Redact(message)
 	// The longest goes first, because replacing a short secret inside a long one would leave the rest of that in view.

@@ -2,17 +2,16 @@ package publish
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/nextclient"
 	"github.com/rollcall-list/rollcall/internal/outdir"
-	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -26,15 +25,14 @@ type reading struct {
 	status      *snapshot.Status // nil if none is served
 }
 
-// An answer is the outcome of one request. Its error is a breach of the client's contract.
+// An answer is the outcome of one request. It has an error if the client could not use it.
 type answer struct {
 	web.Response // zero if nothing came
 	entries      []nextclient.Entry
 	err          error
 }
 
-// ask sends one request. The host has accepted it if the status is 200, even if the body is cut short or malformed.
-func ask(ctx context.Context, location *url.URL, query web.Query) (a answer, accepted bool) {
+func ask(ctx context.Context, location *url.URL, query web.Query) (a answer) {
 	response, err := web.FetchAsClient(ctx, location.String(), query)
 	if response != nil {
 		a.Response = *response
@@ -42,18 +40,16 @@ func ask(ctx context.Context, location *url.URL, query web.Query) (a answer, acc
 	if a.err = err; err == nil {
 		a.entries, a.err = nextclient.Parse(a.Body)
 	}
-	return a, a.Status == http.StatusOK
+	return a
 }
 
 func read(ctx context.Context, location *url.URL) *reading {
-	r := &reading{url: location}
-	var releasedAccepted, plainAccepted, newerAccepted bool
+	r := &reading{url: location, released: ask(ctx, location, web.ReleasedQuery)}
 	// The plain GET goes between the two, so that a host which has just recovered is not blamed for refusing bodies.
-	if r.released, releasedAccepted = ask(ctx, location, web.ReleasedQuery); !releasedAccepted {
-		_, plainAccepted = ask(ctx, location, web.NoQuery)
-	}
-	r.newer, newerAccepted = ask(ctx, location, web.NewerQuery)
-	r.refusesBody = plainAccepted && !newerAccepted
+	// Only the status counts here: a 200 with a broken body is no refusal.
+	onlyPlainWorks := r.released.Status != http.StatusOK && ask(ctx, location, web.NoQuery).Status == http.StatusOK
+	r.newer = ask(ctx, location, web.NewerQuery)
+	r.refusesBody = onlyPlainWorks && r.newer.Status != http.StatusOK
 	if r.newer.err == nil {
 		r.status = outdir.LocateStatus(ctx, r.newer.URL)
 		if r.status == nil && r.newer.Redirects > 0 {
@@ -99,8 +95,8 @@ func (r *reading) differs() bool {
 	return r.released.differsFrom(r.status) || r.newer.differsFrom(r.status)
 }
 
-// breach returns how the URL breaks the client's contract, or nil.
-func (r *reading) breach() error {
+// clientError returns why one of the clients cannot read the list, or nil.
+func (r *reading) clientError() error {
 	failed := r.newer
 	if failed.err == nil {
 		failed = r.released
@@ -109,9 +105,13 @@ func (r *reading) breach() error {
 	case failed.err == nil:
 		return nil
 	case r.refusesBody:
+		// These are confirmed in docs/hosts.md. One of them can still refuse, as when it runs a firewall module.
+		others := slices.DeleteFunc([]string{"Amazon S3", "nginx", "Apache", "Caddy"}, func(host string) bool {
+			return strings.HasPrefix(failed.Header.Get("Server"), strings.ReplaceAll(host, " ", ""))
+		})
 		return fmt.Errorf("%w, yet a plain GET works: this host refuses a GET with a body, as CloudFront does, "+
-			"and the client always sends one. Use the S3 bucket's own address, Cloudflare, GitHub Pages "+
-			"or a web server of your own; see docs/hosts.md", failed.err)
+			"and the client always sends one. With nothing in front of them, these accept it: %s; see docs/hosts.md",
+			failed.err, strings.Join(others, ", "))
 	case failed.Header.Get("Cf-Mitigated") != "":
 		return fmt.Errorf("%w: Cloudflare challenges the client as a bot; switch that off as docs/hosts.md shows",
 			failed.err)
@@ -130,7 +130,7 @@ func (r *reading) made() (at time.Time) {
 		return time.Time{}
 	}
 	at = r.status.GeneratedAt
-	// A fresh status must not vouch for a list that is stuck in a cache.
+	// A list that is stuck in a cache is older than the status beside it says.
 	for _, a := range []answer{r.released, r.newer} {
 		modified, err := http.ParseTime(a.Header.Get("Last-Modified"))
 		if err == nil && modified.Before(at) && a.differsFrom(r.status) {
@@ -142,38 +142,6 @@ func (r *reading) made() (at time.Time) {
 
 // servers counts the entries of the shorter answer.
 func (r *reading) servers() int { return min(len(r.released.entries), len(r.newer.entries)) }
-
-// emptied returns an error for an empty list that should not be. The client takes it as valid, and shows nothing.
-func (r *reading) emptied() error {
-	if r.servers() == 0 && r.differs() {
-		return errors.New("it is empty, and the status beside it records another list; publish again")
-	}
-	return nil
-}
-
-// tooOld returns an error unless the list is known to be at most maxAge old. Zero allows any age.
-func (r *reading) tooOld(maxAge time.Duration) error {
-	switch made := r.made(); {
-	case maxAge == 0:
-	case made.IsZero():
-		return errors.New("its age is unknown, because no readable " + outdir.StatusName + " is served beside it; " +
-			"serve that too, or do without --max-age")
-	case time.Since(made) > maxAge:
-		return fmt.Errorf("the list is %v old, which is more than %v; see whether crawl and publish still run",
-			time.Since(made).Round(time.Second), maxAge)
-	}
-	return nil
-}
-
-// tooShort returns an error if the list has fewer than minServers servers.
-func (r *reading) tooShort(minServers int) error {
-	if r.servers() >= minServers {
-		return nil
-	}
-	return fmt.Errorf("the list has %s, which is fewer than %d; "+
-		"see in the crawl's summary which sources failed and why servers were dropped",
-		phrase.Count(r.servers(), "server"), minServers)
-}
 
 func (r *reading) problems() []snapshot.Problem {
 	if r.status == nil {

@@ -43,11 +43,24 @@ type Checks struct {
 }
 
 func (c Checks) apply(r *reading) error {
-	var hasProblems error
-	if count := len(r.problems()); c.Strict && count > 0 {
-		hasProblems = fmt.Errorf("its status has %s", phrase.Count(count, "problem"))
+	switch made := r.made(); {
+	case r.servers() == 0 && r.differs():
+		// The client takes an empty list as valid, and shows nothing.
+		return errors.New("it is empty, and the status beside it records another list; publish again")
+	case c.MaxAge > 0 && made.IsZero():
+		return errors.New("its age is unknown, because no readable " + outdir.StatusName + " is served beside it; " +
+			"serve that too, or do without --max-age")
+	case c.MaxAge > 0 && time.Since(made) > c.MaxAge:
+		return fmt.Errorf("the list is %v old, which is more than %v; see whether crawl and publish still run",
+			time.Since(made).Round(time.Second), c.MaxAge)
+	case r.servers() < c.MinServers:
+		return fmt.Errorf("the list has %s, which is fewer than %d; "+
+			"see in the crawl's summary which sources failed and why servers were dropped",
+			phrase.Count(r.servers(), "server"), c.MinServers)
+	case c.Strict && len(r.problems()) > 0:
+		return fmt.Errorf("its status has %s", phrase.Count(len(r.problems()), "problem"))
 	}
-	return cmp.Or(r.emptied(), r.tooOld(c.MaxAge), r.tooShort(c.MinServers), hasProblems)
+	return nil
 }
 
 const needsURL = "verify needs a list's whole URL, as in https://example.org/" + outdir.TextName
@@ -68,10 +81,10 @@ func Verify(ctx context.Context, cfg *config.Config, console cli.Console, listUR
 		if e, err = peekEdition(cfg.Out); err != nil {
 			return err
 		}
-		r, err = await(ctx, console, e, location, func(*reading) time.Duration { return checks.Wait })
+		r, err = await(ctx, console, e, location, config.Target{VerifyWait: checks.Wait})
 	} else {
 		r = read(ctx, location)
-		err = r.breach()
+		err = r.clientError()
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -112,7 +125,7 @@ func ServedStatus(ctx context.Context, publicURL string, checks Checks) (*snapsh
 		return nil, web.ErrInvalidURL
 	}
 	r := read(ctx, location)
-	if err = cmp.Or(r.breach(), checks.apply(r)); err == nil && r.status == nil {
+	if err = cmp.Or(r.clientError(), checks.apply(r)); err == nil && r.status == nil {
 		err = errors.New("no readable " + outdir.StatusName + " is served beside it")
 	}
 	if err != nil {
@@ -136,16 +149,9 @@ func verifyTarget(ctx context.Context, console cli.Console, e *edition, t config
 	if err != nil {
 		return err
 	}
-	hostTime := settleTime
-	if place, _ := t.Place(); place.Remote != "" {
-		hostTime = pagesBuildTime
-	}
-	wait := func(r *reading) time.Duration {
-		return cmp.Or(max(checks.Wait, 0), t.VerifyWait, hostTime+r.cacheTime())
-	}
-
+	t.VerifyWait = cmp.Or(max(checks.Wait, 0), t.VerifyWait)
 	for _, name := range []string{outdir.TextName, outdir.JSONName} {
-		r, err := await(ctx, console, e, base.JoinPath(name), wait)
+		r, err := await(ctx, console, e, base.JoinPath(name), t)
 		shown, failed := phrase.URL(r.url.String()), cmp.Or(err, checks.apply(r))
 		if failed == nil {
 			console.Printf("%s: verified %s: the client reads %s", t, shown, inBrowser(r.servers()))
@@ -160,20 +166,21 @@ func verifyTarget(ctx context.Context, console cli.Console, e *edition, t config
 	return nil
 }
 
-// A patience says how long to wait in all, given the latest reading.
-type patience func(*reading) time.Duration
-
-// await reads a URL until it serves the edition, and returns the last reading. It adds nothing to the URL to get
-// past a cache, because players cannot.
-func await(ctx context.Context, console cli.Console, e *edition, location *url.URL, wait patience) (*reading, error) {
+// await reads a URL until it serves our crawl or the target's wait is over, and returns the last reading. It adds
+// nothing to the URL to get past a cache, because players cannot.
+func await(ctx context.Context, console cli.Console, e *edition, location *url.URL, t config.Target) (*reading, error) {
+	hostTime := settleTime
+	if place, _ := t.Place(); place.Remote != "" {
+		hostTime = pagesBuildTime
+	}
 	start := time.Now()
 	for pause := firstPause; ; pause = min(2*pause, maxPause) {
 		r := read(ctx, location)
-		err := r.behind(e)
+		err := r.outdated(e)
 		if err == nil {
 			return r, nil
 		}
-		limit := wait(r)
+		limit := cmp.Or(t.VerifyWait, hostTime+r.cacheTime())
 		left := limit - time.Since(start)
 		switch {
 		case r.refusesBody:
@@ -191,17 +198,17 @@ func await(ctx context.Context, console cli.Console, e *edition, location *url.U
 	}
 }
 
-// behind returns why the reading is not of the edition, or of a later crawl of its history.
-func (r *reading) behind(e *edition) error {
+// outdated returns an error unless the URL serves our crawl, or a later one of the same history.
+func (r *reading) outdated(e *edition) error {
 	const remedy = "; check that the URL belongs to the target, and how long its cache keeps a file"
-	if err := r.breach(); err != nil {
+	if err := r.clientError(); err != nil {
 		return err
 	}
 	if nextclient.IsJSON(r.released.Body) && path.Ext(r.url.Path) == ".txt" {
 		return errors.New("it gives JSON to releases up to 2.5.3, which show nothing for that; " +
 			"choose the layout as docs/nginx.conf does")
 	}
-	// Lists often stay the same from crawl to crawl, so only the status shows a host that has stopped following.
+	// Lists often stay the same from crawl to crawl, so only the status shows that a host serves an old crawl.
 	if served, ours := r.status, e.snapshot; served != nil && !served.GeneratedAt.Equal(ours.GeneratedAt) {
 		isLater := served.Lineage.Equal(lineage(ours)) && served.Sequence > ours.Sequence &&
 			served.GeneratedAt.After(ours.GeneratedAt)

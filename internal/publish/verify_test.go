@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -91,7 +92,7 @@ func TestVerifyWarnsWithTheURLAsItIs(t *testing.T) {
 func TestVerifyHosts(t *testing.T) {
 	files, cfg := filesOf(holding(t, first.files())), config.Default()
 	expect(t, verifying(serve(t, likeCloudFront(files))+"/servers.txt", 0), cfg, 1,
-		"403", "refuses a GET with a body", "CloudFront", "Cloudflare")
+		"403", "refuses a GET with a body", "CloudFront")
 	expect(t, verifying(serve(t, files)+"/missing.txt", 0), cfg, 1, "404", "check the URL")
 	expect(t, verifying("example.org/servers.txt", 0), cfg, 2, "whole URL")
 	expect(t, verifying(serve(t, files)+"/"+outdir.XashName, 0), cfg, 2, "is for Xash3D")
@@ -124,6 +125,28 @@ func TestVerifyHosts(t *testing.T) {
 	}
 }
 
+func TestVerifyRecommendsOnlyConfirmedHosts(t *testing.T) {
+	files, manual := filesOf(holding(t, first.files())), testkit.ReadFile(t, "../../docs/hosts.md")
+	for server, refuser := range map[string]string{
+		"GitHub.com": "GitHub", "cloudflare": "Cloudflare", "nginx/1.22.1": "nginx", "AmazonS3": "S3", "Apache/2.4": "Apache",
+	} {
+		url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Server", server)
+			likeCloudFront(files)(w, r)
+		})
+		said := expect(t, verifying(url+"/servers.txt", 0), config.Default(), 1, "refuses a GET with a body")
+		advice := regexp.MustCompile(`these accept it: (.+);`).FindStringSubmatch(said)
+		if advice == nil || strings.Contains(said, refuser) {
+			t.Fatalf("%s refused, and verify says:\n%s", server, said)
+		}
+		for host := range strings.SplitSeq(advice[1], ", ") {
+			if !regexp.MustCompile(`(?m)^\|[^|]*` + host + `[^|]*\| Accepted \|`).Match(manual) {
+				t.Errorf("docs/hosts.md does not confirm %s", host)
+			}
+		}
+	}
+}
+
 func TestVerifyAge(t *testing.T) {
 	recent := first
 	recent.hour = int(time.Since(noon).Hours()) - 2
@@ -149,12 +172,9 @@ func TestVerifyAge(t *testing.T) {
 	})
 	expect(t, verifying(stuck+"/servers.txt", 0), cfg, 1, "not the list that the status beside it records", "48h")
 
-	// A list of the last release has no status.
 	if err := os.Remove(filepath.Join(site.Path, outdir.StatusName)); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, verifying(url+"/servers.txt", 0), cfg, 0, "age:                   2h")
-	site.Put(outdir.SnapshotName, "damaged")
 	expect(t, verifying(url+"/servers.txt", 0), cfg, 1, "its age is unknown")
 }
 

@@ -19,7 +19,10 @@ import (
 // downloadTime bounds all downloads of one Load together.
 const downloadTime = 2 * time.Minute
 
-var errNotFound = errors.New("HTTP status 404")
+var (
+	errNotFound = web.StatusError(http.StatusNotFound)
+	errNoAnswer = errors.New("it cannot be fetched")
+)
 
 // Load returns the database at location, a file or a URL. A file that cannot be used is an error. A URL fails only
 // with ctx: otherwise Load warns and takes the kept copy, or returns nil if there is none. An empty cacheDir means
@@ -32,102 +35,103 @@ func loadWithin(
 	ctx context.Context, location, cacheDir string, now time.Time, warn func(error), timeout time.Duration,
 ) (*geo.DB, error) {
 	if !web.IsURL(location) {
-		db, err := openFile(location)
-		if err != nil {
-			return nil, fmt.Errorf("country database %s: %w", phrase.Source(location), err)
-		}
-		return db, nil
+		return openFile(location)
 	}
 
-	kept := newCache(cacheDir, location)
+	kept := openCache(cacheDir, location)
 	late := fmt.Errorf("the download did not finish within %v", timeout)
 	limited, cancel := context.WithTimeoutCause(ctx, timeout, late)
 	defer cancel()
 	var failure error
-	// found ends the search. A new month's file appears a day or more late, which is no cause for a warning.
-	found := func(db *geo.DB, stamp string) *geo.DB {
-		if failure != nil && !errors.Is(failure, errNotFound) {
-			warn(fmt.Errorf("%w; using the one of %s", failure, stamp))
-		}
-		return db
-	}
-	for _, edition := range editions(location, now) {
-		if db, err := kept.open(edition.stamp); err == nil {
-			return found(db, edition.stamp), nil
-		}
-		db, data, err := download(limited, edition.url)
+	for _, v := range versions(location, now) {
+		// A new month's file appears a day or more late, so a 404 for it is no cause for a warning.
+		mustWarn := failure != nil && !errors.Is(failure, errNotFound)
+		db, err := v.get(limited, kept, warn)
 		if err == nil {
-			if err := kept.replace(edition.stamp, data); err != nil {
-				warn(fmt.Errorf("cannot keep a copy of the country database, so every crawl downloads it: %w; "+
-					"set cache_dir to a writable directory", rootCause(err)))
+			if mustWarn {
+				warn(fmt.Errorf("%w; using the one of %s", failure, v.stamp))
 			}
-			return found(db, edition.stamp), nil
+			return db, nil
 		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
+		if !mustWarn {
+			failure = fmt.Errorf("country database %s: %w", phrase.Source(v.url), err)
 		}
-		if failure == nil || errors.Is(failure, errNotFound) {
-			failure = fmt.Errorf("country database %s: %w", phrase.Source(edition.url), err)
+		// Last month's file is on the same host, and would only double the wait.
+		if errors.Is(err, errNoAnswer) {
+			break
 		}
 	}
-	if db, stamp := kept.newest(); db != nil {
-		warn(fmt.Errorf("%w; using the kept copy of %s", failure, stamp))
-		return db, nil
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case kept.db != nil:
+		warn(fmt.Errorf("%w; using the kept copy of %s", failure, kept.stamp))
+		return kept.db, nil
 	}
 	warn(fmt.Errorf("%w; there is no kept copy, so servers keep the countries that they had, "+
 		"and new ones get none; check the geo setting", failure))
 	return nil, nil
 }
 
-// rootCause returns the innermost error. The outer ones name local paths, and a warning goes to a public log.
-func rootCause(err error) error {
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	return err
-}
+// A version is one release of a database. Its stamp is the month or day for which it is current.
+type version struct{ url, stamp string }
 
-// An edition is one issue of a database. Its stamp is the month or day for which it is current.
-type edition struct{ url, stamp string }
-
-// editions returns what to try, best first. A URL without a date is taken to change daily.
-func editions(location string, now time.Time) []edition {
+// versions returns what to try, best first. A URL without a date is taken to change daily.
+func versions(location string, now time.Time) []version {
 	now = now.UTC()
-	of := func(month time.Time) edition {
+	of := func(month time.Time) version {
 		stamp := month.Format("2006-01")
 		dated := strings.NewReplacer("{year}", month.Format("2006"), "{month}", month.Format("01"), "YYYY-MM", stamp)
-		return edition{dated.Replace(location), stamp}
+		return version{dated.Replace(location), stamp}
 	}
-	// From the 31st, a month back can land in the same month.
-	first := time.Date(now.Year(), now.Month(), 1, 0, 0, 0, 0, time.UTC)
-	this, last := of(first), of(first.AddDate(0, -1, 0))
+	// Day 0 is the last day of the month before.
+	this, last := of(now), of(now.AddDate(0, 0, -now.Day()))
 	if this.url == last.url {
-		return []edition{{this.url, now.Format(time.DateOnly)}}
+		return []version{{this.url, now.Format(time.DateOnly)}}
 	}
-	return []edition{this, last}
+	return []version{this, last}
 }
 
-func download(ctx context.Context, url string) (*geo.DB, []byte, error) {
+// get returns the kept copy if it is of this version, or else downloads and keeps the version. It makes one attempt,
+// so that a crawl without a network is not held up.
+func (v version) get(ctx context.Context, kept cache, warn func(error)) (*geo.DB, error) {
+	if kept.stamp == v.stamp {
+		return kept.db, nil
+	}
 	response, err := web.Fetch(ctx, web.Request{
-		URL: url, MaxBytes: geo.MaxBytes, MaxRedirects: web.UsualRedirects, Retries: 1, AllowPrivate: true,
+		URL: v.url, MaxBytes: geo.MaxBytes, MaxRedirects: web.UsualRedirects, AllowPrivate: true,
 	})
 	switch {
+	case response == nil:
+		return nil, fmt.Errorf("%w: %w", errNoAnswer, cmp.Or(context.Cause(ctx), err))
 	case err != nil:
-		return nil, nil, cmp.Or(context.Cause(ctx), err)
+		return nil, cmp.Or(context.Cause(ctx), err)
 	case response.Status == http.StatusNotFound:
-		return nil, nil, errNotFound
+		return nil, errNotFound
 	case response.Status != http.StatusOK:
-		return nil, nil, fmt.Errorf("HTTP status %d", response.Status)
+		return nil, web.StatusError(response.Status)
 	}
 	db, err := geo.Open(response.Body)
-	return db, response.Body, err
+	if err != nil {
+		return nil, err
+	}
+	if err := kept.replace(v.stamp, response.Body); err != nil {
+		// The outer error names a local path, and the log may be public.
+		warn(fmt.Errorf("cannot keep a copy of the country database, so every crawl downloads it: %w; "+
+			"set cache_dir to a writable directory", cmp.Or(errors.Unwrap(err), err)))
+	}
+	return db, nil
 }
 
 func openFile(path string) (*geo.DB, error) {
 	data, err := input.ReadFile(path, geo.MaxBytes)
 	if err != nil {
-		return nil, fmt.Errorf("%w; name a country database in MaxMind DB format, as a file or an https:// URL",
-			input.WithoutPath(err))
+		return nil, fmt.Errorf("country database %s: %w; name one in MaxMind DB format, as a file or an https:// URL",
+			phrase.Source(path), input.WithoutPath(err))
 	}
-	return geo.Open(data)
+	db, err := geo.Open(data)
+	if err != nil {
+		return nil, fmt.Errorf("country database %s: %w", phrase.Source(path), err)
+	}
+	return db, nil
 }

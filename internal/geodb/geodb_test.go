@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -147,17 +148,32 @@ func TestADownloadThatNeverEndsLeavesTheKeptCopy(t *testing.T) {
 		hostile := httptest.NewServer(fleet.HostileWeb())
 		t.Cleanup(hostile.Close)
 		v.location = hostile.URL + path
-		if err := newCache(v.cacheDir, v.location).replace("2027-01-01", database(t, "PL")); err != nil {
+		if err := openCache(v.cacheDir, v.location).replace("2027-01-01", database(t, "PL")); err != nil {
 			t.Fatal(err)
 		}
 		v.crawl("2027-01-02", "PL", "", want)
 	}
 }
 
+func TestAHostThatDoesNotAnswerIsTriedOnce(t *testing.T) {
+	var requests atomic.Int64
+	dead := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		requests.Add(1)
+		panic(http.ErrAbortHandler)
+	}))
+	defer dead.Close()
+	v := newVendor(t, "")
+	v.location = dead.URL + "/{year}-{month}"
+	v.crawl("2027-01-02", "", "", "no kept copy")
+	if requests.Load() != 1 {
+		t.Errorf("it was tried %d times", requests.Load())
+	}
+}
+
 func TestUnusableCacheIsAWarning(t *testing.T) {
 	v := newVendor(t, "/db")
 	v.serve("/db", database(t, "PL"))
-	v.cacheDir = filepath.Join(v.cacheDir, "file")
+	v.cacheDir = filepath.Join(v.cacheDir, secret) // No warning may name the path.
 	testkit.WriteFile(t, v.cacheDir, nil)
 	v.crawl("2027-01-01", "PL", "/db", "set cache_dir")
 }

@@ -1,4 +1,4 @@
-// Package cli is the manner that the programs share: their streams, their voice and their exit statuses.
+// Package cli is what the programs share: flag parsing, console output and exit statuses.
 package cli
 
 import (
@@ -34,7 +34,7 @@ func (c Console) Quiet() Console {
 // IsQuiet reports whether results are discarded.
 func (c Console) IsQuiet() bool { return c.warnings != nil }
 
-// Printf writes a result. Like Notef and Warn, it adds the line end and disarms control characters, but keeps line
+// Printf writes a result. Like Notef and Warn, it adds the line end and replaces control characters, but keeps line
 // breaks: pass a stranger's text through phrase.Printable or %q.
 func (c Console) Printf(format string, args ...any) {
 	writeLines(c.Stdout, fmt.Sprintf(format, args...))
@@ -45,7 +45,7 @@ func (c Console) Notef(format string, args ...any) {
 	writeLines(c.Stderr, c.Program+": "+fmt.Sprintf(format, args...))
 }
 
-// Warn reports a failure that the program outlives.
+// Warn reports a failure that does not stop the program.
 func (c Console) Warn(err error) {
 	if c.IsQuiet() {
 		c.Stderr = c.warnings

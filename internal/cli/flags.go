@@ -45,7 +45,7 @@ func (c Console) Parse(grammar any, description string, args []string) (*Parsed,
 		return nil, errHelped
 	}
 	if err != nil {
-		// An argument that lost its flag is quoted back, and may be a URL with a key.
+		// The parser quotes an unexpected argument, which may be a URL with a key.
 		return nil, Usagef("%s; see %s --help", phrase.Redact(err.Error()), c.Program)
 	}
 	parsed := &Parsed{Command: context.Command()}
@@ -66,7 +66,7 @@ func (p *Parsed) SetAgain() {
 
 // describe adds a flag's placeholder and default to its help.
 func describe(flag *kong.Flag) {
-	// A comma is part of a file's name or a URL, and separates nothing.
+	// Values are not split at commas, because file names and URLs may contain them.
 	flag.Tag.Sep = -1
 	shown := fmt.Sprint(flag.Target.Interface())
 	switch value := flag.Target.Interface().(type) {

@@ -6,7 +6,7 @@ import (
 	"os"
 )
 
-// The promised exit statuses, besides 0.
+// The documented exit statuses, besides 0.
 const (
 	StatusFailed  = 1
 	StatusUsage   = 2

@@ -11,9 +11,12 @@ builds:
     binary: crawl
     main: ./cmd/crawl
     env: [CGO_ENABLED=0]
-    # --version prints the tag that the go command stamps from git.
+    # The go command stamps the tag and the commit from git, for --version and crawl init --github.
     flags: [-trimpath, -buildvcs=true]
-    ldflags: [-s -w]
+    ldflags:
+      - -s -w
+      # A fork's release must name the fork. For a build by hand, set GITHUB_REPOSITORY=OWNER/REPOSITORY.
+      - -X github.com/rollcall-list/rollcall/internal/crawl/starter.repository={{ .Env.GITHUB_REPOSITORY }}
     goos: [linux, windows, darwin]
     goarch: [amd64, arm64]
   - <<: *program

@@ -34,11 +34,17 @@ jobs:
 
   other-systems:
     strategy:
+      fail-fast: false
       matrix:
-        goos: [windows, darwin]
-    runs-on: ubuntu-latest
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
     timeout-minutes: 15
+    defaults:
+      run:
+        shell: bash
     steps:
+      # The tests' scripts must keep their line ends.
+      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
@@ -47,8 +53,16 @@ jobs:
           go-version-file: .github/.go-version
           check-latest: true
       - run: go vet ./...
-        env:
-          GOOS: ${{ matrix.goos }}
+      - name: Give the simulated servers their addresses
+        if: runner.os == 'macOS'
+        run: sudo ifconfig lo0 alias 127.1.0.1 && sudo ifconfig lo0 alias 127.1.0.2
+      - name: crawl && publish
+        # The script is skipped if it cannot start its servers, and that must not pass.
+        run: |
+          go test -v -run '^TestScripts$/^starter$' ./cmd/crawl | tee "$RUNNER_TEMP/log"
+          grep -q -e '--- PASS: TestScripts/starter' "$RUNNER_TEMP/log"
+      - name: Replace files that another program has open
+        run: go test -run '^TestReplace' ./internal/outdir
 
   govulncheck:
     runs-on: ubuntu-latest

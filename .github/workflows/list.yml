@@ -13,10 +13,6 @@ on:
         description: Give up the published history.
         type: boolean
         default: false
-      use_targets:
-        description: Publish to the targets in config.yaml. Without this, only the repository's variables choose.
-        type: boolean
-        default: true
     secrets:
       STEAM_API_KEY: {required: false}
       GEO_URL: {required: false}
@@ -38,6 +34,16 @@ jobs:
       group: publish
       cancel-in-progress: false
     steps:
+      # Ignoring them would publish somewhere else, and leave the players' list to go stale.
+      - name: Refuse variables that name targets
+        if: vars.S3_TARGET != '' || vars.S3_PUBLIC_URL != '' || vars.PAGES_MIRROR != ''
+        run: |
+          advice="Nothing was published, because the variables S3_TARGET, S3_PUBLIC_URL and PAGES_MIRROR are no longer"
+          advice+=" read. Under targets: in config.yaml, give the bucket as url and public_url, add pages:origin for a"
+          advice+=" mirror, and remove any other. Then delete the variables under Settings, Secrets and variables."
+          echo "::error::$advice"
+          echo "$advice" >>"$GITHUB_STEP_SUMMARY"
+          exit 1
       - uses: actions/checkout@v7
 
       # These steps put the programs of this file's own commit on the PATH.
@@ -60,7 +66,7 @@ jobs:
         run: |
           source=$({ git ls-tree -d HEAD; cat go.mod go.sum; } | git hash-object --stdin)
           echo "programs=rollcall-$RUNNER_OS-$RUNNER_ARCH-$source" >>"$GITHUB_OUTPUT"
-          echo "country=country-$(date -u +%F)" >>"$GITHUB_OUTPUT"
+          echo "country=countries-$(date -u +%F)" >>"$GITHUB_OUTPUT"
           echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
       - &restore-programs
         name: Restore the programs
@@ -91,12 +97,14 @@ jobs:
           path: ${{ runner.temp }}/bin
           key: ${{ steps.names.outputs.programs }}
 
+      # Without a database nothing else would create the directory, and the cache would warn of that in every run.
+      - run: mkdir -p "$RUNNER_TEMP/cache"
       - name: Keep the country database
         uses: actions/cache@v6
         with:
           path: ${{ runner.temp }}/cache
           key: ${{ steps.names.outputs.country }}
-          restore-keys: country-
+          restore-keys: countries-
       - name: Sign in to AWS
         if: vars.AWS_ROLE_ARN != ''
         uses: aws-actions/configure-aws-credentials@v6
@@ -108,15 +116,14 @@ jobs:
         env:
           FORCE: ${{ inputs.force }}
           START_OVER: ${{ inputs.start_over }}
-          USE_TARGETS: ${{ inputs.use_targets }}
+          IS_ROLLCALL: ${{ job.workflow_repository == github.repository }}
           VISIBILITY: ${{ github.event.repository.visibility }}
-          PAGES_MIRROR: ${{ vars.PAGES_MIRROR }}
-          S3_TARGET: ${{ vars.S3_TARGET }}
-          S3_PUBLIC_URL: ${{ vars.S3_PUBLIC_URL }}
           S3_ENDPOINT: ${{ vars.AWS_ENDPOINT_URL }}
           S3_REGION: ${{ vars.AWS_REGION }}
           S3_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
           S3_SECRET: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
+          # A hosted runner is no EC2 machine, so missing keys should fail at once.
+          AWS_EC2_METADATA_DISABLED: ${{ runner.environment != 'self-hosted' }}
           STEAM_API_KEY: ${{ secrets.STEAM_API_KEY }}
           GEO_URL: ${{ secrets.GEO_URL }}
           HEARTBEAT_URL: ${{ secrets.HEARTBEAT_URL }}

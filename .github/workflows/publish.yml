@@ -29,6 +29,4 @@ jobs:
     with:
       force: ${{ inputs.force == true }}
       start_over: ${{ inputs.start_over == true }}
-      # A fork's config.yaml is often a copy of the example, whose targets are for another machine.
-      use_targets: false
     secrets: inherit

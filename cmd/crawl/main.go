@@ -62,6 +62,8 @@ type runFlags struct {
 
 type initFlags struct {
 	GitHub bool `name:"github" help:"Also write a workflow that publishes the list on GitHub Pages every hour."`
+
+	From string `placeholder:"OWNER/REPOSITORY[@REF]" help:"Where that workflow finds Rollcall. Default: this build."`
 }
 
 type inspectFlags struct {
@@ -102,7 +104,7 @@ func run(ctx context.Context, console cli.Console) error {
 	}
 	switch command {
 	case "init":
-		return starter.Write(console, f.Init.GitHub)
+		return starter.Write(console, f.Init.GitHub, f.Init.From)
 	case "rules":
 		return crawl.PrintRules(f.PrintRules.File == "cvars", console)
 	}
@@ -122,7 +124,7 @@ func run(ctx context.Context, console cli.Console) error {
 	case "report":
 		return crawl.Report(ctx, cfg, crawl.ReportQuery(f.Report), console)
 	}
-	// The stacks of thousands of goroutines count towards the heap's growth, which would otherwise double the memory.
+	// The collector counts the stacks of thousands of goroutines as live memory, and by default lets that double.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(25)
 	}

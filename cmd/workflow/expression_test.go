@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// An expressionContext holds the values that a workflow's expressions can name, such as "vars.S3_TARGET".
+// An expressionContext holds the values that a workflow's expressions can name, such as "vars.AWS_REGION".
 type expressionContext map[string]string
 
 var (

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/rollcall-list/rollcall/internal/dev/geotest"
 	"github.com/rollcall-list/rollcall/internal/dev/targettest"
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/internal/outdir"
@@ -45,7 +47,7 @@ type hub struct {
 	mu       sync.Mutex
 	built    map[string]string
 	latest   build
-	requests string // since the last run, apart from those for Pages
+	requests string // since the last run, apart from those for Pages and the country database
 }
 
 type build struct {
@@ -79,7 +81,7 @@ func (hs *hubs) of(ts *testscript.TestScript) *hub {
 }
 
 // start is the command "github [fork] [cold]". The repository is empty, or a fork of Rollcall.
-// With cold, the cache is empty, so that the first run builds the programs.
+// With cold, the cache is empty, so that the first run builds the programs. $ROLLCALL is the value for --from.
 func (hs *hubs) start(ts *testscript.TestScript, _ bool, args []string) {
 	h := &hub{hubs: hs, work: ts.Getenv("WORK"), clone: hs.t.TempDir(), remote: targettest.NewRemote(hs.t)}
 	server := httptest.NewServer(h.handler())
@@ -88,6 +90,7 @@ func (hs *hubs) start(ts *testscript.TestScript, _ bool, args []string) {
 	hs.byScript.Store(ts, h)
 	ts.Setenv("HUB", server.URL)
 	ts.Setenv("PAGES", server.URL+"/site")
+	ts.Setenv("ROLLCALL", upstream+"@"+targettest.Git(hs.t, hs.upstream, "rev-parse", "HEAD"))
 
 	targettest.Git(hs.t, h.clone, "init", "--quiet", "--initial-branch=main")
 	if slices.Contains(args, "fork") {
@@ -106,15 +109,33 @@ func (h *hub) cached(key string) (dir string) {
 	return h.cache[key]
 }
 
-// commit FILE... pushes a commit with these files of the script.
+// commit FILE... pushes a commit with these files of the script. It deletes those that the script has not.
 func (hs *hubs) commit(ts *testscript.TestScript, _ bool, names []string) {
 	h := hs.of(ts)
 	for _, name := range names {
-		targettest.DirectoryAt(hs.t, h.clone).Put(name, ts.ReadFile(name))
+		content, err := os.ReadFile(ts.MkAbs(name))
+		switch {
+		case err != nil:
+			ts.Check(os.Remove(filepath.Join(h.clone, name)))
+		case strings.Contains(string(content), "db-ip.com"):
+			ts.Fatalf("%s names a real host, which a run would contact", name)
+		default:
+			targettest.DirectoryAt(hs.t, h.clone).Put(name, string(content))
+		}
 	}
 	targettest.Git(hs.t, h.clone, "add", "--all")
 	targettest.Git(hs.t, h.clone, "commit", "--quiet", "--message", "Change "+strings.Join(names, ", "))
 	targettest.Git(hs.t, h.clone, "push", "--quiet", h.remote.Path, "main")
+}
+
+// backdate DURATION makes the last commit that old.
+func (hs *hubs) backdate(ts *testscript.TestScript, _ bool, args []string) {
+	h := hs.of(ts)
+	by, err := time.ParseDuration(args[0])
+	ts.Check(err)
+	targettest.Git(hs.t, h.clone, "commit", "--amend", "--no-edit", "--date", time.Now().Add(-by).Format(time.RFC3339))
+	targettest.Git(hs.t, h.clone, "rebase", "--quiet", "--committer-date-is-author-date", "HEAD^")
+	targettest.Git(hs.t, h.clone, "push", "--quiet", "--force", h.remote.Path, "main")
 }
 
 var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
@@ -172,6 +193,10 @@ func (h *hub) handler() http.Handler {
 			h.build(strings.TrimSpace(string(status)))
 		}
 	})
+	mux.HandleFunc("GET /free/", func(w http.ResponseWriter, _ *http.Request) {
+		database, _ := geotest.Database(map[netip.Prefix]string{netip.MustParsePrefix("127.0.0.0/8"): "RO"})
+		_, _ = w.Write(database)
+	})
 	mux.HandleFunc("GET /heartbeat", func(http.ResponseWriter, *http.Request) {})
 	mux.HandleFunc("GET /site/{name...}", func(w http.ResponseWriter, r *http.Request) {
 		content, ok := h.built[r.PathValue("name")]
@@ -188,7 +213,7 @@ func (h *hub) handler() http.Handler {
 			w.WriteHeader(http.StatusNotFound)
 			return
 		}
-		if !strings.HasPrefix(r.URL.Path, "/site") {
+		if !strings.HasPrefix(r.URL.Path, "/site") && !strings.HasPrefix(r.URL.Path, "/free") {
 			h.requests += r.Method + " " + strings.TrimPrefix(r.URL.Path, api) + "\n"
 		}
 		mux.ServeHTTP(w, r)

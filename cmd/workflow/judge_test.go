@@ -15,7 +15,6 @@ import (
 func TestAProblemIsAWarningUntilItHasLastedADay(t *testing.T) {
 	const file = `{"version":1,"generated_at":%q,"servers":[],
 		"problems":[{"code":"source-fails","since":%q,"message":"100%% dead\n::error::forged"}]}`
-	const day = 24 * time.Hour
 	now := time.Now()
 	for lasted, isRed := range map[time.Duration]bool{0: false, day - time.Second: false, day: true} {
 		var log strings.Builder

@@ -22,13 +22,14 @@ import (
 func main() { os.Exit(cli.Main("workflow", run)) }
 
 func run(ctx context.Context, console cli.Console) error {
-	summary, err := os.OpenFile(os.Getenv("GITHUB_STEP_SUMMARY"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(os.Getenv("GITHUB_STEP_SUMMARY"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return cli.Usagef("this program is for GitHub Actions, which sets GITHUB_STEP_SUMMARY: %w", err)
 	}
-	defer summary.Close()
-	page := runPage{summary: summary, log: console.Stdout}
-	switch args := os.Args[1:]; {
+	defer file.Close()
+	// The job's summary is held back, so that an error can go above it.
+	var summary strings.Builder
+	switch args, page := os.Args[1:], (runPage{&summary, console.Stdout}); {
 	case len(args) == 1 && args[0] == "publish":
 		err = publishList(ctx, page)
 	case len(args) == 3 && args[0] == "seeds":
@@ -36,11 +37,15 @@ func run(ctx context.Context, console cli.Console) error {
 	default:
 		return cli.Usagef("give it publish, or seeds and two files: the present one and the proposed one")
 	}
+	page := runPage{file, console.Stdout}
 	if err != nil {
 		page.annotate("error", err.Error())
-		return errors.New("a person is needed; see the error above")
+		page.say("## A person is needed")
+		page.quote(strings.Split(err.Error(), "\n")...)
+		err = errors.New("a person is needed; see the error above")
 	}
-	return nil
+	page.say(summary.String())
+	return err
 }
 
 // variable returns an environment variable. A value that was pasted into GitHub's settings often ends in a blank.

@@ -17,7 +17,7 @@ const (
 	maxAPIBytes = 1 << 20
 )
 
-// findPages learns each branch's address from GitHub, and sees to it that a branch which was pushed is also built.
+// findPages learns each branch's address from GitHub, and makes sure that a pushed branch is built.
 // It comes after the push, because the first push of a branch can switch Pages on.
 func (j *publishJob) findPages(ctx context.Context) {
 	for _, p := range j.places {
@@ -37,7 +37,8 @@ func (j *publishJob) findPages(ctx context.Context) {
 		default:
 			j.annotate("warning", fmt.Sprintf("GitHub did not say whether Pages is on (status %d).", status))
 		}
-		p.PublicURL = cmp.Or(site.URL, p.PublicURL, usualPagesURL())
+		// A configured URL wins, because players have that one. GitHub does not redirect it after a rename.
+		p.pagesURL, p.PublicURL = site.URL, cmp.Or(p.PublicURL, site.URL, usualPagesURL())
 		if p.published && !p.pagesOff {
 			j.buildPages(ctx, p)
 		}
@@ -59,10 +60,7 @@ func (j *publishJob) buildPages(ctx context.Context, p *place) {
 	tip, _ := exec.CommandContext(ctx, "git", "ls-remote", ownRemote, "refs/heads/"+p.branch).Output()
 	commit, _, _ := strings.Cut(string(tip), "\t")
 	for _, pause := range []time.Duration{0, 2 * time.Second, 4 * time.Second, 8 * time.Second, 16 * time.Second} {
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(pause, cmp.Or(p.VerifyWait, pause))):
-		}
+		time.Sleep(min(pause, cmp.Or(p.VerifyWait, pause)))
 		var build struct{ Commit, Status string }
 		found := callAPI(ctx, http.MethodGet, "pages/builds/latest", &build) == http.StatusOK
 		if found && build.Commit == commit && build.Status != "errored" {
@@ -77,8 +75,6 @@ func (j *publishJob) buildPages(ctx context.Context, p *place) {
 // callAPI makes a request about this repository, and returns the status, or 0 if there is no usable answer.
 // The client of package web is not used, because it can only GET.
 func callAPI[Answer any](ctx context.Context, method, path string, answer *Answer) (status int) {
-	ctx, cancel := context.WithTimeout(ctx, apiTimeout)
-	defer cancel()
 	url := variable("GITHUB_API_URL") + "/repos/" + variable("GITHUB_REPOSITORY") + "/" + path
 	request, err := http.NewRequestWithContext(ctx, method, url, nil)
 	if err != nil {
@@ -86,7 +82,7 @@ func callAPI[Answer any](ctx context.Context, method, path string, answer *Answe
 	}
 	request.Header.Set("Accept", "application/vnd.github+json")
 	request.Header.Set("Authorization", "Bearer "+variable("GITHUB_TOKEN"))
-	response, err := http.DefaultClient.Do(request)
+	response, err := (&http.Client{Timeout: apiTimeout}).Do(request)
 	if err != nil {
 		return 0
 	}

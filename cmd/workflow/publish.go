@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,7 @@ const (
 type publishJob struct {
 	runPage
 	cfg    *config.Config
+	checks publish.Checks
 	places []*place
 	// console writes to the log and to transcript, which the summary repeats.
 	console    cli.Console
@@ -46,30 +48,25 @@ func publishList(ctx context.Context, page runPage) error {
 	if err != nil {
 		return err
 	}
-	if cfg.Path == "" {
-		page.say("Nothing to do until a `config.yaml` is committed: see `docs/setup.md`.")
-		return nil
-	}
-	j := &publishJob{runPage: page, cfg: cfg}
+	j := &publishJob{runPage: page, cfg: cfg, checks: publish.Checks{MaxAge: cfg.MaxAge, MinServers: cfg.MinServers}}
 	output := io.MultiWriter(page.log, &j.transcript)
 	j.console = cli.Console{Program: "publish", Stdout: output, Stderr: output}
 	// Starting over has to replace a snapshot of another lineage, or one that is unreadable.
 	cfg.Out, cfg.Force = "out", isSet("FORCE") || isSet("START_OVER")
-	if j.places, err = choosePlaces(cfg.Targets, j.console); err != nil {
-		return err
+	j.places = choosePlaces(cfg.Targets, j.console)
+	if cfg.Path == "" {
+		return j.judgeWithoutConfig(ctx)
 	}
 
+	setAWSVariables()
 	failure := j.update(ctx)
-	if failure != nil {
-		j.console.Notef("error: %v", failure)
-	}
 	j.findPages(ctx)
 	j.verify(ctx)
 	if failure == nil && !slices.ContainsFunc(j.places, func(p *place) bool { return !p.verified }) {
 		j.callHeartbeat(ctx)
 	}
-	verdict := j.judge(ctx, failure)
-	j.sumUp(verdict)
+	verdict := errors.Join(j.judge(ctx, failure), checkActivity(ctx))
+	j.sumUp(failure)
 	return verdict
 }
 
@@ -123,16 +120,17 @@ func (j *publishJob) crawl(ctx context.Context) error {
 	cmd.Env = slices.DeleteFunc(os.Environ(), forPublishing.MatchString)
 	cmd.Stdout, cmd.Stderr = j.console.Stdout, j.console.Stdout
 
-	switch err := cmd.Run(); {
-	case err == nil:
+	err := cmd.Run()
+	if err == nil {
 		return nil
-	case cmd.ProcessState.ExitCode() == cli.StatusUsage:
-		return cli.Usagef("crawl cannot use config.yaml, or a file or secret that it names; the summary says why")
-	case cmd.ProcessState.ExitCode() == cli.StatusRefused:
-		return errors.New("the crawl found no server to list, so nothing was published")
-	default:
-		return fmt.Errorf("crawl failed (%w), so nothing was published", err)
 	}
+	_, cause, _ := strings.Cut("\n"+j.transcript.String(), "\ncrawl: error: ")
+	err = fmt.Errorf("crawl failed: %s", cmp.Or(strings.TrimSpace(cause), err.Error()))
+	// Any other status may pass by itself, as when all servers are off for a night.
+	if cmd.ProcessState.ExitCode() == cli.StatusUsage {
+		return cli.Usagef("%w", err)
+	}
+	return err
 }
 
 // namesRepository reports whether a configuration has the key site.repository, even an empty one. A flag would win.
@@ -146,23 +144,18 @@ func repositoryURL() string {
 	return variable("GITHUB_SERVER_URL") + "/" + variable("GITHUB_REPOSITORY")
 }
 
-func (j *publishJob) checks() publish.Checks {
-	return publish.Checks{MaxAge: j.cfg.MaxAge, MinServers: j.cfg.MinServers}
-}
-
 // verify waits until each place that was published serves the new list.
 func (j *publishJob) verify(ctx context.Context) {
 	for _, p := range j.places {
 		switch {
+		case !p.published:
 		case p.pagesOff:
 			j.annotate("warning", "Pages does not serve the list yet. This run's summary has the one remaining step.")
 		case p.PublicURL == "":
-			j.annotate("warning", fmt.Sprintf("Nothing checks that players can read %s. "+
-				"Give it a public_url in config.yaml, or set the variable S3_PUBLIC_URL.", p))
-		case p.published:
-			err := publish.VerifyTargets(ctx, j.settingsFor(p.Target), j.console, j.checks())
+			j.annotate("warning", fmt.Sprintf("Nothing checks that players can read %s. Give it a public_url.", p))
+		default:
+			err := publish.VerifyTargets(ctx, j.settingsFor(p.Target), j.console, j.checks)
 			if p.verified = err == nil; err != nil {
-				j.console.Notef("error: %v", err)
 				j.annotate("warning", err.Error())
 			}
 		}
@@ -177,21 +170,20 @@ func (j *publishJob) callHeartbeat(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 	defer cancel()
 	request := web.Request{URL: url, Retries: 3, MaxRedirects: web.UsualRedirects, AllowPrivate: true}
-	response, body, err := web.Open(ctx, request)
-	if err == nil {
-		body.Close()
-	}
-	if err != nil || response.Status >= http.StatusBadRequest {
+	// Only the status matters, so an error about the body does not.
+	if response, _ := web.Fetch(ctx, request); response == nil || response.Status >= http.StatusBadRequest {
 		j.annotate("warning", "The list is published, but the heartbeat URL did not answer.")
 	}
 }
 
-func (j *publishJob) sumUp(verdict error) {
-	if verdict != nil {
-		j.say("## A person is needed")
-		j.quote(strings.Split(verdict.Error(), "\n")...)
-	}
+// sumUp writes the summary. It offers a place's URLs and its Pages step only if this run has published there.
+func (j *publishJob) sumUp(failure error) {
 	for _, p := range j.places {
+		if !p.published {
+			j.say(fmt.Sprintf("## Nothing was published to `%s`", p))
+			j.quote(strings.Split(failure.Error(), "\n")...)
+			continue
+		}
 		if p.pagesOff {
 			j.say(fmt.Sprintf("## One step remains\nOpen [Settings, Pages](%s/settings/pages), choose "+
 				"**Deploy from a branch**, then `%s` and `/ (root)`, and save. A workflow's own token may not do that.",

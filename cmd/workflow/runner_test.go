@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -54,6 +55,8 @@ type workflowRun struct {
 	workspace string
 	env       map[string]string
 	failed    bool
+	// toCache is the directory that actions/cache saves at the job's end.
+	toCache string
 }
 
 // run is the command "workflow FILE EVENT [CONTEXT=VALUE]...". It prints the log, which names the runner and each step.
@@ -109,7 +112,8 @@ func (r *workflowRun) call(caller job) workflowFile {
 	default:
 		r.ts.Fatalf("there is no workflow %q", caller.Uses)
 	}
-	r.context["job.workflow_sha"] = targettest.Git(r.t, r.source, "rev-parse", "HEAD")
+	_, ref, _ := strings.Cut(caller.Uses, "@")
+	r.context["job.workflow_sha"] = targettest.Git(r.t, r.source, "rev-parse", "--verify", cmp.Or(ref, "HEAD")+"^{commit}")
 	called, passed := r.read(filepath.Join(r.source, path)), expressionContext{}
 	for name, input := range called.On.Call.Inputs {
 		passed["inputs."+name] = input.Default
@@ -155,7 +159,7 @@ func (r *workflowRun) runJob(job job) {
 		"PATH": os.Getenv("PATH"), "HOME": temp, "GIT_CONFIG_NOSYSTEM": "1", "AWS_MAX_ATTEMPTS": "1",
 		"RUNNER_TEMP": temp, "RUNNER_OS": "Linux", "RUNNER_ARCH": "X64",
 		"GITHUB_ACTIONS": "true", "GITHUB_REPOSITORY": repository, "GITHUB_STEP_SUMMARY": r.ts.MkAbs("summary.md"),
-		"GITHUB_API_URL": r.apiURL, "GITHUB_SERVER_URL": r.apiURL,
+		"GITHUB_API_URL": r.apiURL, "GITHUB_SERVER_URL": r.apiURL, "GITHUB_EVENT_NAME": r.context["github.event_name"],
 	})
 	for _, step := range job.Steps {
 		if !r.holds(step.If) {
@@ -167,6 +171,9 @@ func (r *workflowRun) runJob(job job) {
 		} else if !r.runShell(step) {
 			r.failed = true
 		}
+	}
+	if _, err := os.Stat(r.toCache); r.toCache != "" && !r.failed && err != nil {
+		fmt.Fprintln(r.ts.Stdout(), "::warning::Path Validation Error")
 	}
 }
 
@@ -187,6 +194,8 @@ func (r *workflowRun) runAction(step step) {
 			r.ts.Check(os.Symlink(saved, with("path")))
 			r.context["steps."+step.ID+".outputs.cache-hit"] = "true"
 		}
+	case "actions/cache":
+		r.toCache = with("path")
 	case "actions/cache/save":
 		r.cache[with("key")] = with("path")
 	case "actions/setup-go":

@@ -28,6 +28,7 @@ func TestWorkflows(t *testing.T) {
 		"commit":   hubs.commit,
 		"workflow": hubs.run,
 		"age":      hubs.age,
+		"backdate": hubs.backdate,
 		"gunzip":   gunzip,
 		"rude": func(ts *testscript.TestScript, _ bool, _ []string) {
 			testkit.Serve(ts, &fleet.Server{Name: "x\n::error::y\r```\n<img src=x> [a](b)"})
@@ -53,7 +54,7 @@ func TestActionlintAcceptsTheCaller(t *testing.T) {
 	actionlint, crawl := testkit.Tool(t, "actionlint"), filepath.Join(testkit.Programs(t), "crawl")
 	t.Chdir(t.TempDir())
 	const caller = ".github/workflows/list.yml"
-	for _, cmd := range []*exec.Cmd{exec.Command(crawl, "init", "--github"), exec.Command(actionlint, caller)} {
+	for _, cmd := range []*exec.Cmd{exec.Command(crawl, "init", "--github", "--from", upstream+"@v1.0.0"), exec.Command(actionlint, caller)} {
 		if output, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %v\n%s", cmd, err, output)
 		}

@@ -34,8 +34,9 @@ type check struct {
 	runPage
 	cfg      *config.Config
 	resolver source.Resolver
-	// inspect returns the verdict on an address.
-	inspect func(context.Context, netip.AddrPort) (snapshot.Server, error)
+	// crawl is the program whose inspect command gives the verdicts.
+	crawl        string
+	allowPrivate bool
 }
 
 func checkSeeds(ctx context.Context, page runPage, presentPath, proposedPath string) error {
@@ -44,11 +45,8 @@ func checkSeeds(ctx context.Context, page runPage, presentPath, proposedPath str
 		return err
 	}
 	// Whatever config.yaml says, a stranger does not get to probe the runner's own network.
-	c := check{page, cfg, net.DefaultResolver, inspector("crawl", "--allow-private=false")}
-	if err = c.run(ctx, presentPath, proposedPath); err != nil {
-		page.say(err.Error())
-	}
-	return err
+	c := check{runPage: page, cfg: cfg, resolver: net.DefaultResolver, crawl: "crawl", allowPrivate: false}
+	return c.run(ctx, presentPath, proposedPath)
 }
 
 // run returns an error, which holds no stranger's text, if the pull request should not be merged as it is.
@@ -58,7 +56,7 @@ func (c check) run(ctx context.Context, presentPath, proposedPath string) error 
 	if err != nil {
 		return fmt.Errorf("the proposed %s cannot be read: %w", fileName, input.WithoutPath(err))
 	}
-	// Git shows no changed lines of such a file.
+	// Git takes a file with a zero byte for binary, and shows a reviewer no diff.
 	if bytes.IndexByte(proposedFile, 0) >= 0 {
 		return errors.New(fileName + " is not plain text; save it as UTF-8, so that the change can be reviewed")
 	}
@@ -66,7 +64,7 @@ func (c check) run(ctx context.Context, presentPath, proposedPath string) error 
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	// If the present file is broken, then all that the proposed one names is new.
+	// If the present file is broken, every address in the proposed one counts as added.
 	present, _, _ := readSeeds(presentFile)
 	proposed, complaints, err := readSeeds(proposedFile)
 	if len(complaints) > 0 {
@@ -108,27 +106,17 @@ func without(all, others []address.Address) (rest []address.Address) {
 	return rest
 }
 
-func checkCount(added int) error {
-	if added > maxAdded {
-		return fmt.Errorf("this adds %d addresses, and at most %d are probed; split the pull request", added, maxAdded)
-	}
-	return nil
-}
-
 // probeAll probes every address of a host name, because crawl would take them all.
 func (c check) probeAll(ctx context.Context, added []address.Address) error {
-	if err := checkCount(len(added)); err != nil {
-		return err
-	}
+	total, added := len(added), added[:min(len(added), maxAdded)]
 	resolved, errs := source.InParallel(added, func(a address.Address) ([]netip.AddrPort, error) {
 		return source.Resolve(ctx, c.resolver, a, address.GamePort)
 	})
-	total := 0
 	for _, addresses := range resolved {
-		total += max(1, len(addresses))
+		total += max(0, len(addresses)-1)
 	}
-	if err := checkCount(total); err != nil {
-		return err
+	if total > maxAdded {
+		return fmt.Errorf("this adds %d addresses, and at most %d are probed; split the pull request", total, maxAdded)
 	}
 
 	c.say(fmt.Sprintf("## Added addresses: %d", total))
@@ -178,19 +166,16 @@ func (c check) probe(ctx context.Context, name string, a netip.AddrPort) bool {
 	return verdict.Listed
 }
 
-// inspector returns a function that gives the verdict of crawl inspect, run with some flags.
-func inspector(crawl string, flags ...string) func(context.Context, netip.AddrPort) (snapshot.Server, error) {
-	return func(ctx context.Context, a netip.AddrPort) (snapshot.Server, error) {
-		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-		defer cancel()
-		var report struct{ Verdict snapshot.Server }
-		args := append([]string{"inspect", a.String(), "--json"}, flags...)
-		output, err := exec.CommandContext(ctx, crawl, args...).Output()
-		if exit, failed := errors.AsType[*exec.ExitError](err); failed {
-			err = fmt.Errorf("%w: %s", err, bytes.TrimSpace(exit.Stderr))
-		} else if err == nil {
-			err = json.Unmarshal(output, &report)
-		}
-		return report.Verdict, err
+func (c check) inspect(ctx context.Context, a netip.AddrPort) (snapshot.Server, error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	var report struct{ Verdict snapshot.Server }
+	private := fmt.Sprint("--allow-private=", c.allowPrivate)
+	output, err := exec.CommandContext(ctx, c.crawl, "inspect", a.String(), "--json", private).Output()
+	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
+		err = fmt.Errorf("%w: %s", err, bytes.TrimSpace(exit.Stderr))
+	} else if err == nil {
+		err = json.Unmarshal(output, &report)
 	}
+	return report.Verdict, err
 }

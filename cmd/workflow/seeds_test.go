@@ -12,7 +12,6 @@ import (
 	"github.com/rollcall-list/rollcall/internal/config"
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
-	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // fakeDNS gives a host name as many loopback addresses as it has letters before its first dot.
@@ -25,15 +24,14 @@ func (fakeDNS) LookupNetIP(_ context.Context, _, host string) (ips []netip.Addr,
 	return ips, nil
 }
 
-// A checker runs the check with a configuration, and with crawl inspect.
 type checker struct {
-	t       *testing.T
-	cfg     *config.Config
-	inspect func(context.Context, netip.AddrPort) (snapshot.Server, error)
+	check
+	t *testing.T
 }
 
-func newChecker(t *testing.T, inspectFlags ...string) checker {
-	return checker{t, config.Default(), inspector(filepath.Join(testkit.Programs(t), "crawl"), inspectFlags...)}
+func newChecker(t *testing.T) checker {
+	crawl := filepath.Join(testkit.Programs(t), "crawl")
+	return checker{check{cfg: config.Default(), resolver: fakeDNS{}, crawl: crawl}, t}
 }
 
 func (c checker) run(present, proposed string) (summary, log string, err error) {
@@ -41,8 +39,8 @@ func (c checker) run(present, proposed string) (summary, log string, err error) 
 	testkit.WriteFile(c.t, presentPath, []byte(present))
 	testkit.WriteFile(c.t, proposedPath, []byte(proposed))
 	var summaryText, logText strings.Builder
-	page := runPage{&summaryText, &logText}
-	err = check{page, c.cfg, fakeDNS{}, c.inspect}.run(c.t.Context(), presentPath, proposedPath)
+	c.runPage = runPage{&summaryText, &logText}
+	err = c.check.run(c.t.Context(), presentPath, proposedPath)
 	return summaryText.String(), logText.String(), err
 }
 
@@ -83,8 +81,8 @@ func TestTheCheckSeesWhatCrawlWouldRead(t *testing.T) {
 func TestAStrangersTextStaysInItsBlock(t *testing.T) {
 	server := &fleet.Server{Name: "x\n::error::y\r```\n<img src=x> [a](b)"}
 	testkit.StartFleet(t, 1, server)
-	checker := newChecker(t, "--allow-private")
-	checker.cfg.Path = "config.yaml"
+	checker := newChecker(t)
+	checker.cfg.Path, checker.allowPrivate = "config.yaml", true
 	summary, log, err := checker.run("", "connect "+server.Address.String()+" // ours\n<img/src=x>\n127.0.0.1:53")
 	if err != nil {
 		t.Fatal(err)

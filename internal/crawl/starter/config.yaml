@@ -11,9 +11,19 @@ only_seeds: true
 # For servers on this machine or your own network.
 # allow_private: true
 
+# The servers' countries come from DB-IP's free database (CC BY 4.0; the page credits it), downloaded once a month.
+# Remove this line to do without.
+geo: https://download.db-ip.com/free/dbip-country-lite-{year}-{month}.mmdb.gz
+
 # Where publish puts the list: a directory, s3://BUCKET/PREFIX or pages:origin.
 targets:
-  - <TARGET>
+<<- if .GitHub>>
+  - url: pages:origin
+    # The address that your players have. With it, a run turns red if that stops working, as after a rename.
+    # public_url: https://OWNER.github.io/REPOSITORY/
+<<- else>>
+  - public
+<<- end>>
 
 site:
   title: Counter-Strike 1.6 servers

@@ -1,4 +1,4 @@
-# Crawls and publishes the list, and checks owners' pull requests. To upgrade Rollcall, change the tag after the @.
+# Crawls and publishes the list, and checks owners' pull requests. To upgrade, put a release's commit after the @.
 name: List
 on:
   schedule: [cron: "23 * * * *"]
@@ -10,7 +10,7 @@ on:
       start_over: {type: boolean, description: "start_over: give up the published history"}
 jobs:
   list:
-    uses: rollcall-list/rollcall/.github/workflows/list.yml@<REF>
+    uses: <<with .Workflow>><<.Repository>>/.github/workflows/list.yml@<<.Ref>><<with .Tag>> # <<.>><<end>><<end>>
     permissions: {contents: write, pages: write, id-token: write}
     with:
       force: ${{ inputs.force == true }}

@@ -33,11 +33,11 @@ func TestLockRemovesWhatAKilledRunStaged(t *testing.T) {
 
 func TestWriteFileRemovesOnlyAbandonedDirectories(t *testing.T) {
 	dir := t.TempDir()
-	leave(t, filepath.Join(dir, ".rollcall-staged-1"), 7*time.Hour)
-	leave(t, filepath.Join(dir, ".rollcall-staged-2"), 25*time.Hour)
-	leave(t, filepath.Join(dir, ".rollcall-staged-notes"), 25*time.Hour)
+	leave(t, filepath.Join(dir, ".rollcall-temp-1"), 7*time.Hour)
+	leave(t, filepath.Join(dir, ".rollcall-temp-2"), 25*time.Hour)
+	leave(t, filepath.Join(dir, ".rollcall-temp-notes"), 25*time.Hour)
 	leave(t, filepath.Join(dir, "3"), 25*time.Hour)
-	const want = ".rollcall-staged-1/ .rollcall-staged-1/0= .rollcall-staged-notes/ .rollcall-staged-notes/0= 3/ 3/0= file="
+	const want = ".rollcall-temp-1/ .rollcall-temp-1/0= .rollcall-temp-notes/ .rollcall-temp-notes/0= 3/ 3/0= file="
 	err := WriteFile(filepath.Join(dir, "file"), nil)
 	if got := listing(t, dir); err != nil || got != want {
 		t.Errorf("%v, and there is %s", err, got)

@@ -9,9 +9,11 @@ import (
 	"syscall"
 )
 
+const tempPrefix = ".rollcall-temp-"
+
 // WriteFile replaces one file atomically, creating its directory if need be. It needs no lock.
 func WriteFile(path string, data []byte) error {
-	staging, err := NewTempDir(filepath.Dir(path), stagingName+"-")
+	staging, err := NewTempDir(filepath.Dir(path), tempPrefix)
 	if err != nil {
 		return cannot("write", path, err)
 	}
@@ -29,7 +31,7 @@ func CheckWritable(path string) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return errors.New("it is no regular file")
 	}
-	staging, err := NewTempDir(filepath.Dir(path), stagingName+"-")
+	staging, err := NewTempDir(filepath.Dir(path), tempPrefix)
 	if err == nil {
 		staging.Remove()
 	}

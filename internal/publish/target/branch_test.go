@@ -135,9 +135,9 @@ func TestKilledRunsRepositoryIsRemoved(t *testing.T) {
 	remote, temp := project(t), targettest.DirectoryAt(t, t.TempDir())
 	t.Setenv("TMPDIR", temp.Path)
 	alive := mustVisit(t, remote.Target(), version("one"))
-	temp.Put("rollcall-pages-123/git/HEAD", "of a killed run")
+	temp.Put("rollcall-git-123/git/HEAD", "of a killed run")
 	longAgo := time.Now().Add(-25 * time.Hour)
-	if err := os.Chtimes(filepath.Join(temp.Path, "rollcall-pages-123"), longAgo, longAgo); err != nil {
+	if err := os.Chtimes(filepath.Join(temp.Path, "rollcall-git-123"), longAgo, longAgo); err != nil {
 		t.Fatal(err)
 	}
 	mustVisit(t, remote.Target(), nil).Close()

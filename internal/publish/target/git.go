@@ -51,7 +51,7 @@ func newScratch(ctx context.Context, remote string) (*scratch, error) {
 		return nil, err
 	}
 	var err error
-	if s.temp, err = outdir.NewTempDir(os.TempDir(), "rollcall-pages-"); err != nil {
+	if s.temp, err = outdir.NewTempDir(os.TempDir(), "rollcall-git-"); err != nil {
 		return nil, err
 	}
 	if _, err := s.git(ctx, nil, "init", "--quiet", "--bare", "--template="); err != nil {

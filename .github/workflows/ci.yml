@@ -32,6 +32,7 @@ jobs:
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
 
+  # Nobody has seen this job run yet. Once it passes, correct what the README says of Windows and macOS.
   other-systems:
     strategy:
       fail-fast: false

@@ -12,7 +12,7 @@ import (
 // repository is where this program was built. A release sets it with the linker's -X, so that a fork's names the fork.
 var repository = "rollcall-list/rollcall"
 
-// A workflowSource is where a list takes Rollcall's workflow from. Tag is the release that Ref is the commit of, if any.
+// A workflowSource is where a list takes Rollcall's workflow from. Tag is the release at that commit, if any.
 type workflowSource struct{ Repository, Ref, Tag string }
 
 var (

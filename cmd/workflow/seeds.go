@@ -72,7 +72,7 @@ func (c check) run(ctx context.Context, presentPath, proposedPath string) error 
 		c.quote(complaints...)
 		c.annotate("warning", fileName+" has lines that are not understood. The summary names them.")
 	}
-	if err != nil && (len(present) > 0 || !errors.Is(err, source.ErrNoSeeds)) {
+	if err != nil {
 		c.quote(err.Error())
 		return errors.New("crawl would refuse this " + fileName + "; the summary says why")
 	}
@@ -81,7 +81,7 @@ func (c check) run(ctx context.Context, presentPath, proposedPath string) error 
 		c.annotate("warning", "config.yaml does not name "+fileName+" under seeds:, so this would list nothing.")
 	}
 	if removed := len(without(present, proposed)); removed > 0 {
-		c.say(fmt.Sprintf("## Removed addresses: %d", removed))
+		c.say(fmt.Sprintf("## Removed addresses: %d of %d", removed, len(without(present, nil))))
 	}
 	return c.probeAll(ctx, without(proposed, present))
 }

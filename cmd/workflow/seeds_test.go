@@ -65,7 +65,7 @@ func TestTheCheckSeesWhatCrawlWouldRead(t *testing.T) {
 		{strings.Repeat("a", maxAdded+1) + ".example.org", "", "adds 21 addresses"},
 		{"\xff\xfe1\x00\n\x00", "", "save it as UTF-8"},
 		{`{"a":`, "cut short on line 1", "crawl would refuse"},
-		{"# nothing", "it has no address", "crawl would refuse"},
+		{"# nothing", "Removed addresses: 1 of 1", ""},
 	} {
 		summary, _, err := checker.run(present, c.proposed)
 		if !strings.Contains(summary, c.inSummary) || (err == nil) != (c.inError == "") ||

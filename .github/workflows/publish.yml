@@ -26,6 +26,7 @@ jobs:
       contents: write # To push gh-pages. For S3 alone, read is enough.
       pages: write # To ask for a Pages build.
       id-token: write # For AWS_ROLE_ARN.
+      issues: read # For owners who sign up.
     with:
       force: ${{ inputs.force == true }}
       start_over: ${{ inputs.start_over == true }}

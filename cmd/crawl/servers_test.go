@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goccy/go-yaml"
 	"github.com/rogpeppe/go-internal/testscript"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
@@ -70,7 +70,7 @@ func serversCommand(ts *testscript.TestScript, _ bool, args []string) {
 		NoHandshake            bool   `yaml:"no_handshake"`
 		Copies                 int
 	}
-	ts.Check(yaml.UnmarshalWithOptions([]byte(ts.ReadFile(args[0])), &entries, yaml.Strict()))
+	ts.Check(yaml.Load([]byte(ts.ReadFile(args[0])), &entries, yaml.WithKnownFields()))
 	var servers []*fleet.Server
 	inventor := fleet.NewInventor(1, time.Now())
 	for _, entry := range entries {

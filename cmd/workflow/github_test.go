@@ -193,6 +193,14 @@ func (h *hub) handler() http.Handler {
 			h.build(strings.TrimSpace(string(status)))
 		}
 	})
+	// The script's issues.json holds the issues that are open and have the label.
+	mux.HandleFunc("GET "+api+"/issues", func(w http.ResponseWriter, r *http.Request) {
+		issues, err := os.ReadFile(filepath.Join(h.work, "issues.json"))
+		if err != nil || r.FormValue("state") != "open" || r.FormValue("labels") != "listed" {
+			issues = []byte("[]")
+		}
+		_, _ = w.Write(issues)
+	})
 	mux.HandleFunc("GET /free/", func(w http.ResponseWriter, _ *http.Request) {
 		database, _ := geotest.Database(map[netip.Prefix]string{netip.MustParsePrefix("127.0.0.0/8"): "RO"})
 		_, _ = w.Write(database)

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
@@ -118,6 +118,9 @@ func (j *publishJob) crawl(ctx context.Context) error {
 		cmd.Args = append(cmd.Args, "--force")
 	}
 	cmd.Env = slices.DeleteFunc(os.Environ(), forPublishing.MatchString)
+	if j.cfg.Issues != nil {
+		cmd.Env = append(cmd.Env, "GITHUB_TOKEN="+os.Getenv("GITHUB_TOKEN"))
+	}
 	cmd.Stdout, cmd.Stderr = j.console.Stdout, j.console.Stdout
 
 	err := cmd.Run()

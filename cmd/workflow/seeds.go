@@ -123,12 +123,12 @@ func (c check) probeAll(ctx context.Context, added []address.Address) error {
 	missing := total
 	for i, written := range added {
 		if errs[i] != nil {
-			c.quote(errs[i].Error())
+			c.quote(fmt.Sprint("an added host name ", errors.Unwrap(errs[i])))
 		}
 		for _, a := range resolved[i] {
 			name := a.String()
 			if written.Host != "" {
-				name = written.Host + " at " + name
+				name = "a host name at " + name
 			}
 			if c.probe(ctx, name, a) {
 				missing--

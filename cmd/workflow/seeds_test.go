@@ -57,7 +57,7 @@ func TestTheCheckSeesWhatCrawlWouldRead(t *testing.T) {
 		{";ip;port\n;127.0.9.100;27015\n;127.0.9.1;27016", "127.0.9.1:27016: would not be listed (not-public)", ""},
 		{present + "# a\r127.0.9.1:27015 127.0.9.2:27015", "Added addresses: 2", ""},
 		{`{"a":["\u003127.0.9.1"]}`, "127.0.9.1:27015: would not", ""},
-		{present + "ab.example.org", "ab.example.org at 127.0.9.2:27015: would not", ""},
+		{present + "ab.example.org", "a host name at 127.0.9.2:27015: would not", ""},
 		{present + "127.0.9.1:53", "not probed, because its port is below 1024", ""},
 		{present + "127.0.9.1:99999", "    seeds.txt:2: its entry has no port", ""},
 		{"127.0.9.1", "Removed addresses: 1", ""},

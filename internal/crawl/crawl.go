@@ -198,7 +198,7 @@ func (w *wiring) replay(ctx context.Context, job Job, r *result) error {
 func hintFor(refused *snapshot.Snapshot) string {
 	switch reason := snapshot.Reason(report.Reasons(refused).Commonest()); {
 	case reason == "":
-		return "; see the warnings above"
+		return "; put your servers into the seeds, or see the warnings above"
 	case reason == snapshot.ReasonNotPublic:
 		return "; for servers on this machine or your own network, pass --allow-private"
 	case reason.IsFake(), reason == snapshot.ReasonWrongGame, reason == snapshot.ReasonProxy:

@@ -21,7 +21,8 @@ func (w *wiring) hasPins() bool { return slices.ContainsFunc(w.cfg.Servers, conf
 func (w *wiring) endedEntries() (ended []string) {
 	note := func(i int, key string, until config.Date) {
 		if until.Ended(w.now) {
-			ended = append(ended, fmt.Sprintf("entry %d under %s: counted until %s", i+1, key, until.Format(time.DateOnly)))
+			day := until.Format(time.DateOnly)
+			ended = append(ended, fmt.Sprintf("entry %d under %s: counted until %s", i+1, key, day))
 		}
 	}
 	for i, entry := range w.cfg.Servers {

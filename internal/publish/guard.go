@@ -25,11 +25,11 @@ func objectWithChoice(reason string, published, ours *snapshot.Snapshot, keepPub
 	return &objection{reason, "." + choice(published, ours, keepPublished, cli.HowToForce())}
 }
 
-// losesHistory objects if the edition does not continue what a target has published.
-func losesHistory(e *edition, published storedSnapshot) *objection {
-	ours, theirs := e.snapshot, published.snapshot
+// losesHistory objects if the output does not continue what a target has published.
+func losesHistory(out *output, published storedSnapshot) *objection {
+	ours, theirs := out.snapshot, published.snapshot
 	switch {
-	case published.absent(), published.replaceableBy(ours), bytes.Equal(published.raw, e.file(outdir.SnapshotName)):
+	case published.absent(), published.replaceableBy(ours), bytes.Equal(published.raw, out.file(outdir.SnapshotName)):
 		return nil
 	case published.unreadable != nil:
 		remedy := "check that the target is the right one"

@@ -40,10 +40,7 @@ func (s storedSnapshot) replaceableBy(ours *snapshot.Snapshot) bool {
 	return len(s.raw) == 0
 }
 
-// lineage returns the time of the first crawl of a snapshot's history, which also names that history.
-func lineage(s *snapshot.Snapshot) time.Time { return cmp.Or(s.Lineage, s.GeneratedAt) }
-
-func sameLineage(a, b *snapshot.Snapshot) bool { return lineage(a).Equal(lineage(b)) }
+func sameLineage(a, b *snapshot.Snapshot) bool { return a.Lineage.Equal(b.Lineage) }
 
 // descends reports whether s is known to have been crawled on from an earlier snapshot. A higher sequence does not
 // show that, because two machines can each go on from one pulled snapshot.
@@ -81,7 +78,7 @@ func describe(s *snapshot.Snapshot) string { return crawlName(s.Sequence, s.Gene
 func choice(published, local *snapshot.Snapshot, keepPublished, keepLocal string) string {
 	side := func(s *snapshot.Snapshot) string {
 		return fmt.Sprintf("%s, made %s ago (%s), with %s of history", phrase.Count(len(s.Listed()), "server"),
-			phrase.Roughly(time.Since(s.GeneratedAt)), describe(s), phrase.Roughly(s.GeneratedAt.Sub(lineage(s))))
+			phrase.Roughly(time.Since(s.GeneratedAt)), describe(s), phrase.Roughly(s.GeneratedAt.Sub(s.Lineage)))
 	}
 	return fmt.Sprintf("\n    published: %s\n    local:     %s"+
 		"\n    To keep the published list, %s.\n    To keep the local list, %s.",

@@ -32,19 +32,19 @@ func (d *doomed) Apply(ctx context.Context, files []outdir.File, stale []string)
 }
 
 func (d *doomed) publish(t *testing.T, cfg *config.Config) error {
-	e, err := readEdition(cfg.Out)
+	e, err := readOutput(cfg.Out)
 	if err != nil {
 		t.Fatal(err)
 	}
-	tour, err := newTour(cfg, cli.Console{Stdout: t.Output(), Stderr: t.Output()})
+	run, err := newRun(cfg, cli.Console{Stdout: t.Output(), Stderr: t.Output()})
 	if err != nil {
 		t.Fatal(err)
 	}
-	tour.visitAll(t.Context(), nil, func(ctx context.Context, v *visit, store target.Store) error {
+	run.visitAll(t.Context(), nil, func(ctx context.Context, v *visit, store target.Store) error {
 		d.Store = store
-		return tour.send(ctx, e, v, d)
+		return run.send(ctx, e, v, d)
 	})
-	return tour.visits[0].err
+	return run.visits[0].err
 }
 
 func TestInterruptedAtEveryStep(t *testing.T) {

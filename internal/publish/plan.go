@@ -18,7 +18,7 @@ const vdfName = "MasterServer.vdf"
 // writes it first, which shows a later run that the files without a snapshot are ours.
 func isMark(file outdir.File) bool { return strings.HasPrefix(file.Name, "page/icon-") }
 
-// A plan is what would make one target hold an edition.
+// A plan is what would make one target hold an output.
 type plan struct {
 	write     []outdir.File
 	remove    []string

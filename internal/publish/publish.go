@@ -18,16 +18,16 @@ import (
 
 // Run publishes cfg.Out to every target, and verifies those that have a public URL.
 func Run(ctx context.Context, cfg *config.Config, console cli.Console) error {
-	t, err := newTour(cfg, console)
+	r, err := newRun(cfg, console)
 	if err != nil {
 		return err
 	}
-	e, unlock, err := lockEdition(cfg.Out)
+	out, unlock, err := lockOutput(cfg.Out)
 	if err != nil {
 		return err
 	}
-	t.visitAll(ctx, readPulledCopy(cfg.Out), func(ctx context.Context, v *visit, store target.Store) error {
-		return t.send(ctx, e, v, store)
+	r.visitAll(ctx, readPulledCopy(cfg.Out), func(ctx context.Context, v *visit, store target.Store) error {
+		return r.send(ctx, out, v, store)
 	})
 	if !cfg.DryRun {
 		removePulledCopy(cfg.Out)
@@ -35,54 +35,54 @@ func Run(ctx context.Context, cfg *config.Config, console cli.Console) error {
 	// Waiting out a cache must not keep the next crawl away.
 	unlock()
 
-	for _, v := range t.visits {
+	for _, v := range r.visits {
 		if v.err == nil {
-			printOutcome(console, e, v, cfg.DryRun)
+			printOutcome(console, out, v, cfg.DryRun)
 		}
 	}
-	for _, v := range t.visits {
+	for _, v := range r.visits {
 		if v.err == nil && v.PublicURL != "" && !cfg.DryRun {
-			v.err = verifyTarget(ctx, console, e, v.Target, Checks{})
+			v.err = verifyTarget(ctx, console, out, v.Target, Checks{})
 		}
 	}
-	return failure(t.visits)
+	return failure(r.visits)
 }
 
-func (t *tour) send(ctx context.Context, e *edition, v *visit, store target.Store) (err error) {
-	files := slices.Concat(target.HostFiles(v.Target), e.files)
+func (r *run) send(ctx context.Context, out *output, v *visit, store target.Store) (err error) {
+	files := slices.Concat(target.HostFiles(v.Target), out.files)
 	if i := slices.IndexFunc(files, isMark); i > 0 && v.published.snapshot == nil {
 		files = slices.Concat(files[i:i+1], files[:i], files[i+1:])
 	}
 	if v.plan, err = makePlan(ctx, store, files, v.published); err != nil {
 		return err
 	}
-	if err := t.guard(e, v); err != nil || t.cfg.DryRun {
+	if err := r.guard(out, v); err != nil || r.cfg.DryRun {
 		return err
 	}
 	return store.Apply(ctx, v.plan.write, v.plan.remove)
 }
 
 // guard returns a refusal if publishing would destroy something, unless it is forced.
-func (t *tour) guard(e *edition, v *visit) error {
-	ours, theirs := e.snapshot, v.published.snapshot
-	found := cmp.Or(losesHistory(e, v.published), v.plan.trespass())
+func (r *run) guard(out *output, v *visit) error {
+	ours, theirs := out.snapshot, v.published.snapshot
+	found := cmp.Or(losesHistory(out, v.published), v.plan.trespass())
 	switch {
-	case found != nil && !t.cfg.Force:
+	case found != nil && !r.cfg.Force:
 		return cli.Refusef("refused: %s%s", found.reason, found.advice)
 	case found != nil:
-		t.warn(v, fmt.Errorf("forced, although %s", found.reason))
+		r.warn(v, fmt.Errorf("forced, although %s", found.reason))
 	case v.published.unreadable != nil:
-		t.warn(v, fmt.Errorf("replacing the published snapshot, because %w", v.published.unreadable))
+		r.warn(v, fmt.Errorf("replacing the published snapshot, because %w", v.published.unreadable))
 	case theirs != nil && theirs.Sequence < ours.Sequence && !descends(ours, theirs):
-		t.warn(v, errors.New("this list is not known to descend from the published one, and replaces it; "+
+		r.warn(v, errors.New("this list is not known to descend from the published one, and replaces it; "+
 			"run publish pull before each crawl, and let one machine publish"))
 	}
 	return nil
 }
 
-func printOutcome(console cli.Console, e *edition, v *visit, dryRun bool) {
+func printOutcome(console cli.Console, out *output, v *visit, dryRun bool) {
 	p := v.plan
-	what := fmt.Sprintf("%s (%s)", phrase.Count(len(e.snapshot.Listed()), "server"), describe(e.snapshot))
+	what := fmt.Sprintf("%s (%s)", phrase.Count(len(out.snapshot.Listed()), "server"), describe(out.snapshot))
 	switch {
 	case len(p.write) == 0:
 		console.Printf("%s: up to date with %s", v, what)

@@ -33,7 +33,7 @@ func removePulledCopy(out string) { _ = os.Remove(filepath.Join(out, pulledCopyN
 // Pull fetches the newest published snapshot into cfg.Out. Unless cfg.Force is set, it leaves a local snapshot that is
 // newer or of an older lineage. It keeps one of a younger lineage under another name.
 func Pull(ctx context.Context, cfg *config.Config, console cli.Console) error {
-	t, err := newTour(cfg, console)
+	r, err := newRun(cfg, console)
 	if err != nil {
 		return err
 	}
@@ -48,26 +48,26 @@ func Pull(ctx context.Context, cfg *config.Config, console cli.Console) error {
 	if err != nil {
 		return err
 	}
-	t.visitAll(ctx, local.raw, func(_ context.Context, v *visit, _ target.Store) error {
+	r.visitAll(ctx, local.raw, func(_ context.Context, v *visit, _ target.Store) error {
 		return requireReadable(v.published, local.snapshot)
 	})
 
-	source := t.newest(local.snapshot)
+	source := r.newest(local.snapshot)
 	if source == nil {
-		if err := failure(t.visits); err != nil {
+		if err := failure(r.visits); err != nil {
 			return fmt.Errorf("%w\nNothing was pulled, and this is not known to be a first run", err)
 		}
-		if slices.ContainsFunc(t.visits, func(v *visit) bool { return !v.published.absent() }) {
-			console.Warn(errors.New("the published snapshot is damaged, so the next publish replaces it with the local one"))
+		if slices.ContainsFunc(r.visits, func(v *visit) bool { return !v.published.absent() }) {
+			console.Warn(errors.New("the published snapshot is damaged, so the next publish replaces it"))
 		} else {
 			console.Printf("nothing is published yet: this is a first run")
 		}
 		return nil
 	}
-	for _, v := range t.visits {
+	for _, v := range r.visits {
 		switch {
 		case v.err != nil:
-			t.warn(v, v.err)
+			r.warn(v, v.err)
 		case v.published.snapshot == nil:
 			console.Notef("%s has no snapshot to pull", v)
 		case !sameLineage(v.published.snapshot, source.published.snapshot):
@@ -76,7 +76,7 @@ func Pull(ctx context.Context, cfg *config.Config, console cli.Console) error {
 			console.Warn(fmt.Errorf("%s is behind, with %s", v, describe(v.published.snapshot)))
 		}
 	}
-	return t.replaceLocal(ctx, local, source)
+	return r.replaceLocal(ctx, local, source)
 }
 
 func readLocal(path string) (storedSnapshot, error) {
@@ -103,12 +103,12 @@ func requireReadable(published storedSnapshot, local *snapshot.Snapshot) error {
 
 // newest returns the visit whose snapshot is to be continued, or nil. Among several histories it chooses the local
 // snapshot's, or else the one that was crawled last.
-func (t *tour) newest(local *snapshot.Snapshot) *visit {
+func (r *run) newest(local *snapshot.Snapshot) *visit {
 	var (
 		best  *snapshot.Snapshot
 		found []*snapshot.Snapshot
 	)
-	for _, v := range t.visits {
+	for _, v := range r.visits {
 		if v.published.snapshot != nil {
 			found = append(found, v.published.snapshot)
 		}
@@ -121,22 +121,23 @@ func (t *tour) newest(local *snapshot.Snapshot) *visit {
 	if best == nil {
 		return nil
 	}
-	if local != nil && !t.cfg.Force {
+	if local != nil && !r.cfg.Force {
 		best = cmp.Or(lastOfLineage(local, found), best)
 	}
-	return t.visits[slices.IndexFunc(t.visits, func(v *visit) bool { return v.published.snapshot == best })]
+	return r.visits[slices.IndexFunc(r.visits, func(v *visit) bool { return v.published.snapshot == best })]
 }
 
-func (t *tour) replaceLocal(ctx context.Context, local storedSnapshot, source *visit) (err error) {
-	path, pulled := filepath.Join(t.cfg.Out, outdir.SnapshotName), source.published
+func (r *run) replaceLocal(ctx context.Context, local storedSnapshot, source *visit) (err error) {
+	path, pulled := filepath.Join(r.cfg.Out, outdir.SnapshotName), source.published
 	ofNewerRelease := errors.Is(local.unreadable, snapshot.ErrNewerVersion)
 	// A target that cannot be read may hold the younger history, which was then started on purpose.
-	younger := local.snapshot != nil && local.snapshot.Lineage.After(pulled.snapshot.Lineage) && failure(t.visits) == nil
+	younger := local.snapshot != nil && local.snapshot.Lineage.After(pulled.snapshot.Lineage) &&
+		failure(r.visits) == nil
 	switch {
 	case bytes.Equal(local.raw, pulled.raw):
-		t.console.Printf("%s is up to date with %s", path, describe(pulled.snapshot))
+		r.console.Printf("%s is up to date with %s", path, describe(pulled.snapshot))
 		return nil
-	case t.cfg.Force:
+	case r.cfg.Force:
 	case ofNewerRelease:
 		return fmt.Errorf("%s is left as it is, because %w; upgrade Rollcall here", path, local.unreadable)
 	case local.snapshot == nil, younger:
@@ -144,26 +145,26 @@ func (t *tour) replaceLocal(ctx context.Context, local storedSnapshot, source *v
 		return cli.Refusef("refused: %s has another history (lineage) than %s, and it would be lost.%s", path, source,
 			choice(pulled.snapshot, local.snapshot, "run publish pull --force", "run crawl and publish --force"))
 	case isNewer(local.snapshot, pulled.snapshot):
-		t.console.Printf("kept %s: its %s is newer than the published %s",
+		r.console.Printf("kept %s: its %s is newer than the published %s",
 			path, describe(local.snapshot), describe(pulled.snapshot))
 		if !descends(local.snapshot, pulled.snapshot) {
-			t.console.Warn(errors.New(
+			r.console.Warn(errors.New(
 				"it is not known to descend from the published one; to replace it, run publish pull --force"))
 		}
 		return nil
 	}
 
 	switch {
-	case t.cfg.DryRun:
-		t.console.Printf("would pull %s from %s into %s", describe(pulled.snapshot), source, path)
+	case r.cfg.DryRun:
+		r.console.Printf("would pull %s from %s into %s", describe(pulled.snapshot), source, path)
 		return nil
 	case local.unreadable != nil && !ofNewerRelease:
-		err = t.setAside(path, ".damaged", local.unreadable.Error())
+		err = r.setAside(path, ".damaged", local.unreadable.Error())
 	case younger:
-		err = t.setAside(path, local.snapshot.Lineage.UTC().Format(".since-20060102-150405"),
+		err = r.setAside(path, local.snapshot.Lineage.UTC().Format(".since-20060102-150405"),
 			"its history began after the published one, as when out/ was lost")
 	case local.snapshot != nil && !descends(pulled.snapshot, local.snapshot):
-		t.console.Warn(fmt.Errorf("giving up the local %s, which the published snapshot is not known to continue",
+		r.console.Warn(fmt.Errorf("giving up the local %s, which the published snapshot is not known to continue",
 			describe(local.snapshot)))
 	}
 	if err != nil {
@@ -173,18 +174,18 @@ func (t *tour) replaceLocal(ctx context.Context, local storedSnapshot, source *v
 	if place, _ := source.Place(); place.Bucket != "" {
 		files = append(files, outdir.File{Name: pulledCopyName, Data: pulled.raw})
 	}
-	if err := outdir.Replace(ctx, t.cfg.Out, files, nil); err != nil {
+	if err := outdir.Replace(ctx, r.cfg.Out, files, nil); err != nil {
 		return err
 	}
-	t.console.Printf("pulled %s from %s into %s", describe(pulled.snapshot), source, path)
+	r.console.Printf("pulled %s from %s into %s", describe(pulled.snapshot), source, path)
 	return nil
 }
 
 // setAside keeps the local snapshot under its name with a suffix.
-func (t *tour) setAside(path, suffix, cause string) error {
+func (r *run) setAside(path, suffix, cause string) error {
 	err := os.Rename(path, path+suffix)
 	if err == nil {
-		t.console.Warn(fmt.Errorf("moved %s to %s, because %s", path, path+suffix, cause))
+		r.console.Warn(fmt.Errorf("moved %s to %s, because %s", path, path+suffix, cause))
 	}
 	return err
 }

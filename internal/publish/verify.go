@@ -77,11 +77,11 @@ func Verify(ctx context.Context, cfg *config.Config, console cli.Console, listUR
 	}
 	var r *reading
 	if checks.Wait > 0 {
-		var e *edition
-		if e, err = peekEdition(cfg.Out); err != nil {
+		var out *output
+		if out, err = peekOutput(cfg.Out); err != nil {
 			return err
 		}
-		r, err = await(ctx, console, e, location, config.Target{VerifyWait: checks.Wait})
+		r, err = await(ctx, console, out, location, config.Target{VerifyWait: checks.Wait})
 	} else {
 		r = read(ctx, location)
 		err = r.clientError()
@@ -107,12 +107,12 @@ func VerifyTargets(ctx context.Context, cfg *config.Config, console cli.Console,
 	if len(visits) == 0 {
 		return cli.Usagef(needsURL + ", or a target with a public_url")
 	}
-	e, err := peekEdition(cfg.Out)
+	out, err := peekOutput(cfg.Out)
 	if err != nil {
 		return err
 	}
 	for _, v := range visits {
-		v.err = verifyTarget(ctx, console, e, v.Target, checks)
+		v.err = verifyTarget(ctx, console, out, v.Target, checks)
 	}
 	return failure(visits)
 }
@@ -134,24 +134,24 @@ func ServedStatus(ctx context.Context, publicURL string, checks Checks) (*snapsh
 	return r.status, nil
 }
 
-// peekEdition reads an edition and frees its directory at once, so that waiting for a cache keeps no crawl away.
-func peekEdition(dir string) (*edition, error) {
-	e, unlock, err := lockEdition(dir)
+// peekOutput reads an output and frees its directory at once, so that waiting for a cache keeps no crawl away.
+func peekOutput(dir string) (*output, error) {
+	out, unlock, err := lockOutput(dir)
 	if err == nil {
 		unlock()
 	}
-	return e, err
+	return out, err
 }
 
 // verifyTarget reads both layouts back from a target's public URL.
-func verifyTarget(ctx context.Context, console cli.Console, e *edition, t config.Target, checks Checks) error {
+func verifyTarget(ctx context.Context, console cli.Console, out *output, t config.Target, checks Checks) error {
 	base, err := url.Parse(outdir.DirectoryURL(t.PublicURL))
 	if err != nil {
 		return err
 	}
 	t.VerifyWait = cmp.Or(max(checks.Wait, 0), t.VerifyWait)
 	for _, name := range []string{outdir.TextName, outdir.JSONName} {
-		r, err := await(ctx, console, e, base.JoinPath(name), t)
+		r, err := await(ctx, console, out, base.JoinPath(name), t)
 		shown, failed := phrase.URL(r.url.String()), cmp.Or(err, checks.apply(r))
 		if failed == nil {
 			console.Printf("%s: verified %s: the client reads %s", t, shown, inBrowser(r.servers()))
@@ -168,15 +168,15 @@ func verifyTarget(ctx context.Context, console cli.Console, e *edition, t config
 
 // await reads a URL until it serves our crawl or the target's wait is over, and returns the last reading. It adds
 // nothing to the URL to get past a cache, because players cannot.
-func await(ctx context.Context, console cli.Console, e *edition, location *url.URL, t config.Target) (*reading, error) {
+func await(ctx context.Context, console cli.Console, out *output, list *url.URL, t config.Target) (*reading, error) {
 	hostTime := settleTime
 	if place, _ := t.Place(); place.Remote != "" {
 		hostTime = pagesBuildTime
 	}
 	start := time.Now()
 	for pause := firstPause; ; pause = min(2*pause, maxPause) {
-		r := read(ctx, location)
-		err := r.outdated(e)
+		r := read(ctx, list)
+		err := r.outdated(out)
 		if err == nil {
 			return r, nil
 		}
@@ -188,7 +188,7 @@ func await(ctx context.Context, console cli.Console, e *edition, location *url.U
 		case left <= 0:
 			return r, fmt.Errorf("after waiting %v, %w", limit, err)
 		case pause == firstPause:
-			console.Notef("waiting up to %v for %s to serve the new list", limit, phrase.URL(location.String()))
+			console.Notef("waiting up to %v for %s to serve the new list", limit, phrase.URL(list.String()))
 		}
 		select {
 		case <-ctx.Done():
@@ -199,7 +199,7 @@ func await(ctx context.Context, console cli.Console, e *edition, location *url.U
 }
 
 // outdated returns an error unless the URL serves our crawl, or a later one of the same history.
-func (r *reading) outdated(e *edition) error {
+func (r *reading) outdated(out *output) error {
 	const remedy = "; check that the URL belongs to the target, and how long its cache keeps a file"
 	if err := r.clientError(); err != nil {
 		return err
@@ -209,8 +209,8 @@ func (r *reading) outdated(e *edition) error {
 			"choose the layout as docs/nginx.conf does")
 	}
 	// Lists often stay the same from crawl to crawl, so only the status shows that a host serves an old crawl.
-	if served, ours := r.status, e.snapshot; served != nil && !served.GeneratedAt.Equal(ours.GeneratedAt) {
-		isLater := served.Lineage.Equal(lineage(ours)) && served.Sequence > ours.Sequence &&
+	if served, ours := r.status, out.snapshot; served != nil && !served.GeneratedAt.Equal(ours.GeneratedAt) {
+		isLater := served.Lineage.Equal(ours.Lineage) && served.Sequence > ours.Sequence &&
 			served.GeneratedAt.After(ours.GeneratedAt)
 		if isLater && !r.differs() {
 			return nil
@@ -222,7 +222,7 @@ func (r *reading) outdated(e *edition) error {
 		stem = strings.TrimSuffix(outdir.TextName, ".txt")
 	}
 	for _, a := range []answer{r.released, r.newer} {
-		if !bytes.Equal(a.Body, e.file(a.fileName(stem))) {
+		if !bytes.Equal(a.Body, out.file(a.fileName(stem))) {
 			return errors.New("it still serves another list" + remedy)
 		}
 	}

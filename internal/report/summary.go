@@ -154,7 +154,7 @@ func (r *Summary) printWaiting(row printRow) {
 		}
 	}
 	if count > 0 {
-		row("waiting", "no source names %s, but that may be a slip; --force does not wait", phrase.Count(count, "server"))
+		row("waiting", "no source names %s, which may be a slip; --force removes them", phrase.Count(count, "server"))
 	}
 	for _, until := range slices.Sorted(maps.Keys(waiting)) {
 		row.groups("listed until "+until, len(waiting[until]), Groups(waiting[until]))

@@ -51,7 +51,7 @@ type hostEntry struct {
 	own bool
 }
 
-// LookUp returns each address's IP addresses, within a minute in all. Beside an error, they are those that the name had.
+// LookUp returns each address's IP addresses, within a minute in all. A name that fails gives those that it had.
 // An error completes "the host name ...", and never holds the name.
 func (b *HostBook) LookUp(ctx context.Context, all []address.Address, own bool) ([][]netip.Addr, []error) {
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)

@@ -36,7 +36,7 @@ type seedList struct {
 	blank bool
 }
 
-// A placedHost is a host name, its line or its number among the arguments, and the number of addresses that came before it.
+// A placedHost is a host name, its line or argument number, and the number of addresses that came before it.
 type placedHost struct {
 	address.Address
 	line, place int

@@ -3,8 +3,14 @@
 # Where addresses come from: files and URLs.
 seeds:
   - seeds.txt
+<<- if .GitHub>>
 
-# A server that you take out of the seeds leaves the list at once.
+# An owner signs up by opening an issue with the server's address in its title. Give it this label to approve it.
+issues:
+  label: listed
+<<- end>>
+
+# A server that you take out of seeds.txt leaves the list at once, and one that another source drops after two days.
 # Remove this line to keep every server that has answered before.
 only_seeds: true
 

@@ -11,7 +11,7 @@ on:
 jobs:
   list:
     uses: <<with .Workflow>><<.Repository>>/.github/workflows/list.yml@<<.Ref>><<with .Tag>> # <<.>><<end>><<end>>
-    permissions: {contents: write, pages: write, id-token: write}
+    permissions: {contents: write, pages: write, id-token: write, issues: read}
     with:
       force: ${{ inputs.force == true }}
       start_over: ${{ inputs.start_over == true }}

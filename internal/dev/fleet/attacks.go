@@ -106,7 +106,9 @@ func (w *world) addFurtherAttacks() {
 		lifeless(s)
 	})
 	neighbour := w.victims("a farm on its IP address", Honest, 1)[0]
-	w.add("a farm on its IP address", Fake, 70, func(_ int, s *Server) { s.Address, s.Opens = neighbour.Address, w.later() })
+	w.add("a farm on its IP address", Fake, 70, func(_ int, s *Server) {
+		s.Address, s.Opens = neighbour.Address, w.later()
+	})
 	// Behind a relay that hides who asks, everybody gets one challenge.
 	w.attack("a stranger who repeats the challenge", Hollow, 3, func(s, victim *Server) {
 		imitate(s, victim)

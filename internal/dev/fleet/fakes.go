@@ -66,7 +66,9 @@ func (w *world) addHollowFakes() {
 		p.Joined = own.now.Add(-own.duration(0, 5*time.Minute))
 	})
 	inventEachTime("rosters of blank names", 6, func(_ *Inventor, _ int, p *Player) { p.Name = "" })
-	inventEachTime("the same names with new times", 6, func(_ *Inventor, i int, p *Player) { p.Name = fmt.Sprint("fox", i) })
+	inventEachTime("the same names with new times", 6, func(_ *Inventor, i int, p *Player) {
+		p.Name = fmt.Sprint("fox", i)
+	})
 	w.addOnOneHost("a small farm that lists nobody", Hollow, 12, func(_ int, s *Server) { listNobody(s) })
 	w.add("identical times and 255 slots", Hollow, 6, func(_ int, s *Server) {
 		s.MaxPlayers, s.Turnover = 255, false

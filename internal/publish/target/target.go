@@ -26,8 +26,8 @@ type Store interface {
 	// Compare returns the state of each file, by its name. It judges the stored file itself, never a record of it.
 	Compare(ctx context.Context, files []outdir.File) (map[string]State, error)
 
-	// Apply writes files that were compared, and removes the stale names just before the last. The first file, servers.txt, the
-	// page, the status and the last file keep their places; those between them may be written at the same time.
+	// Apply writes files that were compared, and removes the stale names just before the last. The first and the last
+	// file, servers.txt, the page and the status keep their places; those between may be written at the same time.
 	// Stopped at any point, it leaves every file whole, old or new. It touches no other name, and a stale name that
 	// is gone already is no error. It returns ErrConflict if the snapshot is no longer the one that was read.
 	// With no files, it only clears away what a killed run left.

@@ -86,7 +86,7 @@ func (e *enrolment) recall(before *snapshot.Server, failing map[string]failingSo
 		if source, fails := failing[name]; fails && (source.recent || answeredOnce && !e.longAgo(before.MissingSince)) {
 			c := e.candidate(before.Address)
 			// If another URL of that host gives the server today, that is the one that gave it before.
-			isNamesake := func(n uint16) bool { return phrase.WithoutNumber(e.Sources[n].Name) == phrase.WithoutNumber(name) }
+			isNamesake := func(n uint16) bool { return namesakes(e.Sources[n].Name, name) }
 			if !slices.ContainsFunc(c.Sources, isNamesake) {
 				e.name(c, source.place)
 			}
@@ -114,15 +114,15 @@ type failingSource struct {
 
 // failingSources returns, by the name of a source in the last snapshot, the failing source that it may be today.
 func (r *Roll) failingSources() map[string]failingSource {
-	failing := map[string]failingSource{}
+	failing, failedSince := map[string]failingSource{}, map[string]time.Time{}
+	for _, last := range r.Previous.Sources {
+		failedSince[last.Name] = last.FailingSince
+	}
 	for place, source := range r.Sources {
 		if source.Error == "" {
 			continue
 		}
-		var since time.Time
-		if i := slices.IndexFunc(r.Previous.Sources, func(s snapshot.Source) bool { return s.Name == source.Name }); i >= 0 {
-			since = r.Previous.Sources[i].FailingSince
-		}
+		since := failedSince[source.Name]
 		failing[source.Name] = failingSource{place, !r.longAgo(since)}
 		for _, last := range r.Previous.Sources {
 			if _, known := failing[last.Name]; !known && mayHaveBeen(source.Name, since, last.Name) {
@@ -137,9 +137,10 @@ func (r *Roll) failingSources() map[string]failingSource {
 // URLs of one host differ only in a number, which an edit of the settings can change. So one that was not failing
 // under today's name may have been any of them.
 func mayHaveBeen(name string, failingSince time.Time, earlierName string) bool {
-	return name == earlierName ||
-		failingSince.IsZero() && phrase.WithoutNumber(name) == phrase.WithoutNumber(earlierName)
+	return name == earlierName || failingSince.IsZero() && namesakes(name, earlierName)
 }
+
+func namesakes(a, b string) bool { return phrase.WithoutNumber(a) == phrase.WithoutNumber(b) }
 
 // forget removes the history of the servers that have been missing for too long, and still are. It comes after the
 // probe, so that a pause or a wrong clock forgets no server that runs.

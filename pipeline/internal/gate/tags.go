@@ -3,7 +3,7 @@ package gate
 import "github.com/rollcall-list/rollcall/snapshot"
 
 // Tags returns what a server's owner says to the list, or nil. The last tags hold while the server is silent.
-// They also hold for a day of answers that have no room for tags: a flooded server's, or an old form that arrives alone.
+// They also hold for a day of answers that have no room for tags: a flooded server's, or the old form alone.
 func (r *Roll) Tags(c *Candidate) *snapshot.Tags {
 	last := c.Before.Tags
 	if !c.Seen.Answered() {

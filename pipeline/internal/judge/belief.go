@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// leastPeople is the fewest that say anything about a roster. One person may be chance.
+	// leastPeople is the fewest people that any finding rests on, because one may be a coincidence.
 	leastPeople = 2
 	// rosterSlack is how much older than its crawl a roster can be, through a cache or players who were loading.
 	rosterSlack = 5 * time.Minute

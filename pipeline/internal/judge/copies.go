@@ -15,7 +15,8 @@ const maxSeatSharers = 16
 // findCopies lets people count once, on the server that has the best claim to them.
 func (c *court) findCopies() {
 	contenders := filter(c.suspects, func(s *suspect) bool {
-		return s.open() && len(s.people) >= leastPeople && !s.isCopy() && !has(s.Signals, snapshot.SignalInventedPlayers)
+		return s.undropped() && len(s.people) >= leastPeople && !s.isCopy() &&
+			!has(s.Signals, snapshot.SignalInventedPlayers)
 	})
 	slices.SortFunc(contenders, byPrecedence)
 	// First group the servers that share players. Then pick each group's original.
@@ -23,10 +24,10 @@ func (c *court) findCopies() {
 	for _, o := range c.copiesAmong(slices.SortedFunc(maps.Keys(hints), func(a, b *suspect) int {
 		return cmp.Or(byClaim(a, b), cmp.Compare(hints[a], hints[b]), byPrecedence(a, b))
 	})) {
-		// It is sure if some of the people were on the listed original before the copy came.
+		// The finding is sure if some of the people were on the listed original in the last crawl.
 		// An owner's spectators are on a new server too, but they have no scores.
 		wereThere := o.original.Before.Listed && o.theirs&o.original.stayed != 0 && o.variedScores()
-		c.markCopy(o, o.signal(), wereThere || o.s.Before.CopyOf != nil && o.s.Before.Fake != nil)
+		c.markCopy(o, o.signal(), wereThere || o.s.keptOut())
 	}
 }
 
@@ -34,7 +35,7 @@ func (o overlap) signal() snapshot.Signal {
 	return snapshot.Signal{Code: snapshot.SignalCopiedPlayers, Count: o.ours.size(), Of: len(o.s.people)}
 }
 
-// A seatKey is a nickname, and the period in which its bearer joined.
+// A seatKey is a nickname, and the period in which that player joined.
 type seatKey struct {
 	name   uint32
 	period int64
@@ -78,7 +79,7 @@ func (c *court) firstOriginal(s *suspect, ordered []*suspect, sharers []int32) (
 			if o.isCopy() && s.mayBeCopyOf(o.original) {
 				return o, true
 			}
-			if shared := o.ours.size(); shared >= leastPeople && !o.isCopy() && !o.residents() {
+			if shared := o.ours.size(); shared >= leastPeople && !o.isCopy() && !o.ownersBots() {
 				s.shared, o.original.shared = max(s.shared, shared), max(o.original.shared, shared)
 			}
 		}

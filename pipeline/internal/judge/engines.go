@@ -20,7 +20,7 @@ func (s *suspect) details() details {
 // findSameEngines finds the engines that answer on several addresses. A challenge depends on who asks, so a stranger
 // can repeat it only behind a relay. A Steam id is public, and proves nothing.
 func (c *court) findSameEngines() {
-	challenged := filter(c.suspects, func(s *suspect) bool { return s.open() && s.Seen.Challenge() != 0 })
+	challenged := filter(c.suspects, func(s *suspect) bool { return s.undropped() && s.Seen.Challenge() != 0 })
 	for _, sharers := range groupBy(challenged, func(s *suspect) uint32 { return s.Seen.Challenge() }) {
 		// A protective gateway gives one challenge to all its customers, so there a challenge proves nothing.
 		if len(sharers) == 1 || len(groupBy(sharers, (*suspect).details)) > 1 {

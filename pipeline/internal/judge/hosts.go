@@ -11,7 +11,7 @@ func (c *court) findCrowdedHosts() {
 			continue
 		}
 		ports := filter(host, (*suspect).Playable)
-		if len(ports) < c.CrowdedPorts || count(ports, (*suspect).open) == 0 {
+		if len(ports) < c.CrowdedPorts || count(ports, (*suspect).undropped) == 0 {
 			continue
 		}
 		byChallenge := groupBy(ports, func(s *suspect) uint32 { return s.Seen.Challenge() })
@@ -21,7 +21,7 @@ func (c *court) findCrowdedHosts() {
 	}
 }
 
-// showsLife reports whether a server has or has had people, has a challenge of its own, or had no chance to show its challenge.
+// showsLife reports whether a server has or has had people, or has a challenge of its own or no chance to show one.
 // sharers is how many ports of its host gave its challenge.
 func (c *court) showsLife(s *suspect, sharers int) bool {
 	return s.Fake == nil && (s.HadPeople || len(s.people) > 0 || s.Seen.Challenge() != 0 && sharers == 1 ||
@@ -41,7 +41,7 @@ func (c *court) findSortTrick(ports []*suspect, lifeless func(*suspect) bool) {
 	}
 	found := snapshot.Signal{Code: snapshot.SignalSortTrickHost, Count: len(tricky), Of: len(ports)}
 	for _, s := range filter(tricky, lifeless) {
-		// Lost packets can hide a server's life for one crawl.
+		// The first crawl gives only a sign, because a real server's roster or challenge may have been lost.
 		if !s.askedHandshake() || has(s.Before.Signals, found.Code) {
 			c.convict(s, found)
 		} else if s.Fake == nil {
@@ -51,7 +51,7 @@ func (c *court) findSortTrick(ports []*suspect, lifeless func(*suspect) bool) {
 }
 
 // findRepeatedNames gives a sign to the lifeless ports of a host where twice CrowdedPorts share a few names.
-// A server that is listed already without it does not get it, so a neighbour gains nothing by taking its name.
+// A server that was listed without the sign does not get it, so a neighbour gains nothing by taking its name.
 func (c *court) findRepeatedNames(ports []*suspect, lifeless func(*suspect) bool) {
 	const leastRepeats = 3
 	var (

@@ -137,8 +137,8 @@ func (s *suspect) askedRoster() bool { return s.roster != nil || s.lostRoster() 
 
 func (s *suspect) lostRoster() bool { return s.Playable() && s.roster == nil && s.Seen.RosterLost }
 
-// open reports whether a server has answered today, and no proof has dropped it so far.
-func (s *suspect) open() bool { return s.Playable() && s.Fake == nil }
+// undropped reports whether a server has answered today, and no proof has dropped it so far.
+func (s *suspect) undropped() bool { return s.Playable() && s.Fake == nil }
 
 func count(group []*suspect, match func(*suspect) bool) (n int) {
 	for _, s := range group {

@@ -13,7 +13,7 @@ const (
 	promptLag = 3 * time.Second
 	// sameRun is the longest gap between bots that a server adds one by one.
 	sameRun = 5 * time.Second
-	// leastPoints is what it takes to tell a copy from chance: see points.
+	// An overlap needs leastPoints to count as a copy, and not as a coincidence.
 	leastPoints = 4
 )
 
@@ -45,7 +45,7 @@ type overlap struct {
 	lag          time.Duration
 	// sameScores holds, once each, the scores above zero that a player has on both.
 	sameScores []int32
-	// otherScores counts those who have two scores.
+	// otherScores counts the players whose score differs between the two.
 	otherScores int
 }
 
@@ -96,10 +96,10 @@ func (o overlap) variedScores() bool {
 	return len(slices.Compact(scores)) > 1
 }
 
-// residents reports whether the shared players are hidden bots or spectators that two servers of one owner have.
+// ownersBots reports whether the shared players are hidden bots or spectators that two servers of one owner have.
 // Those came before everybody else, and the servers differ otherwise: in the scores, or in having people of their own.
 // A stale copy differs in those ways too, but its people have scores and came minutes apart.
-func (o overlap) residents() bool {
+func (o overlap) ownersBots() bool {
 	shared := o.ours.size()
 	first := firstSeats(shared)
 	hasOwn := func(s *suspect) bool { return len(s.people) > shared }
@@ -113,5 +113,5 @@ func (o overlap) isCopy() bool {
 	// A copier may add invented players to hide the overlap. So a third is enough if the original has had people.
 	// Between other servers it is not, or else taking a few of a server's people would make that server the copy.
 	enough := 2*shared >= own || 3*shared >= own && o.original.HadPeople
-	return enough && o.points() >= leastPoints && !o.residents()
+	return enough && o.points() >= leastPoints && !o.ownersBots()
 }

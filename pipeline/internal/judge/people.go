@@ -12,7 +12,7 @@ import (
 const (
 	// longestSession is more than a person plays. Longer times are those of spectators that plugins add to advertise.
 	longestSession = 12 * time.Hour
-	// sameInstant is how close together a plugin adds its bots. Three people never join so.
+	// sameInstant is how close together a plugin adds its bots. Three people never join that close together.
 	sameInstant = 50 * time.Millisecond
 	// loadingTime is how long after a map change a server may still be filling up.
 	loadingTime = 2 * time.Minute
@@ -36,7 +36,7 @@ func people(info *observation.Info, roster *observation.Roster) []observation.Se
 			persons = append(persons, seat)
 		}
 	}
-	// Declared bots that nothing gives away are most likely those that came first.
+	// If it declares more bots than were recognised, the longest connected players are taken for the rest.
 	return persons[min(max(info.Bots-bots, 0), len(persons)):]
 }
 

@@ -15,8 +15,8 @@ func (s *suspect) seeded() bool { return s.Origin == observation.OriginOperator 
 // switched reports whether a server's long stayers are all new to it, as when it has just begun to copy another.
 func (s *suspect) switched() bool { return s.stayed == 0 && s.doubted.size() >= leastPeople }
 
-// mayBeCopyOf reports whether s can be taken for a copy of another server. One that has had people never is. A listed
-// one is only of a server that is as old, or else a stranger could come and take its first people.
+// mayBeCopyOf reports whether s can be taken for a copy of another server. A server that has had people never is.
+// A listed server can only be the copy of one that is as old, or else a newer stranger could take its first people.
 func (s *suspect) mayBeCopyOf(original *suspect) bool {
 	return !s.HadPeople && (!s.Before.Listed || s.Before.CopyOf != nil || s.doubted != 0 ||
 		original.Before.Answered() && !original.Before.FirstSeen.After(s.Before.FirstSeen))

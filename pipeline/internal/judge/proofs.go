@@ -69,13 +69,13 @@ func (c *court) uphold(s *suspect, codes ...snapshot.SignalCode) {
 // findProofs finds those that need no comparison with another host.
 func (c *court) findProofs() {
 	for _, host := range c.hosts {
-		for _, s := range filter(host, (*suspect).open) {
+		for _, s := range filter(host, (*suspect).undropped) {
 			c.findImpossibleCount(s)
 		}
 		c.findFarm(host)
 	}
 	for _, s := range c.suspects {
-		if s.open() {
+		if s.undropped() {
 			c.findRedirect(s)
 			c.findCannedChallenge(s)
 			c.findFrozenRoster(s)
@@ -102,8 +102,8 @@ func (c *court) findFarm(host []*suspect) {
 	if len(host) < c.FarmPorts {
 		return
 	}
-	// Lost packets must not break a farm up. But when most of its ports have closed, the rest are no farm.
-	answering := filter(host, func(s *suspect) bool { return s.open() && !s.HadPeople })
+	// Ports that are silent for the first time still count, in case packets were lost, unless they are the majority.
+	answering := filter(host, func(s *suspect) bool { return s.undropped() && !s.HadPeople })
 	ports := count(host, (*suspect).Playable)
 	wasFarm := func(s *suspect) bool { return !s.Playable() && s.Before.Fake != nil && s.Before.MissingSince.IsZero() }
 	lost := count(host, func(s *suspect) bool { return wasFarm(s) && s.Seen != nil })
@@ -154,7 +154,7 @@ func (c *court) findFrozenRoster(s *suspect) {
 		return
 	}
 	stood := c.now.Sub(s.Answer.RosterSince)
-	// A schedule can meet two map changes at the same second.
+	// Two crawls can each come the same few seconds after a map change, which also gives equal times.
 	newMap := s.loading() && s.Before.Map != s.Seen.Info.Map
 	if len(s.people) >= 2 && stood >= frozenAfter && !newMap {
 		c.convict(s, snapshot.Signal{Code: snapshot.SignalFrozenRoster, Count: len(s.people), Of: int(stood.Minutes())})

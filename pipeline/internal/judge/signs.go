@@ -18,7 +18,7 @@ func (c *court) findSigns() {
 		switch {
 		case s.Fake != nil:
 		case !s.Playable():
-			// A crawl of silence must not clear them. keepCopies looks after those that name an original.
+			// A silent server keeps its signs. keepCopies handles those that name an original.
 			for _, sign := range s.Before.Signals {
 				_, remedy := sign.Words()
 				note(sign, remedy != "" && s.Before.Listed && !sign.Original.IsValid())
@@ -61,7 +61,8 @@ func (c *court) unlistedPlayers(s *suspect) (snapshot.Signal, bool) {
 	return sign, s.last.ShortRoster && (s.shortRoster() || withheld)
 }
 
-// noHandshake finds a server that players probably cannot join. One that answered it last time has lost a packet.
+// noHandshake finds a server that players probably cannot join. If it answered the last crawl's handshake, a lost
+// packet is the likelier cause.
 func (c *court) noHandshake(s *suspect) (snapshot.Signal, bool) {
 	answeredBefore := s.Before.Handshake != "" && s.Before.Handshake != snapshot.HandshakeSilent
 	return snapshot.Signal{Code: snapshot.SignalNoHandshake, Count: 1},

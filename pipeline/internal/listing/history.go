@@ -13,7 +13,7 @@ import (
 
 const (
 	uptimeHalfLife = 7 * day
-	// maxWatch is the most that one crawl vouches for. Nobody knows what a server did while the crawler was down.
+	// A gap between crawls adds at most maxWatch to uptime, because nobody knows what a server did meanwhile.
 	maxWatch = 12 * time.Hour
 	// busyDays is about how many days each hour of a server's busy record follows.
 	busyDays = 4
@@ -130,7 +130,7 @@ func withHour(last *snapshot.Hours, hour, people int, elapsed time.Duration) *sn
 	return &hours
 }
 
-// watch adds the time between two crawls to an uptime record. Each end speaks for half of it.
+// watch adds the time between two crawls to an uptime record. Each of the two answers counts for half of it.
 func watch(u snapshot.Uptime, elapsed time.Duration, wasUp, isUp bool) snapshot.Uptime {
 	if elapsed = max(elapsed, 0); elapsed > historySpan {
 		// That is more likely a wrong clock than a pause, and would wipe the record out.

@@ -25,13 +25,13 @@ func (c *court) keepCopies() {
 		switch o := c.overlap(s, original); {
 		case o.differs(found.Code):
 			s.CopyOf = nil
-		case c.inAbeyance(original, found.Code):
+		case c.excusesCopies(original, found.Code):
 			found.Original = original.Address
 			s.CopyOf = &found
 		case o.ours != 0 && found.Code == snapshot.SignalCopiedPlayers:
-			c.markCopy(o, o.signal(), s.Before.Fake != nil)
+			c.markCopy(o, o.signal(), s.keptOut())
 		default:
-			c.markCopy(o, found, s.Before.Fake != nil)
+			c.markCopy(o, found, s.keptOut())
 		}
 	}
 }
@@ -47,13 +47,13 @@ func (o overlap) differs(finding snapshot.SignalCode) bool {
 			finding == snapshot.SignalSameEngine && s.details().name != original.details().name
 	}
 	own := len(s.people) - o.ours.size()
-	return own >= leastPeople && (own > o.ours.size() || o.residents())
+	return own >= leastPeople && (own > o.ours.size() || o.ownersBots())
 }
 
-// inAbeyance reports whether being the copy of an original should cost nothing today. That is so if the original has a
-// sign, because a copier could hide its roster for ever. It is also so if the original has been silent for long, or
-// at all if the two are one engine.
-func (c *court) inAbeyance(original *suspect, finding snapshot.SignalCode) bool {
+// excusesCopies reports whether an original's copies get no sign today. They get none if the original has a sign,
+// because it may be a copier that now hides its roster. They also get none if it is off the list and has been silent
+// for a day. A second address of one engine takes over as soon as the first is silent.
+func (c *court) excusesCopies(original *suspect, finding snapshot.SignalCode) bool {
 	if original.Seen == nil || original.Playable() {
 		return len(original.Signals) > 0
 	}
@@ -66,14 +66,16 @@ func (s *suspect) isCopy() bool {
 	return has(s.Signals, snapshot.SignalCopiedPlayers, snapshot.SignalSameEngine)
 }
 
+func (s *suspect) keptOut() bool { return s.Before.Reason == snapshot.ReasonMirror }
+
 // markCopy gives a copy its sign. It keeps a newcomer out instead if the finding is sure, and the newcomer is clearly
 // the worse of the two.
 func (c *court) markCopy(o overlap, found snapshot.Signal, sure bool) {
 	s, original := o.s, o.original
 	found.Original = original.Address
 	s.CopyOf = &found
-	// Without people in common, today says nothing about a copy that was kept out for being stale.
-	worse := s.Before.Fake != nil && o.ours == 0
+	// Staleness shows only in shared people. Without any, a copy that was kept out stays out.
+	worse := s.keptOut() && o.ours == 0
 	if !worse && s.Playable() && original.Playable() {
 		worse = s.clearlyWorse(original, o.lag) && !original.clearlyWorse(s, -o.lag)
 	}

@@ -16,23 +16,23 @@ import (
 var errNotOfSnapshot = errors.New(
 	"it does not match " + outdir.SnapshotName + ", as after an edit, an interrupted crawl or a publish pull")
 
-// An edition is what one crawl wrote, validated and in memory, so that what is sent is what was checked.
-type edition struct {
+// An output is what one crawl wrote, validated and in memory, so that what is sent is what was checked.
+type output struct {
 	snapshot *snapshot.Snapshot
 	// files are in upload order. servers.txt is first and snapshot.json last.
 	files []outdir.File
 }
 
 // file returns the content for a name, or nil.
-func (e *edition) file(name string) []byte {
-	if i := slices.IndexFunc(e.files, func(f outdir.File) bool { return f.Name == name }); i >= 0 {
-		return e.files[i].Data
+func (out *output) file(name string) []byte {
+	if i := slices.IndexFunc(out.files, func(f outdir.File) bool { return f.Name == name }); i >= 0 {
+		return out.files[i].Data
 	}
 	return nil
 }
 
-// lockEdition reads what crawl wrote to dir, and keeps other commands out of dir until unlock is called.
-func lockEdition(dir string) (e *edition, unlock func(), err error) {
+// lockOutput reads what crawl wrote to dir, and keeps other commands out of dir until unlock is called.
+func lockOutput(dir string) (out *output, unlock func(), err error) {
 	// This comes first, because the lock would create a directory that was only mistyped.
 	path := filepath.Join(dir, outdir.SnapshotName)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
@@ -41,18 +41,18 @@ func lockEdition(dir string) (e *edition, unlock func(), err error) {
 	if unlock, err = outdir.Lock(dir); err != nil {
 		return nil, nil, err
 	}
-	if e, err = readEdition(dir); err != nil {
+	if out, err = readOutput(dir); err != nil {
 		unlock()
 		return nil, nil, err
 	}
-	return e, unlock, nil
+	return out, unlock, nil
 }
 
-func readEdition(dir string) (*edition, error) {
-	e, path := &edition{}, filepath.Join(dir, outdir.SnapshotName)
+func readOutput(dir string) (*output, error) {
+	out, path := &output{}, filepath.Join(dir, outdir.SnapshotName)
 	raw, err := input.ReadFile(path, snapshot.MaxBytes)
 	if err == nil {
-		e.snapshot, err = snapshot.Parse(raw)
+		out.snapshot, err = snapshot.Parse(raw)
 	}
 	switch {
 	case errors.Is(err, snapshot.ErrNewerVersion):
@@ -66,7 +66,7 @@ func readEdition(dir string) (*edition, error) {
 			path, cause, dir)
 	}
 	seen := map[string]bool{outdir.SnapshotName: true}
-	for _, record := range e.snapshot.Files {
+	for _, record := range out.snapshot.Files {
 		if seen[record.Name] {
 			return nil, unfit(path, fmt.Errorf("it records %s twice", record.Name))
 		}
@@ -77,16 +77,16 @@ func readEdition(dir string) (*edition, error) {
 			return nil, unfit(filePath, err)
 		}
 		if file := (outdir.File{Name: record.Name, Data: data}); file.Name == outdir.TextName {
-			e.files = slices.Insert(e.files, 0, file)
+			out.files = slices.Insert(out.files, 0, file)
 		} else {
-			e.files = append(e.files, file)
+			out.files = append(out.files, file)
 		}
 	}
 	if !seen[outdir.TextName] || !seen[outdir.JSONName] {
 		return nil, unfit(path, fmt.Errorf("it does not record both %s and %s", outdir.TextName, outdir.JSONName))
 	}
-	e.files = append(e.files, outdir.File{Name: outdir.SnapshotName, Data: raw})
-	return e, nil
+	out.files = append(out.files, outdir.File{Name: outdir.SnapshotName, Data: raw})
+	return out, nil
 }
 
 // readRecorded reads a file that the snapshot records, and checks it against the snapshot.

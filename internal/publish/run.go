@@ -19,8 +19,8 @@ import (
 
 const defaultTimeout = 10 * time.Minute
 
-// A tour is one command's work on all targets, which it visits at the same time.
-type tour struct {
+// A run is one command's work on all targets, which it does at the same time.
+type run struct {
 	cfg     *config.Config
 	console cli.Console
 	visits  []*visit
@@ -36,31 +36,31 @@ type visit struct {
 	err       error
 }
 
-// An errand is what a command does at a target, once its snapshot is read.
-type errand func(context.Context, *visit, target.Store) error
+// A targetFunc is what a command does at a target, once its snapshot is read.
+type targetFunc func(context.Context, *visit, target.Store) error
 
-func newTour(cfg *config.Config, console cli.Console) (*tour, error) {
+func newRun(cfg *config.Config, console cli.Console) (*run, error) {
 	targets, err := distinctTargets(cfg)
 	if err != nil {
 		return nil, err
 	}
-	t := &tour{cfg: cfg, console: console}
+	r := &run{cfg: cfg, console: console}
 	for _, to := range targets {
-		t.visits = append(t.visits, &visit{Target: to})
+		r.visits = append(r.visits, &visit{Target: to})
 	}
-	return t, nil
+	return r, nil
 }
 
-// visitAll does an errand at every target, and leaves each outcome in its visit. likely is a snapshot that need not be
+// visitAll does the work at every target, and leaves each outcome in its visit. likely is a snapshot that need not be
 // downloaded if a target has it.
-func (t *tour) visitAll(ctx context.Context, likely []byte, do errand) {
+func (r *run) visitAll(ctx context.Context, likely []byte, do targetFunc) {
 	var group sync.WaitGroup
-	for _, v := range t.visits {
+	for _, v := range r.visits {
 		group.Go(func() {
 			timeout := cmp.Or(v.Timeout, defaultTimeout)
 			ctx, cancel := context.WithTimeout(ctx, timeout)
 			defer cancel()
-			v.err = t.visit(ctx, v, likely, do)
+			v.err = r.visit(ctx, v, likely, do)
 			if v.err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 				v.err = fmt.Errorf("gave up after %v; check the network, or raise the target's timeout", timeout)
 			}
@@ -69,8 +69,8 @@ func (t *tour) visitAll(ctx context.Context, likely []byte, do errand) {
 	group.Wait()
 }
 
-func (t *tour) visit(ctx context.Context, v *visit, likely []byte, do errand) error {
-	store, err := target.Open(ctx, v.Target, func(err error) { t.warn(v, err) })
+func (r *run) visit(ctx context.Context, v *visit, likely []byte, do targetFunc) error {
+	store, err := target.Open(ctx, v.Target, func(err error) { r.warn(v, err) })
 	if err != nil {
 		return err
 	}
@@ -102,10 +102,10 @@ func readPublished(ctx context.Context, store target.Store, likely []byte) (stor
 	return published, nil
 }
 
-func (t *tour) warn(v *visit, err error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.console.Warn(fmt.Errorf("%s: %w", v, err))
+func (r *run) warn(v *visit, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.console.Warn(fmt.Errorf("%s: %w", v, err))
 }
 
 // A targetsError holds the visits of a command that has failed at one target or more.

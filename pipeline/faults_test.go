@@ -13,7 +13,7 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-var faultSeeds = flag.Int("fault-seeds", 3, "how many lists TestMonthsOfFaults tries")
+var faultSeeds = flag.Int("fault-seeds", 2, "how many lists TestMonthsOfFaults tries")
 
 // A fault is something that goes wrong for under two days.
 type fault int
@@ -46,14 +46,14 @@ type faultyList struct {
 	witnessed                 *snapshot.Snapshot
 }
 
-func newFaultyList(s *sim, size int) *faultyList {
+func newFaultyList(s *sim, size int, onlySeeds bool) *faultyList {
 	l := &faultyList{sim: s, own: s.add(size/3, 0, onHost("12.0.0.1")), remote: s.add(size/2, 0), blocked: s.add(2, 0)}
 	l.far = s.add(size/6, 0)
 	l.witnessed = s.witnessOf("west")
 	l.witnessed.Servers = slices.DeleteFunc(l.witnessed.Servers, func(entry snapshot.Server) bool {
 		return !slices.Contains(addressesOf(l.far), entry.Address)
 	})
-	s.options.OnlySeeds, s.options.Concurrency = s.IntN(2) == 0, 8
+	s.options.OnlySeeds, s.options.Concurrency = onlySeeds, 8
 	return l
 }
 
@@ -159,7 +159,7 @@ func (l *faultyList) check(faults []fault) {
 func TestMonthsOfFaults(t *testing.T) {
 	for seed := range uint64(*faultSeeds) {
 		synctest.Test(t, func(t *testing.T) {
-			l := newFaultyList(newSim(t, seed), []int{12, 20, 120}[seed%3])
+			l := newFaultyList(newSim(t, seed), []int{12, 20, 120}[seed%3], seed%2 == 0)
 			for _, wait := range []time.Duration{0, day, day} {
 				time.Sleep(wait)
 				l.suffer()

@@ -18,7 +18,7 @@ func TestDecidingUsesNoNetworkDiskClockOrGoroutine(t *testing.T) {
 		pure = []string{
 			"bufio", "bytes", "cmp", "compress/gzip", "crypto/sha256", "embed", "encoding/binary", "encoding/hex", "errors", "fmt",
 			"hash/fnv", "io", "io/fs", "iter", "maps", "math", "math/bits", "net/netip", "net/url", "regexp", "slices", "sort", "strconv", "strings", "time",
-			"unicode", "unicode/utf8", "unicode/utf16", "unsafe", "github.com/go-json-experiment/json", "github.com/go-json-experiment/json/jsontext",
+			"unicode", "unicode/utf8", "unicode/utf16", "unsafe", "golang.org/x/net/idna", "github.com/go-json-experiment/json", "github.com/go-json-experiment/json/jsontext",
 		}
 		clock    = []string{"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTimer", "NewTicker", "Local"}
 		packages = []string{"pipeline/internal/gate", "pipeline/internal/judge", "pipeline/internal/listing"}

@@ -2,11 +2,11 @@ package gate
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/rollcall-list/rollcall/pipeline/internal/observation"
 	"github.com/rollcall-list/rollcall/snapshot"
+	"github.com/rollcall-list/rollcall/snapshot/findings"
 )
 
 const (
@@ -16,6 +16,8 @@ const (
 	// ReUnion and dproto write this in the legacy form, although they speak gameProtocol.
 	legacyProtocol = 47
 	xashProtocol   = 49
+	firstProtocol  = 36 // of GoldSrc
+	sourceAppID    = 240
 )
 
 // barAnswer returns nil unless what a server says keeps it off the list.
@@ -36,23 +38,23 @@ func (r *Roll) barAnswer(c *Candidate) *Bar {
 
 // barGame returns nil if a protocol 48 Counter-Strike client can play on a server.
 func barGame(info *observation.Info) *Bar {
-	wrongGame := func(format string, args ...any) *Bar {
-		return &Bar{Reason: snapshot.ReasonWrongGame, Evidence: fmt.Sprintf(format, args...)}
-	}
+	kind := "other-engine"
 	switch {
 	// When Steam's library answers for HLTV, only the description gives it away.
 	case info.Proxy || strings.EqualFold(info.Description, "hltv"):
 		return &Bar{Reason: snapshot.ReasonProxy, Evidence: "It is an HLTV relay, where nobody can play."}
-	case !strings.EqualFold(info.Folder, gameFolder) && !Flooded(info):
-		return wrongGame("It runs the game in the folder %.40q, not %q.", info.Folder, gameFolder)
-	case info.AppID != gameAppID && info.AppID != 0:
-		return wrongGame("It runs Steam app %d, and Counter-Strike 1.6 is app %d.", info.AppID, gameAppID)
+	case info.AppID == sourceAppID:
+		kind = "source"
+	case !strings.EqualFold(info.Folder, gameFolder) && !Flooded(info), info.AppID != gameAppID && info.AppID != 0:
+		kind = "other-game"
 	case info.Protocol == xashProtocol || info.AppID == 0 && strings.HasPrefix(info.Version, "0."):
-		return wrongGame("It runs on the Xash3D engine, which the client cannot join.")
-	case info.Protocol != gameProtocol && (!info.Legacy || info.Protocol != legacyProtocol):
-		return wrongGame("It speaks protocol %d, and the client speaks %d.", info.Protocol, gameProtocol)
+		kind = "xash3d"
+	case info.Protocol == gameProtocol || info.Legacy && info.Protocol == legacyProtocol:
+		return nil
+	case info.Protocol >= firstProtocol && info.Protocol < gameProtocol:
+		kind = "old-engine"
 	}
-	return nil
+	return &Bar{Reason: snapshot.ReasonWrongGame, Evidence: findings.Game(kind, info.Folder, info.AppID, info.Protocol)}
 }
 
 // Flooded reports whether info is the answer without folder and description that ReUnion gives under a flood.

@@ -28,7 +28,7 @@ func renderPage(s *snapshot.Snapshot, cfg *config.Config, filtered Lists) ([]out
 	}
 	return site.Render(s, site.Options{
 		Title: cfg.Site.Title, Contact: cfg.Site.Contact, Repository: cfg.Site.Repository,
-		AsksMasters: len(cfg.Masters) > 0 || cfg.Steam,
-		PublicURL:   cfg.PublicURL(), StaleAfter: cfg.Site.StaleAfter, Lists: lists, Xash3D: xashServersOf(s),
+		AsksMasters: len(cfg.Masters) > 0 || cfg.Steam, FarmPorts: cfg.Fakes.WithDefaults().FarmPorts,
+		PublicURL: cfg.PublicURL(), StaleAfter: cfg.Site.StaleAfter, Lists: lists, Xash3D: xashServersOf(s),
 	})
 }

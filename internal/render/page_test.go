@@ -18,6 +18,7 @@ func TestPageGetsTheWaysInAndTheFilteredLists(t *testing.T) {
 	s := &snapshot.Snapshot{Servers: []snapshot.Server{{Address: address, Listed: true, Reason: snapshot.ReasonPinned}}}
 	cfg := config.Default()
 	cfg.Steam, cfg.Site.Repository = true, "https://example.org/list"
+	cfg.Fakes.FarmPorts = 90
 	cfg.Lists = map[string]config.List{"east": {Countries: []string{"KZ"}, Modes: []string{"Surf"}, MinPlayers: 2, Password: new(false), Limit: 9}}
 
 	files, err := renderPage(s, cfg, map[string][]nextclient.Entry{"east": {{Address: address}}})
@@ -32,7 +33,7 @@ func TestPageGetsTheWaysInAndTheFilteredLists(t *testing.T) {
 		published.Write(file.Data)
 	}
 	for _, want := range []string{
-		`href="https://example.org/list"`, " data-asks-masters>",
+		`data-repository="https://example.org/list"`, " data-asks-masters>", `data-farm-ports="90"`,
 		`{"name":"east","countries":["KZ"],"modes":["Surf"],"min_players":2,"password":false,"limit":9,"size":1}`,
 		`"lists":["east"]`,
 	} {

@@ -2,6 +2,7 @@ package site
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -21,42 +22,72 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// patience is how long a condition may take to come true on a loaded machine.
-const patience = time.Minute
+// timeout is how long a condition may take to come true on a loaded machine.
+const timeout = time.Minute
+
+// openTabs is how many tests use the browser at once. It is above the number of cores, because each often waits.
+const openTabs = 4
+
+// chromium is the one browser of all tests, which starts when the first needs it.
+var chromium struct {
+	start sync.Once
+	ctx   context.Context
+	err   error
+	stop  []func()
+	// These hold the tabs that no test is using. A tab is started when it is first taken.
+	hiddenTabs, window chan *tab
+	// clipboard is shared by all tabs.
+	clipboard sync.Mutex
+}
+
+func TestMain(m *testing.M) {
+	// The command line still wins, because it is parsed later.
+	_ = flag.Set("test.parallel", fmt.Sprint(openTabs))
+	m.Run()
+	for _, stop := range slices.Backward(chromium.stop) {
+		stop()
+	}
+}
 
 // startBrowser starts a headless browser that can reach nothing but 127.0.0.1.
-func startBrowser(t *testing.T) context.Context {
+func startBrowser(program string) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testkit.Tool(t, "chromium", "chromium-browser", "google-chrome")),
-		chromedp.WSURLReadTimeout(patience),
+		chromedp.ExecPath(program),
+		chromedp.WSURLReadTimeout(timeout),
 		chromedp.DisableGPU,
-		// A process for each page that is opened would take most of the tests' time.
+		// A process for each page that is opened, and the browser's own toolbar, would take most of the tests' time.
 		chromedp.Flag("disable-site-isolation-trials", true),
 		chromedp.Flag("disable-features", "BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,"+
-			"SpareRendererForSitePerProcess,Translate"),
+			"SpareRendererForSitePerProcess,Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"+
+			"WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI"),
 		chromedp.Flag("kiosk", true),
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)
+	if os.Getenv("ROLLCALL_MEASURE") == "" {
+		// Compiling in the background does not pay for pages that are open for less than a second.
+		options = append(options, chromedp.Flag("js-flags", "--single-threaded"))
+	}
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(stopAllocator)
 	browser, stopBrowser := chromedp.NewContext(allocator)
-	t.Cleanup(stopBrowser)
-	if err := chromedp.Do(browser); err != nil {
-		t.Fatal(err)
+	chromium.ctx, chromium.err, chromium.stop = browser, chromedp.Do(browser), []func(){stopAllocator, stopBrowser}
+	chromium.hiddenTabs, chromium.window = make(chan *tab, openTabs), make(chan *tab, 1)
+	for range openTabs {
+		chromium.hiddenTabs <- &tab{}
 	}
-	return browser
+	chromium.window <- &tab{ctx: browser}
 }
 
 // A tab fails its test on a console error, or a request that leaves the published directory.
@@ -67,7 +98,7 @@ type tab struct {
 	host   *host
 
 	// base is the address of the published directory.
-	// bases has the earlier tests' too, whose page stays until the next opens.
+	// bases also has the earlier ones, because an earlier test's page stays until the next opens.
 	base  string
 	bases []string
 	// tolerated is part of the console errors that the test brings about.
@@ -78,31 +109,62 @@ type tab struct {
 	requested []string
 }
 
-// newTab opens a tab for several tests to use in turn, because opening one takes longer than most tests do.
-func newTab(t *testing.T) *tab {
-	ctx := startBrowser(t)
-	b := &tab{T: t, ctx: ctx, server: httptest.NewServer(http.NewServeMux())}
-	t.Cleanup(b.server.Close)
-	b.must(chromedp.Listen(ctx, b.watch))
+// start gives a tab a server of its own, so that it shares no storage with another.
+func (b *tab) start() {
+	if b.ctx == nil {
+		hidden, err := chromedp.CallBrowser(chromium.ctx, target.CreateTarget,
+			target.CreateTargetParams{URL: "about:blank", Hidden: new(true), Background: new(true)})
+		b.must(err)
+		b.ctx, _ = chromedp.NewContext(chromium.ctx, chromedp.WithTargetID(hidden.TargetID))
+	}
+	b.server = httptest.NewServer(http.NewServeMux())
+	b.moveHost()
+	b.must(chromedp.Do(b.ctx))
+	b.must(chromedp.Listen(b.ctx, b.watch))
 	call(b, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	// The tests find elements by script, and these two domains would report every change of the page.
 	call(b, css.Disable, cdp.Empty{})
 	call(b, dom.Disable, cdp.Empty{})
+}
+
+// moveHost gives the tab an empty host at a new address, of which the browser has cached nothing.
+func (b *tab) moveHost() {
+	b.host = newHost(b.server)
+	b.base, b.bases = b.host.url, append(b.bases, b.host.url)
+}
+
+// takeTab lends a test a hidden tab, which lays pages out but paints nothing, at a third of a window's cost.
+func takeTab(t *testing.T, l list) *tab { return take(t, l, &chromium.hiddenTabs) }
+
+// takeWindow is for what needs painted frames: touches, hovering, media queries that change, downloads and screenshots.
+func takeWindow(t *testing.T, l list) *tab {
+	b := take(t, l, &chromium.window)
+	b.moveMouse(0, 0)
 	return b
 }
 
-// use gives the tab to one test, with the usual settings. The host is new, so nothing of it is in the cache.
-func (b *tab) use(t *testing.T, files map[string][]byte) {
-	b.T, b.tolerated = t, ""
-	b.host = newHost(b.server, files)
+// take gives a tab the usual settings, and puts a list's page on its host.
+// Tabs and their cached assets are reused, because starting anew takes longer than most tests do.
+func take(t *testing.T, l list, idle *chan *tab) *tab {
+	program := testkit.Tool(t, "chromium", "chromium-browser", "google-chrome")
+	chromium.start.Do(func() { startBrowser(program) })
+	if chromium.err != nil {
+		t.Fatal(chromium.err)
+	}
+	files, b := l.files(), <-*idle
+	t.Cleanup(func() { *idle <- b })
+	if b.T, b.tolerated = t, ""; b.server == nil {
+		b.start()
+	}
+	b.host.reset(files)
 	b.base = b.host.url
-	b.bases = append(b.bases, b.base)
 	b.resize(1280, 800)
 	b.prefer("en-GB", "light")
 	b.inZone("UTC")
-	b.moveMouse(0, 0)
 	t.Cleanup(func() {
-		b.eval(`(localStorage.clear(), typeof filesInUse === "object" && filesInUse.clear())`)
+		// With another address, the next test's first page is no reload, which would keep this one's history entry.
+		b.eval(`typeof filesInUse === "object" &&
+			(localStorage.clear(), filesInUse.clear(), clearTimeout(stateTimer), history.replaceState(null, "", "?ended"))`)
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		if len(b.requested) == 0 {
@@ -121,16 +183,21 @@ func (b *tab) use(t *testing.T, files map[string][]byte) {
 		}
 		b.requested, b.problems = nil, nil
 	})
+	return b
 }
 
 func call[P, R any](b *tab, command cdp.Command[P, R], params P) R {
 	b.Helper()
-	result, err := chromedp.Call(b.ctx, command, params)
+	ctx, cancel := context.WithTimeout(b.ctx, timeout)
+	defer cancel()
+	result, err := chromedp.Call(ctx, command, params)
 	b.must(err)
 	return result
 }
 
 func (b *tab) publish(s *snapshot.Snapshot, o Options) { b.host.serve(renderByName(b, s, o)) }
+
+func (b *tab) serve(l list) { b.host.serve(l.files()) }
 
 func (b *tab) watch(event any) {
 	b.mu.Lock()
@@ -158,7 +225,7 @@ func (b *tab) must(err error) {
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	ctx, cancel := context.WithTimeout(b.ctx, timeout)
 	defer cancel()
 	b.must(chromedp.Do(ctx, steps...))
 }
@@ -218,7 +285,7 @@ func (b *tab) lookAgain() {
 
 func (b *tab) eval(expression string) string {
 	b.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	ctx, cancel := context.WithTimeout(b.ctx, timeout)
 	defer cancel()
 	script := `(async () => String(await (` + expression + `)))()`
 	result, err := chromedp.Run(ctx, chromedp.Evaluate[string](script, chromedp.EvalAwaitPromise))
@@ -228,12 +295,13 @@ func (b *tab) eval(expression string) string {
 
 func (b *tab) await(expression, wish string, ok func(string) bool) {
 	b.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
+	// The pauses grow, so that asking does not slow down a page that is busy.
+	for start := time.Now(); ; time.Sleep(5*time.Millisecond + time.Since(start)/4) {
 		got := b.eval(expression)
 		if ok(got) {
 			return
 		}
-		if time.Now().After(deadline) {
+		if time.Since(start) > timeout {
 			b.Fatalf("%s\n got %q\nwant %s", expression, got, wish)
 		}
 	}

@@ -2,11 +2,11 @@ package site
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -17,7 +17,7 @@ import (
 )
 
 // dataFormat is DATA_FORMAT in assets/js/data.js. Raise both when an older script would misread a file.
-const dataFormat = 2
+const dataFormat = 3
 
 // gzipLevel is low because every crawl pays for it. Higher levels save about a tenth of the bytes.
 const gzipLevel = 2
@@ -26,10 +26,14 @@ const gzipLevel = 2
 type stamp struct {
 	Format int `json:"format"`
 	// Crawl is the time of the crawl, in Unix milliseconds.
-	Crawl int64 `json:"crawl"`
+	Crawl        int64 `json:"crawl"`
+	MostlySilent bool  `json:"mostlySilent,omitzero"`
 }
 
-func stampOf(s *snapshot.Snapshot) stamp { return stamp{dataFormat, s.GeneratedAt.UnixMilli()} }
+func stampOf(s *snapshot.Snapshot) stamp {
+	isMostlySilent := func(p snapshot.Problem) bool { return p.Code == snapshot.ProblemMostlySilent }
+	return stamp{dataFormat, s.GeneratedAt.UnixMilli(), slices.ContainsFunc(s.Problems, isMostlySilent)}
+}
 
 // unix returns a time in Unix seconds, or 0 for the zero time, so that a record leaves it out.
 func unix(t time.Time) int64 {
@@ -42,35 +46,24 @@ func unix(t time.Time) int64 {
 // dataFile returns a gzipped JSON array of the head and then the items. Each has a line to itself, so that the page can
 // show the first items while the rest are on their way.
 func dataFile[Head, Item any](name string, head Head, items iter.Seq[Item]) (outdir.File, error) {
-	var packed bytes.Buffer
-	zipper, err := gzip.NewWriterLevel(&packed, gzipLevel)
-	if err == nil {
-		err = errors.Join(writeArray(zipper, head, items), zipper.Close())
-	}
-	if err != nil {
-		return outdir.File{}, fmt.Errorf("cannot render %s: %w", name, err)
-	}
-	return outdir.File{Name: name, Data: packed.Bytes()}, nil
-}
-
-func writeArray[Head, Item any](w io.Writer, head Head, items iter.Seq[Item]) error {
-	// Servers send any bytes as their names. Those that are not UTF-8 are replaced, which can make two keys equal.
+	// Bytes that are not UTF-8 are replaced, which can make two keys equal.
 	options := json.JoinOptions(
 		json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true),
 	)
-	_, err := io.WriteString(w, "[")
-	if err = errors.Join(err, json.MarshalWrite(w, head, options)); err != nil {
-		return err
-	}
-	separator := []byte(",\n")
+	var packed bytes.Buffer
+	// The level is valid. Close returns the error of any write.
+	zipper, _ := gzip.NewWriterLevel(&packed, gzipLevel)
+	fmt.Fprint(zipper, "[")
+	err := json.MarshalWrite(zipper, head, options)
 	// One variable serves all items, which saves a copy of each on the heap.
 	var item Item
 	for item = range items {
-		_, err := w.Write(separator)
-		if err = errors.Join(err, json.MarshalWrite(w, &item, options)); err != nil {
-			return err
-		}
+		fmt.Fprint(zipper, ",\n")
+		err = cmp.Or(err, json.MarshalWrite(zipper, &item, options))
 	}
-	_, err = io.WriteString(w, "]")
-	return err
+	fmt.Fprint(zipper, "]")
+	if err = cmp.Or(err, zipper.Close()); err != nil {
+		return outdir.File{}, fmt.Errorf("cannot render %s: %w", name, err)
+	}
+	return outdir.File{Name: name, Data: packed.Bytes()}, nil
 }

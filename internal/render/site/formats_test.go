@@ -2,23 +2,27 @@ package site
 
 import (
 	"fmt"
+	"maps"
 	"net/netip"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"go4.org/netipx"
 
 	"github.com/rollcall-list/rollcall/internal/address"
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/snapshot"
+	"github.com/rollcall-list/rollcall/snapshot/findings"
 )
 
-// The tests of this file hold the script's source against the Go that it has to agree with. They need no browser.
+// The tests of this file check that the script's constants and tables agree with the Go's. They need no browser.
 
 // inScript returns the first group of a pattern in one of the script's files.
 func inScript(t *testing.T, file, pattern string) string {
@@ -71,11 +75,11 @@ func TestScriptHasTheSameConstants(t *testing.T) {
 }
 
 func TestEachCardIsInTheFileOfItsAddressAndOfThoseInItsName(t *testing.T) {
-	s := &snapshot.Snapshot{}
-	add(s, "192.0.2.1:27015", snapshot.ReasonOK, "Plain")
-	add(s, "192.0.2.2:27015", snapshot.ReasonFarm, "Join 192.0.2.7:27015 or 192.0.2.10, not 1.6")
+	w := newSim(recently)
+	w.add("192.0.2.1:27015", "Plain", 0)
+	w.add("192.0.2.2:27015", "Join 192.0.2.7:27015 or 192.0.2.10, not 1.6", 0)
 	got := map[int][]string{}
-	files := renderByName(t, s, Options{})
+	files := renderByName(t, w.crawl(0), Options{})
 	for index := range hostFiles {
 		var values []struct {
 			Address string `json:"address"`
@@ -110,10 +114,28 @@ func TestEveryCodeHasWords(t *testing.T) {
 	}
 }
 
-func TestEverySignalHasWordsAndARemedyInBothLanguages(t *testing.T) {
-	words := `\{\n +says: \(.*\) =>\s+.+,\n +remedy: ".+",\n +\},`
-	for _, code := range codesOf(t, "SignalCode") {
-		inScript(t, "signals.js", `\n  "?(`+code+`)"?: \{\n +en: `+words+`\n +ru: `+words)
+func TestEveryFindingHasWordsAndARemedyInBothLanguages(t *testing.T) {
+	type words struct{ Says, SaysOfZero, Remedy string }
+	var table struct {
+		Signs, Proofs, Games map[string]struct{ En, Ru words }
+	}
+	if err := json.Unmarshal([]byte(findings.JSON), &table, json.MatchCaseInsensitiveNames(true)); err != nil {
+		t.Fatal(err)
+	}
+	codes := slices.Concat(slices.Collect(maps.Keys(table.Signs)), slices.Collect(maps.Keys(table.Proofs)))
+	if diff := cmp.Diff(codesOf(t, "SignalCode"), codes, cmpopts.SortSlices(strings.Compare)); diff != "" {
+		t.Errorf("the table's signals differ from the snapshot's: %s", diff)
+	}
+	placeholders := func(w words) []string {
+		return slices.Sorted(slices.Values(regexp.MustCompile(`\{\w+\}`).FindAllString(fmt.Sprint(w.Says, w.SaysOfZero, w.Remedy), -1)))
+	}
+	for _, section := range []map[string]struct{ En, Ru words }{table.Signs, table.Proofs, table.Games} {
+		for key, e := range section {
+			if slices.Contains([]string{e.En.Says, e.En.Remedy, e.Ru.Says, e.Ru.Remedy}, "") ||
+				(e.En.SaysOfZero == "") != (e.Ru.SaysOfZero == "") || !slices.Equal(placeholders(e.En), placeholders(e.Ru)) {
+				t.Errorf("%s lacks words, or its languages differ in their numbers", key)
+			}
+		}
 	}
 }
 

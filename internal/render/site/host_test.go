@@ -24,11 +24,19 @@ type host struct {
 }
 
 // newHost adds a host under a path of its own, so that no test passes with a link that starts at the root.
-func newHost(server *httptest.Server, files map[string][]byte) *host {
+func newHost(server *httptest.Server) *host {
 	dir := "/" + rand.Text()[:6] + "/sub%20path/"
-	h := &host{url: server.URL + dir, files: files, handlers: map[string]http.HandlerFunc{}}
+	h := &host{url: server.URL + dir, handlers: map[string]http.HandlerFunc{}}
 	server.Config.Handler.(*http.ServeMux).Handle(dir, http.StripPrefix(strings.ReplaceAll(dir, "%20", " "), h))
 	return h
+}
+
+// reset forgets what an earlier test did.
+func (h *host) reset(files map[string][]byte) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.files, h.sent = files, 0
+	clear(h.handlers)
 }
 
 func (h *host) serve(files map[string][]byte) {
@@ -64,8 +72,10 @@ func (h *host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	h.mu.Unlock()
 
-	// This is how GitHub Pages answers.
-	w.Header().Set("Cache-Control", "max-age=600")
+	// This is how GitHub Pages answers, except that a test's index.html must not outlive it.
+	if name != outdir.PageName && data != nil {
+		w.Header().Set("Cache-Control", "max-age=600")
+	}
 	w.Header().Set("Content-Type", mime.TypeByExtension(path.Ext(name)))
 	if isData(name) {
 		w.Header().Set("Content-Type", "application/gzip")

@@ -22,7 +22,7 @@ var ipPattern = regexp.MustCompile(`(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})`)
 
 // A cardIndex holds the servers' cards, sorted into files by IP address.
 type cardIndex struct {
-	stamp   stamp
+	*snapshot.Snapshot
 	files   [hostFiles][]placedServer
 	mirrors map[netip.AddrPort][]netip.AddrPort
 }
@@ -33,7 +33,7 @@ type placedServer struct {
 }
 
 func newCardIndex(s *snapshot.Snapshot) *cardIndex {
-	c := &cardIndex{stamp: stampOf(s), mirrors: map[netip.AddrPort][]netip.AddrPort{}}
+	c := &cardIndex{Snapshot: s, mirrors: map[netip.AddrPort][]netip.AddrPort{}}
 	listed := 0
 	for i := range s.Servers {
 		server := placedServer{Server: &s.Servers[i]}
@@ -53,8 +53,8 @@ func newCardIndex(s *snapshot.Snapshot) *cardIndex {
 	return c
 }
 
-// filesOf marks the files that hold a server: that of its IP address, and that of each IP address in its name. So one
-// file answers a look-up of such a name too. An IP address's file is the sum of its four numbers, modulo hostFiles.
+// filesOf marks the file of a server's IP address, and that of each IP address in its name, so that a look-up of
+// either needs one file. An IP address's file is the sum of its four numbers, modulo hostFiles.
 func filesOf(s *snapshot.Server) (files [hostFiles]bool) {
 	sum := 0
 	for _, octet := range s.Address.Addr().AsSlice() {
@@ -63,7 +63,7 @@ func filesOf(s *snapshot.Server) (files [hostFiles]bool) {
 	files[sum%hostFiles] = true
 
 	// Few names have three dots, and counting them is much quicker than the pattern.
-	if !s.Answered() || strings.Count(s.Name, ".") < 3 {
+	if strings.Count(s.Name, ".") < 3 {
 		return files
 	}
 	for _, match := range ipPattern.FindAllStringSubmatch(s.Name, -1) {
@@ -78,12 +78,15 @@ func filesOf(s *snapshot.Server) (files [hostFiles]bool) {
 }
 
 func (c *cardIndex) file(index int) (outdir.File, error) {
-	// A host's ports say much the same, so they compress best side by side.
+	// The cards of one IP address are alike, so sorting by address makes the file compress better.
 	servers := c.files[index]
 	slices.SortFunc(servers, func(a, b placedServer) int { return a.Address.Compare(b.Address) })
-	return dataFile(hostFileName(index), c.stamp, func(yield func(record) bool) {
+	return dataFile(hostFileName(index), stampOf(c.Snapshot), func(yield func(record) bool) {
 		for _, server := range servers {
-			if !yield(cardRecord(server.Server, server.place, c.mirrors[server.Address])) {
+			s := server.Server
+			card := newRecord(s).withRow(s).withVerdict(s).withCard(s, c.mirrors[s.Address])
+			card.Place, card.Change = server.place, changeOf(s, c.GeneratedAt)
+			if !yield(card) {
 				return
 			}
 		}

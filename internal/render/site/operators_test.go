@@ -1,31 +1,35 @@
 package site
 
 import (
+	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/rollcall-list/rollcall/pipeline"
+	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 func status(b *tab) {
 	b.open("")
 	b.click("nav [data-view=status]")
 	b.mentions(".tiles .figure", " minutes ago|7|55|4")
-	b.shows("#left-out li", "No answer 2|Mirror 1|toString 1")
-	b.shows("#unanswered li", "Went silent 1|Pinned 1")
+	b.shows("#left-out li", "No answer 2|Mirror 1|HLTV proxy 1")
+	b.shows("#unsure li", "Went silent 1|Pinned 1")
 	b.shows("#modes li", "Public 2|Zombie Mod 2|Unknown 1|KZ/Bhop 1|constructor 1")
 	b.shows("#countries li", "Unknown 2|Germany 2|Russia 2|Poland 1")
-	b.shows("#sources .pill", "Worked|Failed|Ended early")
+	b.mentions("#sources .pill", "Worked|Failed|Ended early")
 	b.mentions("#sources", "it did not answer in 30s", "since")
-	b.shows("#changes p, #problems", "None.")
 	b.shows(".readout b", "7|55")
 	// Three days without a crawl break the line.
 	b.want(`document.querySelector("#plot-listed .line").getAttribute("d").match(/M/g).length`, "2")
 	b.eval(`document.querySelector("#plot-players .plot").focus()`)
 	b.do(chromedp.KeyEvent(kb.ArrowLeft))
-	b.shows(".readout b", "7|40")
+	b.shows(".readout b", "7|36")
 
 	b.shows("#geo-credit a[href='https://db-ip.com']", "IP Geolocation by DB-IP")
 	b.eval(`history.back()`)
@@ -33,14 +37,14 @@ func status(b *tab) {
 }
 
 func tapOnAPlot(b *tab) {
-	b.publish(eventfulSnapshot(), testOptions())
 	b.resize(375, 700, chromedp.EmulateTouch, chromedp.EmulateMobile)
 	b.open("?view=status")
 	b.eval(`(window.lifted = 0, addEventListener("touchend", () => lifted++))`)
 	b.tap("#plot-players .plot", 0.05)
 	b.want(`lifted`, "1")
-	b.shows("#plot-players .readout b", "10")
+	b.shows("#plot-players .readout b", "36")
 
+	b.serve(oneDay)
 	b.visit(lookUpOf("192.0.2.1"))
 	b.tap(".hours", 3.5/24)
 	b.want(`lifted`, "2")
@@ -48,20 +52,21 @@ func tapOnAPlot(b *tab) {
 }
 
 func freshWhenLookedAtAgain(b *tab) {
-	s := smallSnapshot()
-	s.GeneratedAt = time.Now().Add(-3*time.Hour - time.Minute)
+	w := smallSim(recently)
+	s := w.crawl(3)
 	old := renderByName(b, s, testOptions())
 	b.host.serve(old)
 	b.open("?view=status")
 	b.mentions("#sources", "Health at the crawl of "+s.GeneratedAt.UTC().Format("2 Jan"),
 		s.GeneratedAt.UTC().Format("15:04")+" (3 hours ago)", "Worked")
 
-	s = eventfulSnapshot()
-	s.Sources[0].Error = "it is gone"
-	b.publish(s, testOptions())
+	w.seeds.err = errors.New("it is gone")
+	w.addWitness().add("203.0.113.3:27015", "Far away", 12)
+	w.block(pipeline.BlockList{Name: "entry 1", Blocks: []pipeline.Block{{Name: "Future"}}})
+	b.publish(w.crawl(0), testOptions())
 	b.lookAgain()
 	b.mentions("#sources", "minutes ago)", "it is gone", "Servers that only it reached: 1")
-	b.mentions("#changes", "Veteran")
+	b.mentions("#changes", "Future")
 
 	// Another of the host's caches still has the old crawl.
 	b.host.serve(old)
@@ -69,48 +74,51 @@ func freshWhenLookedAtAgain(b *tab) {
 	b.mentions("#sources", "it is gone")
 
 	// A tab that stays in view asks by itself.
-	s.GeneratedAt, s.Sources[0].Error = s.GeneratedAt.Add(time.Minute), "it is still gone"
+	w.end, w.seeds.err = w.end.Add(time.Minute), errors.New("it is still gone")
 	b.inject(`window.setInterval = (...args) => (window.tick = () => args[0](...args.slice(2)))`)
 	b.open("?view=status")
-	b.publish(s, testOptions())
+	b.publish(w.crawl(0), testOptions())
 	b.eval(`(Date.now = ((now) => () => now() + 6 * 60e3)(Date.now), tick())`)
 	b.mentions("#sources", "it is still gone")
 }
 
 func staleWarning(b *tab) {
+	// The reader opens the page on the day of its crawl.
+	b.publish(smallSim(recently).crawl(24), testOptions())
+	b.inject(`window.behind = 24 * 3600e3; Date.now = ((now) => () => now() - behind)(Date.now)`)
 	b.open("")
 	b.shows("#stale", "")
 
-	// The tab stays open for a day, and so does the published list.
-	b.eval(`Date.now = ((now) => () => now() + 24 * 3600e3)(Date.now)`)
+	// The tab stays open for a day, and nothing is published.
+	b.eval(`behind = 0`)
 	b.lookAgain()
 	b.mentions("#stale", "out of date")
 	b.mentions("#summary", "24 hours ago")
 
 	// A newer list ends the warning, although the host allows the old one to be cached.
-	s := smallSnapshot()
-	s.GeneratedAt = s.GeneratedAt.Add(24 * time.Hour)
-	b.publish(s, testOptions())
+	b.serve(small)
 	b.lookAgain()
 	b.shows("#stale", "")
+}
 
-	s.GeneratedAt = time.Now().Add(-13 * time.Hour)
+func plotsShowThirtyDays(b *tab) {
+	s := editable(small.snapshot())
+	const year = 365 * 24 * time.Hour
+	s.History = slices.Concat([]snapshot.Point{{At: recently.Add(-year), Listed: 900}}, s.History,
+		[]snapshot.Point{{At: recently.Add(year), Listed: 800}})
 	b.publish(s, testOptions())
 	b.open("?view=status")
-	for _, query := range []string{"?view=status", lookUpOf("192.0.2.1"), "?view=changes"} {
-		b.visit(query)
-		b.mentions("#stale", "out of date")
-	}
+	b.shows("#plot-listed :is(.readout b, .y-axis span)", "7|8|4|0")
 }
 
 func reasonsOpenTheirServers(b *tab) {
-	b.publish(eventfulSnapshot(), testOptions())
+	b.serve(eventful)
 	b.open("?view=status")
 	b.click("#left-out a[href$=mirror]")
 	b.want(`location.search`, "?view=reasons&reason=mirror")
 	b.shows("nav [aria-current=page]", "Status")
 	b.shows("#sections h4", "Mirrors of 192.0.2.1:27015 25 servers")
-	b.mentions("#sections", "Copy 0 203.0.113.100:27015", "another server: 15 of 20.")
+	b.mentions("#sections", "Copy 0 203.0.113.100:27015", "20 are those of 192.0.2.1:27015.")
 	b.click("#sections .more")
 	b.counts("#sections .entry", 25)
 	b.want(`document.activeElement.textContent`, "Copy 2203.0.113.102:27015")
@@ -118,7 +126,7 @@ func reasonsOpenTheirServers(b *tab) {
 	b.click("#topic-links [href$=farm]")
 	b.shows("#sections h4", "203.0.113.200 70 ports")
 	b.shows("#sections .evidence",
-		"Servers that answer on its IP address: 70. That is more than this list takes from one host.")
+		"It is one of 70 servers on one IP address.")
 
 	// Those that were listed the longest are the likeliest mistakes.
 	b.click("#topic-links [href$=silent]")
@@ -129,7 +137,7 @@ func reasonsOpenTheirServers(b *tab) {
 	b.shows("#sections .who", "Short stay 203.0.113.4:27015")
 
 	b.visit("?view=reasons&reason=ok")
-	b.mentions(".topic", "Answering", "7 servers.", "Dust Forever", "Players not believed", "claims 32 players")
+	b.mentions(".topic", "Answering", "11 servers.", "Dust Forever", "Players not believed", "claims 32 players")
 	b.visit("?view=reasons&reason=overflow")
 	b.mentions(".topic", "No room", "0 servers.")
 	b.visit("?view=reasons&reason=../constructor")
@@ -137,19 +145,32 @@ func reasonsOpenTheirServers(b *tab) {
 }
 
 func changesOfTheLastDay(b *tab) {
-	b.publish(eventfulSnapshot(), testOptions())
+	b.serve(eventful)
 	b.open("?view=status")
-	b.shows("#changes .drops bdi", "Veteran|Spammer|Short stay")
+	b.shows("#changes .drops bdi", "Veteran|Spammer|Back again")
+	b.mentions("#changes .pills", "Left the list · 3 Left and came back · 1 Got a sign · 1 Joined the list · 2")
 	b.click("#changes .button")
-	b.shows("#sections header",
-		"Invented answers Left out · 1|Blocked Left out · 1|No answer Left out · 1|Answering Listed · 1")
-	b.mentions("#sections", "Veteran 203.0.113.5:27015 was listed for 90 days 3 hours ago",
-		"3 hours ago · Answering → Invented answers The connection times", "5 hours ago · New → Answering")
-	b.lacks("#sections", "Long gone")
+	sections := func() {
+		b.Helper()
+		b.shows("#sections header", "Left the list 3|Left and came back 1|Got a sign 1|Joined the list 2|"+
+			"Changed, still listed 5|Changed, not listed 25")
+		b.shows(".section:nth-child(3) .who", "Caught 203.0.113.13:27015")
+		b.mentions(".section:nth-child(4)", "5 hours ago · No answer → Answering", "192.0.2.6:27015 never answered Pinned")
+		b.mentions(".section:nth-child(5)", "Restless", "Went silent → Answering")
+	}
+	sections()
+	b.mentions("#sections", "Veteran 203.0.113.5:27015 was listed for 9 days 3 hours ago",
+		"3 hours ago · Answering → Invented answers It has given its 14 players")
+	b.lacks("#sections", "Long gone", "Always doubted")
+
+	// The rest comes from the cards, which must sort the changes in the same way.
+	b.click("#sections .more")
+	b.counts(".section:nth-child(6) .entry", 25)
+	sections()
 }
 
 func atTheSizeOfTheCensus(b *tab) {
-	files := renderedCensus(b)
+	files := census.files()
 	b.host.serve(files)
 	b.open("?view=owners")
 	fetched := func(what string, most int) {
@@ -159,11 +180,13 @@ func atTheSizeOfTheCensus(b *tab) {
 		}
 	}
 
-	b.ask((&inventor{hosts: 7900}).host().String())
+	fetched("the look-up's first screen", len(files[overviewName]))
+
+	b.ask(scatteredIP(censusListed).String())
 	b.counts(".matches tbody tr", 540)
 	fetched("a look-up", fullestHostFile(files))
 
-	b.visit("?view=status")
+	b.open("?view=status")
 	b.mentions(".tiles", "7,900", "24,500")
 	b.visit("?view=reasons&reason=silent")
 	b.mentions("#sections", "Showing 20 of 2,900")

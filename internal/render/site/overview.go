@@ -1,10 +1,8 @@
 package site
 
 import (
-	"cmp"
 	"net/netip"
 	"slices"
-	"time"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/report"
@@ -13,33 +11,30 @@ import (
 
 const (
 	overviewName = "page/overview.json.gz"
-	// namedDrops is how many of the last day's dropped servers the Status view names.
-	namedDrops = 3
 	// The first screen of a section shows this many groups, and this many servers of each.
 	// They are FIRST_GROUPS and FIRST_OF_GROUP in assets/js/topics.js.
 	firstGroups, firstOfGroup = 20, 3
-	changesSpan               = 24 * time.Hour
 )
 
-// An overview is what the Status view shows, and the first screen of the last day's changes.
+// An overview is what the Status view shows.
 type overview struct {
 	stamp
 	totals
 	Problems   []snapshot.Problem   `json:"problems"`
 	Sources    []snapshot.Source    `json:"sources"`
 	BlockLists []snapshot.BlockList `json:"blockLists"`
-	// History holds Unix time, listed servers and players.
-	History [][3]int64 `json:"history"`
+	History    []snapshot.Point     `json:"history"`
 	// Modes and Countries count the listed servers.
 	Modes     map[string]int `json:"modes"`
 	Countries map[string]int `json:"countries"`
-	Drops     []record       `json:"drops"`
-	Changes   []section      `json:"changes"`
+	// Signs has the servers with a sign, and Changes those of each kind of change.
+	Signs   section                `json:"signs"`
+	Changes map[changeKind]section `json:"changes"`
 }
 
-// A section is the first screen of the servers that have one reason. Size counts all of them.
+// A section is the first screen of some servers. Size counts all of them.
 type section struct {
-	Reason snapshot.Reason `json:"reason"`
+	Reason snapshot.Reason `json:"reason,omitzero"`
 	Size   int             `json:"size"`
 	Groups []group         `json:"groups"`
 }
@@ -55,54 +50,41 @@ type group struct {
 func overviewFile(s *snapshot.Snapshot) (outdir.File, error) {
 	head := overview{
 		stamp: stampOf(s), totals: totalsOf(s),
-		Problems: s.Problems, Sources: s.Sources, BlockLists: s.BlockLists,
-		Modes: map[string]int{}, Countries: map[string]int{},
-		Drops: longestListedDrops(s), Changes: firstScreens(report.ChangedWithin(s, changesSpan)),
+		Problems: s.Problems, Sources: s.Sources, BlockLists: s.BlockLists, History: s.History,
+		Modes: map[string]int{}, Countries: map[string]int{}, Changes: map[changeKind]section{},
 	}
-	for _, point := range s.History {
-		head.History = append(head.History, [3]int64{point.At.Unix(), int64(point.Listed), int64(point.Players)})
-	}
-	for i := range s.Servers {
-		if server := &s.Servers[i]; server.Listed {
+	servers, changed := report.All(s), map[changeKind][]*snapshot.Server{}
+	for _, server := range servers {
+		if server.Listed {
 			head.Modes[server.GameMode]++
 			head.Countries[server.Country]++
 		}
-	}
-	return dataFile(overviewName, head, slices.Values(firstScreens(report.All(s))))
-}
-
-func firstScreens(servers []*snapshot.Server) (sections []section) {
-	for _, whole := range report.ByReason(servers) {
-		first := section{Reason: whole.Reason, Size: whole.Servers}
-		for _, g := range whole.Groups[:min(len(whole.Groups), firstGroups)] {
-			shown := firstVerdicts(g.Servers, firstOfGroup)
-			first.Groups = append(first.Groups, group{len(g.Servers), g.Original, shown})
+		if kind := changeOf(server, s.GeneratedAt); kind != "" {
+			changed[kind] = append(changed[kind], server)
 		}
-		sections = append(sections, first)
 	}
-	return sections
+	for kind, servers := range changed {
+		head.Changes[kind] = firstScreen("", report.Groups(servers))
+	}
+	var reasons []section
+	for _, whole := range report.ByReason(servers) {
+		reasons = append(reasons, firstScreen(whole.Reason, whole.Groups))
+	}
+	doubted := slices.DeleteFunc(servers, func(server *snapshot.Server) bool { return !server.Doubted })
+	head.Signs = firstScreen("", report.Groups(doubted))
+	return dataFile(overviewName, head, slices.Values(reasons))
 }
 
-func firstVerdicts(servers []*snapshot.Server, most int) (records []record) {
-	for _, server := range servers[:min(len(servers), most)] {
-		records = append(records, newRecord(server).withVerdict(server))
+func firstScreen(reason snapshot.Reason, groups []report.Group) section {
+	first := section{Reason: reason}
+	for i, whole := range groups {
+		if first.Size += len(whole.Servers); i < firstGroups {
+			shown := group{Size: len(whole.Servers), Original: whole.Original}
+			for _, server := range whole.Servers[:min(shown.Size, firstOfGroup)] {
+				shown.Servers = append(shown.Servers, newRecord(server).withVerdict(server))
+			}
+			first.Groups = append(first.Groups, shown)
+		}
 	}
-	return records
-}
-
-// longestListedDrops returns the likeliest mistakes among the servers that left the list in the last day. It includes
-// those that have come back since.
-func longestListedDrops(s *snapshot.Snapshot) []record {
-	isDrop := func(c snapshot.Change) bool {
-		return c.From.IsListed() && !c.To.IsListed() && s.GeneratedAt.Sub(c.At) <= changesSpan
-	}
-	dropped := slices.DeleteFunc(report.ChangedWithin(s, changesSpan), func(server *snapshot.Server) bool {
-		return !slices.ContainsFunc(server.Changes(), isDrop)
-	})
-	slices.SortStableFunc(dropped, func(a, b *snapshot.Server) int {
-		spanA, _ := report.ListedFor(a)
-		spanB, _ := report.ListedFor(b)
-		return cmp.Compare(spanB, spanA)
-	})
-	return firstVerdicts(dropped, namedDrops)
+	return first
 }

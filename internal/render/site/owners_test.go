@@ -2,20 +2,19 @@ package site
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"time"
 
-	"github.com/chromedp/cdproto/input"
-
-	"github.com/rollcall-list/rollcall/snapshot"
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/pipeline"
 )
 
 // ask submits a query. The page draws before the key's event ends, and again when a file has come.
 func (b *tab) ask(query string) {
 	b.Helper()
-	b.enter("#find", query)
-	b.keyDown(input.DispatchKeyEventParams{Key: "Enter", Text: "\r"})
+	b.submit("#find", query)
 	b.settle()
 }
 
@@ -26,8 +25,8 @@ func lookUp(b *tab) {
 	b.click("nav [data-view=owners]")
 	b.ask("198.51.100.1:27015")
 	b.click(".verdict footer summary")
-	b.mentions(".verdict", "Not listed", "Mirror.", "Evidence for 198.51.100.1:27015.", "another server: 18 of 20",
-		"Last seen 3 hours ago", "ask the operator for an exemption")
+	b.mentions(".verdict", "Not listed", "Mirror.", "20 are those of 192.0.2.1:27015.",
+		"The crawler's note: "+entryOf(small.snapshot(), "Dust Forever 2").Evidence, "ask the operator for an exemption")
 	b.shows(".verdict a[href='mailto:ops@example.org']", "ops@example.org")
 	b.want(`document.querySelector(".verdict pre").textContent`,
 		"servers:\n  - address: 198.51.100.1:27015\n    exempt: true")
@@ -40,10 +39,9 @@ func lookUp(b *tab) {
 	b.shows("#verdicts h3", "Dust Forever 2|Dust Forever")
 	b.ask("198.51.100.3")
 	b.mentions(".verdict", "No answer.", "never answered", "pin it")
-	b.ask("odd")
-	b.mentions(".verdict", "toString.", "no explanation", "Evidence for 198.51.100.2:27015.")
 	b.ask("napping")
-	b.shows(".verdict dt", "Map|Mode|Country|Uptime|Last seen|First seen")
+	b.shows(".verdict dt", "Map|Mode|Country|Uptime|Last seen|First seen|First step of joining|Named by|Verdict changed")
+	b.mentions(".verdict", "First seen 3 days ago")
 }
 
 func pastedAddresses(b *tab) {
@@ -67,11 +65,9 @@ func pastedAddresses(b *tab) {
 }
 
 func addressInAName(b *tab) {
-	s := smallSnapshot()
-	add(s, "203.0.113.1:27015", snapshot.ReasonOK, "Moved to 92.0.2.7:27015!")
-	add(s, "203.0.113.2:27015", snapshot.ReasonFarm, "connect 192.0.2.1:27015")
-	add(s, "203.0.113.3:27015", snapshot.ReasonOK, "Mod 1.1.2.700")
-	b.publish(s, testOptions())
+	w := smallSim(recently)
+	w.addNamed("Moved to 92.0.2.7:27015!", "connect 192.0.2.1:27015", "Mod 1.1.2.700")
+	b.publish(w.crawl(0), testOptions())
 	b.open("?view=owners")
 	for query, want := range map[string]string{
 		"Moved to 92.0.2.7:27015!": "Moved to 92.0.2.7:27015!",
@@ -109,22 +105,22 @@ func addressesThatCannotBeListed(b *tab) {
 }
 
 func portsAndMirrors(b *tab) {
-	b.publish(eventfulSnapshot(), testOptions())
+	b.serve(eventful)
 	b.open(lookUpOf("203.0.113.200"))
 	b.counts(".matches tbody tr", 70)
 	b.mentions(".matches", "70 ports", "Server farm · 70", "One entry covers all its ports")
 	b.want(`document.querySelector(".matches pre").textContent`,
 		"servers:\n  - address: 203.0.113.200/32\n    exempt: true")
 	b.click(".matches tr:last-child a")
-	b.mentions(".verdict", "Best server #69", "on its IP address: 70")
+	b.mentions(".verdict", "Best server #69", "one of 70 servers")
 	b.click(".verdict footer > a")
 	b.counts(".matches tbody tr", 70)
 
 	b.ask(":270")
-	b.shows(".matches h3", "114 matches")
+	b.shows(".matches h3", "119 matches")
 	b.counts(".matches tbody tr", 100)
 	b.click(".matches .more")
-	b.counts(".matches tbody tr", 114)
+	b.counts(".matches tbody tr", 119)
 
 	b.ask("192.0.2.1:27015")
 	b.mentions(".mirrors", "Its mirrors: 25", "198.51.100.1:27015 203.0.113.100:27015")
@@ -135,52 +131,52 @@ func portsAndMirrors(b *tab) {
 }
 
 func adviceFitsTheServer(b *tab) {
-	s := eventfulSnapshot()
-	add(s, "203.0.113.99:27015", snapshot.ReasonOK, "Exempt", signal(snapshot.SignalBlankNames, 3, 4)).Exempt = true
-	newcomer := add(s, "203.0.113.98:27015", snapshot.ReasonOK, "Newcomer")
-	newcomer.Players, newcomer.FirstSeen = 32, s.GeneratedAt
-	b.publish(s, testOptions())
+	b.serve(eventful)
 	b.open(lookUpOf("203.0.113.1"))
 	b.mentions(".next", "Let the player list through", "Let getchallenge through")
 	b.lacks(".verdict", "Nothing is needed")
-	b.ask("newcomer")
-	b.mentions(".next", "What would move it up", "It was full", "In its first day")
 	b.ask("brains")
-	b.mentions(".next", "It has a password", "no confirmed players")
-	b.ask("climbers")
-	b.mentions(".next", "It answered 50% of the time")
+	b.mentions(".next", "What would move it up", "It has a password")
+	b.ask("future")
+	b.mentions(".next", "no confirmed players")
+	b.ask("203.0.113.10")
+	b.mentions(".facts div", "Last seen not asked")
+	b.ask("veteran")
+	b.mentions(".verdict", "Remove what invents players", "Verdict changed 3 hours ago · Answering → Invented answers")
+	b.ask("long gone")
+	b.mentions(".verdict", "Last seen 5 days ago")
 
-	b.ask("exempt")
+	b.serve(small)
+	b.open(lookUpOf("climbers"))
+	b.mentions(".next", "It answered 56% of the time")
+
+	b.serve(verdicts)
+	b.open(lookUpOf("exempt"))
 	b.mentions(".next", "Nothing is needed")
 	b.click(".verdict footer summary")
-	b.mentions(".findings", "costs it nothing: Players without a name: 3 of 4.")
-
-	b.ask("203.0.113.10")
-	b.shows(".facts div", "Last seen not asked")
-	b.ask("veteran")
-	b.mentions(".verdict", "Remove whatever invents players",
-		"Verdict changed 3 hours ago · Answering → Invented answers")
+	b.mentions(".findings", "costs it nothing: Of its 4 players, 3 have no name.")
 }
 
 func evidenceInBothLanguages(b *tab) {
-	s := eventfulSnapshot()
-	s.Servers[7].Fake.ConfirmedAt = time.Date(2001, time.June, 15, 12, 0, 0, 0, time.UTC)
-	b.publish(s, testOptions())
+	confirmed := recently.Add(-3 * time.Hour).UTC().Format("15:04")
+	b.serve(eventful)
 	b.open("?view=owners")
 	for i := range 2 {
-		for address, want := range map[string][2]string{
-			"203.0.113.5":  {"its players (14) have not moved for 60 minutes.", "(14) стоит на месте. Срок: 60 минут."},
-			"203.0.113.8":  {"It sends players to 192.0.2.3:27015", "Отправляет игроков на 192.0.2.3:27015"},
-			"203.0.113.9":  {"“czero”, Steam app 80 and protocol 48", "«czero», приложение Steam 80, протокол 48"},
-			"203.0.113.4":  {"It last answered on", "Последний ответ —"},
-			"198.51.100.1": {"last seen on 15 Jun 2001", "Последнее подтверждение — 15 июн. 2001"},
+		for address, want := range map[string][2][]string{
+			"203.0.113.5": {{"14 players the same connection times for 4 hours."}, {"(14) стоит на месте. Срок: 4 часа."}},
+			"203.0.113.8": {
+				{"It sends players to " + fleet.RedirectTarget, "That was last seen on", confirmed},
+				{"Отправляет игроков на " + fleet.RedirectTarget, "Последнее подтверждение —", confirmed},
+			},
+			"203.0.113.9": {{`"czero", Steam app 80 and protocol 48`}, {`"czero", приложение Steam 80, протокол 48`}},
+			"203.0.113.4": {{"It last answered on"}, {"Последний ответ —"}},
 			// No code says who the witness is.
-			"203.0.113.3": {"list.example.net", "Свидетелю он ответил"},
-			"203.0.113.7": {"entry 3 of the operator's configuration. The reason given: advertising", "записью № 3"},
+			"203.0.113.3": {{"list.example.net"}, {"Свидетелю он ответил"}},
+			"203.0.113.7": {{"entry 3 of the operator's configuration. The reason given: advertising"}, {"записью № 3"}},
 		} {
 			b.visit(lookUpOf(address))
-			b.mentions(".verdict blockquote", want[i])
-			b.lacks(".verdict", "Evidence for")
+			b.mentions(".verdict blockquote", want[i]...)
+			b.counts(".verdict blockquote [lang=en]", map[bool]int{true: 1}[address == "203.0.113.3"])
 		}
 		b.click("#language")
 	}
@@ -188,24 +184,21 @@ func evidenceInBothLanguages(b *tab) {
 
 func busyHours(b *tab) {
 	const bars = `[...document.querySelectorAll(".hours span")]`
-	b.publish(eventfulSnapshot(), testOptions())
-	// The busiest hour starts at 18:00 UTC, and no crawl has seen those at 03:00 and 04:00.
+	b.serve(oneDay)
 	for _, c := range []struct{ zone, note, axis, unseen string }{
-		{"UTC", "18:00–19:00. Times are yours (UTC", "00:00|06:00|12:00|18:00", "3,4"},
-		{"Asia/Kolkata", "23:30–00:30. Times are yours (UTC+5:30)", "00:30|06:30|12:30|18:30", "8,9"},
-		{"Pacific/Marquesas", "08:30–09:30. Times are yours (UTC-9:30)", "00:30|06:30|12:30|18:30", "17,18"},
+		{"UTC", "Times are yours (UTC", "00:00|06:00|12:00|18:00", "3,4"},
+		{"Asia/Kolkata", "Times are yours (UTC+5:30)", "00:30|06:30|12:30|18:30", "8,9"},
+		{"Pacific/Marquesas", "Times are yours (UTC-9:30)", "00:30|06:30|12:30|18:30", "17,18"},
 	} {
 		b.inZone(c.zone)
 		b.open(lookUpOf("192.0.2.1"))
-		b.mentions(".busy", "Busiest at "+c.note)
+		b.mentions(".busy", c.note)
 		b.shows(".hour-axis span", c.axis)
 		b.want(bars+`.flatMap((bar, i) => (bar.matches(".unseen-hour") ? [i] : []))`, c.unseen)
 	}
 	b.want(bars+`.findIndex((bar) => bar.offsetHeight === bar.parentElement.offsetHeight)`, "8")
 	b.click(".hours span:nth-child(9)")
-	b.shows(".busy .readout", "08:30–09:30 usual number of players: 30.5")
-	b.ask("brains")
-	b.counts(".busy", 0)
+	b.shows(".busy .readout", "08:30–09:30 usual number of players: 30")
 }
 
 func waysIn(b *tab) {
@@ -223,15 +216,17 @@ func waysIn(b *tab) {
 	}
 	b.shows(".way-in a[href='https://example.org/ops/list']", "https://example.org/ops/list")
 
-	ways := []string{"pull request", "Send its address", "master servers", "no way to add"}
+	ways := []string{"pull request", "Send its address", "master servers", "no way to add", "Open an issue", "sign-up form"}
 	for i, o := range []Options{
 		{Repository: "https://example.org/list"},
 		{Contact: "@ops"},
 		{AsksMasters: true},
-		{Repository: "javascript:alert(1)"},
+		{Repository: "javascript:alert(1)", Issues: "javascript:alert(1)", SignUp: "javascript:alert(1)", Contact: " "},
+		{Issues: "https://example.org/ops/list"},
+		{SignUp: "https://example.org/form"},
 	} {
-		b.publish(smallSnapshot(), o)
-		b.open(fmt.Sprint("?view=owners&uncached=", i))
+		b.publish(small.snapshot(), o)
+		b.open("?view=owners")
 		b.mentions(".way-in", ways[i])
 		b.lacks(".way-in", slices.Delete(slices.Clone(ways), i, i+1)...)
 	}
@@ -260,15 +255,27 @@ func lookUpFails(b *tab) {
 	b.shows("#failure", "")
 }
 
+func failedCardIsTriedAgain(b *tab) {
+	b.tolerated = "404"
+	b.host.handle(hostFileName(3), http.NotFound)
+	b.open("")
+	b.click(names)
+	b.mentions("#failure", "HTTP 404")
+	b.host.handle(hostFileName(3), nil)
+	b.eval(`history.back()`)
+	b.click(names)
+	b.shows("#failure, .verdict h3", "Dust Forever")
+}
+
 // The table is from one crawl and the verdicts from the next, in which the first server has gone.
 func differentCrawls(b *tab) {
+	w := smallSim(time.Date(2021, time.June, 15, 12, 0, 0, 0, time.UTC))
+	b.publish(w.crawl(72), testOptions())
 	b.open("")
-	s := smallSnapshot()
-	s.GeneratedAt = time.Date(2031, time.June, 15, 12, 0, 0, 0, time.UTC)
-	s.Servers[0].Listed, s.Servers[0].Reason = false, snapshot.ReasonBlocked
-	b.publish(s, testOptions())
+	w.block(pipeline.BlockList{Name: "entry 1", Blocks: []pipeline.Block{{Name: "Dust Forever"}}})
+	b.publish(w.crawl(3), testOptions())
 
 	b.click("#rows tr:nth-child(2) .title")
 	b.shows(".verdict :is(h3, .pill)", "Весёлые зомби|Listed · #1")
-	b.mentions("#found", "Jun 2031")
+	b.mentions("#found", "15 Jun 2021")
 }

@@ -2,8 +2,10 @@ package site
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -12,32 +14,38 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// TestPage drives the page in a real browser. Each part starts with a host of its own, with smallSnapshot on it.
+// TestPage drives the page in a real browser. Each part starts with the small list on its host.
 func TestPage(t *testing.T) {
-	b := newTab(t)
+	t.Parallel()
 	for name, part := range map[string]func(*tab){
 		"rows":                rowsInListOrder,
 		"search":              search,
+		"shared searches":     searchesSurviveTheirLinks,
+		"typed text":          typedTextOutlastsAReload,
+		"clear the filters":   filtersCanAlwaysBeCleared,
+		"failed card":         failedCardIsTriedAgain,
+		"wrong clock":         plotsShowThirtyDays,
+		"contact":             contactHasItsLinks,
+		"later release":       wordsOfALaterRelease,
 		"filters":             filtersLiveInTheURL,
 		"counts":              countsFollowTheOtherFilters,
 		"filtered lists":      filteredLists,
 		"sorting":             sorting,
 		"keyboard":            keyboard,
 		"place":               placeIsKept,
-		"pointer":             rowsStayUnderThePointer,
 		"focus":               focusFollowsItsServer,
-		"double tap":          doubleTapOpensNothing,
 		"keys on a plot":      plotsLeaveTheBrowsersKeysAlone,
 		"language in links":   linksKeepTheLanguage,
 		"address in a name":   addressInAName,
 		"long names":          longNamesAreWhole,
 		"set-up":              setUp,
 		"Xash3D":              xash3D,
-		"download":            download,
 		"first rows":          firstRowsDoNotWait,
 		"empty list":          emptyList,
 		"look-up":             lookUp,
@@ -52,7 +60,6 @@ func TestPage(t *testing.T) {
 		"different crawls":    differentCrawls,
 		"content encoding":    contentEncoding,
 		"status":              status,
-		"tap":                 tapOnAPlot,
 		"fresh":               freshWhenLookedAtAgain,
 		"stale":               staleWarning,
 		"reasons":             reasonsOpenTheirServers,
@@ -62,43 +69,65 @@ func TestPage(t *testing.T) {
 		"policy":              policy,
 		"language":            language,
 		"words":               everyWordExists,
-		"theme":               theme,
 		"phone":               phone,
 		"data cannot be read": dataCannotBeRead,
 		"script is gone":      scriptIsGone,
 		"from disk":           fromDisk,
 	} {
 		t.Run(name, func(t *testing.T) {
-			b.use(t, renderByName(t, smallSnapshot(), testOptions()))
-			part(b)
+			t.Parallel()
+			part(takeTab(t, small))
 		})
+	}
+}
+
+func TestPageInAWindow(t *testing.T) {
+	t.Parallel()
+	for name, part := range map[string]func(*tab){
+		"pointer":    rowsStayUnderThePointer,
+		"double tap": doubleTapOpensNothing,
+		"download":   download,
+		"tap":        tapOnAPlot,
+		"theme":      theme,
+	} {
+		t.Run(name, func(t *testing.T) { part(takeWindow(t, small)) })
 	}
 }
 
 func hostileText(b *tab) {
 	const markup = `</script><img src=x onerror=alert(1)>"'&amp;`
 	hostile := "\u202e\x01" + markup + "\n\u2066\u2028e" + strings.Repeat("\u0301", 200) + strings.Repeat("W", 500)
-	s := smallSnapshot()
-	server := &s.Servers[0]
+	w := smallSim(recently)
+	w.addSource(hostile).err = errors.New(hostile)
+	dust := w.Servers[netip.MustParseAddrPort("192.0.2.1:27015")]
+	dust.Tags = "mode:<img src=x>,country:\u202e<b>"
+	w.add("192.0.2.1:27016", "Other game", 0).Folder = hostile
+	w.add("192.0.2.1:27017", "Blocked", 0)
+	w.add("192.0.2.1:27018", "Blocked too", 0)
+	w.at(1, func() {
+		blocks := []pipeline.Block{{Name: "blocked*", Reason: hostile}}
+		w.block(pipeline.BlockList{Name: hostile, Kind: pipeline.OwnList, Blocks: blocks, Err: errors.New(hostile)})
+	})
+	s := w.crawl(2, 1, 0)
+	// A crawl cuts or refuses such text in most places, but the page must not depend on that.
+	server := entryOf(s, "Dust Forever")
 	server.Name, server.Map, server.Evidence = hostile, hostile, hostile
-	server.GameMode, server.Country = "__proto__", markup
+	server.GameMode, server.Country, server.Placement = "__proto__", markup, "constructor"
 	server.Sources, server.Handshake = []string{hostile}, snapshot.Handshake(hostile)
 	server.Was, server.Since = snapshot.Reason(hostile), s.GeneratedAt
-	drop(add(s, "192.0.2.1:27016", snapshot.ReasonWrongGame, hostile, signal(markup, 0, 0)), 1, 1).Folder = hostile
-	blocked := drop(add(s, "192.0.2.1:27018", snapshot.ReasonBlocked, ""), 1, 1)
-	blocked.BlockedBy, blocked.BlockReason = hostile, hostile
-	s.Problems = []snapshot.Problem{{Code: markup, Message: hostile}, {Code: "source-fails", Message: hostile}}
-	s.BlockLists = []snapshot.BlockList{{Name: hostile, Error: hostile}}
-	drop(add(s, "192.0.2.1:27017", snapshot.ReasonBlocked, hostile), 1, 1).Evidence = hostile
-	s.Servers[9].Reason = snapshot.Reason(markup)
-	s.Sources[1].Name, s.Sources[1].Error = hostile, hostile
+	other, blocked := entryOf(s, "Other game"), entryOf(s, "192.0.2.1:27017")
+	other.Name, other.Signals = hostile, []snapshot.Signal{{Code: markup}}
+	blocked.Name, blocked.Evidence, blocked.BlockedBy, blocked.BlockReason = hostile, hostile, "", ""
+	s.Problems = append(s.Problems, snapshot.Problem{Code: markup, Message: hostile})
+	entryOf(s, "198.51.100.3:27015").Reason = markup
 	s.GeoCredit = snapshot.Credit{Text: markup, URL: "javascript:alert(1)"}
-	b.publish(s, Options{Title: markup, Contact: markup})
+	b.publish(s, Options{Title: markup, Contact: markup, Message: markup + strings.Repeat("W", 300)})
 
 	b.open("")
 	for query, selector := range map[string]string{
 		"?list=" + url.QueryEscape(hostile): "#list-unknown",
 		"":                                  "#rows .title",
+		"?sort=name":                        "#message",
 		lookUpOf("onerror"):                 ".verdict h3",
 		lookUpOf("192.0.2.1"):               ".matches",
 		"?view=status":                      "#sources",
@@ -106,7 +135,7 @@ func hostileText(b *tab) {
 	} {
 		b.visit(query)
 		b.mentions(selector, markup)
-		b.shows("h1, #contact, #geo-credit", markup+"|"+markup+"|"+markup)
+		b.shows("h1, footer .contact, #geo-credit", markup+"|Contact the operator: "+markup+"|"+markup)
 		b.want(`document.querySelectorAll("main img, footer img, body script, [href^=javascript]").length`, "0")
 		b.want(`/[\x01\u202e\u2066\u2028]/.test(document.body.innerHTML)`, "false")
 		for _, width := range []int64{360, 1280} {
@@ -117,6 +146,45 @@ func hostileText(b *tab) {
 	b.visit("")
 	// A name wraps to at most five lines, and a usual row has two.
 	b.want(`byId("rows").rows[0].offsetHeight <= 3 * byId("rows").rows[1].offsetHeight`, "true")
+}
+
+func contactHasItsLinks(b *tab) {
+	b.open("")
+	b.shows("footer .contact a[href='mailto:ops@example.org']", "ops@example.org")
+	b.shows("footer a[href='https://example.org/ops/list']", "https://example.org/ops/list")
+	for text, want := range map[string]string{
+		"ops@example.org":            "[ops@example.org mailto:ops@example.org]",
+		"mailto:ops@example.org":     "[ops@example.org mailto:ops@example.org]",
+		"https://example.org/@a@b.c": "[https://example.org/@a@b.c https://example.org/@a@b.c]",
+		"@ops on Telegram":           "@ops on Telegram",
+		"javascript:alert(1)":        "javascript:alert(1)",
+		"Chat (https://example.org/c), or a@example.org.": "Chat ([https://example.org/c https://example.org/c]), " +
+			"or [a@example.org mailto:a@example.org].",
+	} {
+		b.want(fmt.Sprintf(`linkify(%q).map((part) => (part?.href ? "[" + part.text + " " + part.href + "]" : part)).join("")`, text), want)
+	}
+}
+
+// A reason, a signal or a problem that the page has no words for is shown by the crawler's own sentence.
+func wordsOfALaterRelease(b *tab) {
+	s := editable(eventful.snapshot())
+	odd, sign, proof := entryOf(s, "Odd one"), entryOf(s, "Caught"), entryOf(s, "Veteran")
+	odd.Reason, sign.Signals[0].Code, proof.Signals[0].Code = "toString", "a-later-sign", "a-later-proof"
+	s.Problems = append(s.Problems, snapshot.Problem{Code: "constructor", Since: s.GeneratedAt, Message: "Be calm."})
+	b.publish(s, testOptions())
+	b.open("?view=status")
+	b.mentions("#left-out", "toString 1")
+	for _, want := range [][3]string{{"no explanation", "place back", "returns"}, {"нет пояснения", "вернётся", "вернётся"}} {
+		for i, server := range []*snapshot.Server{odd, sign, proof} {
+			b.visit(lookUpOf(server.Address.String()))
+			b.mentions(".verdict", server.Evidence, want[i])
+		}
+		b.visit("?view=status")
+		b.shows("#problems .problem:last-child h3", "Be calm.")
+		b.click("#language")
+	}
+	b.visit(lookUpOf("odd one"))
+	b.mentions(".verdict", "toString.")
 }
 
 func policy(b *tab) {
@@ -144,10 +212,10 @@ func language(b *tab) {
 	b.open("")
 	b.shows("#language", "Русский")
 	b.open("?lang=ru&view=owners&find=198.51.100.1")
-	b.mentions(".verdict", "Зеркало", "18 из 20", "Что делать")
+	b.mentions(".verdict", "Зеркало", "20 из 20", "Что делать")
 }
 
-// everyWordExists holds the two languages against each other and against the HTML.
+// everyWordExists checks that both languages have the same keys, and all that the HTML uses.
 func everyWordExists(b *tab) {
 	b.open("")
 	b.want(`(function missing(en, ru, path) {
@@ -200,13 +268,14 @@ const smallTargets = `[...document.querySelectorAll(
 	.map((node) => node.outerHTML)`
 
 func phone(b *tab) {
-	b.publish(eventfulSnapshot(), testOptions())
+	b.serve(eventful)
 	b.prefer("ru", "dark")
 	b.open("")
 	for query, selector := range map[string]string{
 		"?layout=json":                "#rows",
 		"?layout=xash3d":              "#command",
 		lookUpOf("dust forever"):      ".busy",
+		"?q=dust":                     "#reset",
 		lookUpOf("203.0.113.200"):     ".matches",
 		"?view=status":                "#countries",
 		"?view=reasons&reason=mirror": "#sections",
@@ -228,12 +297,13 @@ func phone(b *tab) {
 }
 
 func longNamesAreWhole(b *tab) {
-	s := eventfulSnapshot()
+	w := smallSim(recently)
 	// The game shows 63 bytes of a name, and 31 of a map.
-	s.Servers[0].Name = "[WWW.EXAMPLE.ORG] ZOMBIE PLAGUE MEGA MOD | FREE VIP+ADMIN+HOOK"
-	s.Servers[1].Name, s.Servers[1].Map = strings.Repeat("W", 63), "zm_ice_attack3_remake_final_v22"
-	s.Servers[2].GameMode = "BaseBuilder"
-	b.publish(s, testOptions())
+	long := w.addNamed("[WWW.EXAMPLE.ORG] ZOMBIE PLAGUE MEGA MOD | FREE VIP+ADMIN+HOOK", strings.Repeat("W", 63),
+		"Base Builder", "НОЧНОЙ ДОЗОР 18+ [STEAM BONUS] Паблик для взрослых")
+	long[1].Map, long[3].Join = "zm_ice_attack3_remake_final_v22", fleet.JoinSilent
+	w.override(long[0], pipeline.Override{Top: 1})
+	b.publish(w.crawl(1, 0), testOptions())
 	b.open("?lang=ru")
 	for _, width := range []int64{360, 667, 844, 900, 932, 1024, 1100, 1280} {
 		b.resize(width, 400)
@@ -244,7 +314,7 @@ func longNamesAreWhole(b *tab) {
 
 func dataCannotBeRead(b *tab) {
 	b.tolerated = "Failed to load resource"
-	long := string(renderByName(b, largeSnapshot(200, 200), Options{})[listName])
+	long := string(crowd.files()[listName])
 	for _, failure := range []struct {
 		handler http.HandlerFunc
 		want    string
@@ -278,7 +348,7 @@ func dataCannotBeRead(b *tab) {
 // Some hosts mark a file that ends in .gz as encoded, and some compress it once more.
 func contentEncoding(b *tab) {
 	for _, encode := range []func([]byte) []byte{bytes.Clone, gzipped} {
-		for name, data := range renderByName(b, smallSnapshot(), testOptions()) {
+		for name, data := range small.files() {
 			if isData(name) {
 				b.host.handle(name, encoded(encode(data)))
 			}
@@ -295,19 +365,22 @@ func contentEncoding(b *tab) {
 // A cached index.html can outlive its release's assets.
 func scriptIsGone(b *tab) {
 	b.tolerated = "console: "
-	for name := range renderByName(b, smallSnapshot(), testOptions()) {
+	b.moveHost()
+	b.serve(small)
+	for name := range small.files() {
 		if strings.HasSuffix(name, ".js") {
 			b.host.handle(name, http.NotFound)
 		}
 	}
 	b.do(chromedp.Navigate(b.base))
+	defer b.moveHost()
 	b.eval(`document.getAnimations().forEach((animation) => animation.finish())`)
 	b.mentions("#unstarted", "could not start", "servers.txt")
 }
 
 func fromDisk(b *tab) {
 	dir := b.TempDir()
-	for name, data := range renderByName(b, smallSnapshot(), testOptions()) {
+	for name, data := range small.files() {
 		b.must(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
 		b.must(os.WriteFile(filepath.Join(dir, name), data, 0o644))
 	}

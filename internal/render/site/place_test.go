@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
-
-	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 // The parts of TestPage in this file check that the page does not move under its reader.
@@ -16,17 +14,22 @@ func (b *tab) hover(selector string) {
 	b.moveMouse(b.pointAt(selector, 0.5))
 }
 
-// nextCrawl publishes the same servers a minute later, with the listed ones in the opposite order.
-func (b *tab) nextCrawl(s *snapshot.Snapshot) {
-	s.GeneratedAt = s.GeneratedAt.Add(time.Minute)
-	slices.Reverse(s.Servers)
-	b.publish(s, testOptions())
+// crawlReversed crawls a list that has the order of its seeds, and then reverses them for the next crawl.
+func (b *tab) crawlReversed(w *sim) {
+	w.options.Order, w.end = "seeds", w.end.Add(time.Second)
+	b.publish(w.crawl(0), testOptions())
+	slices.Reverse(w.seeds.addresses)
+}
+
+// nextCrawl publishes the same servers in the opposite order.
+func (b *tab) nextCrawl(w *sim) {
+	b.crawlReversed(w)
 	b.lookAgain()
 }
 
 func placeIsKept(b *tab) {
 	const place = `[byId("rows").rows.length, scrollY, document.activeElement.closest("tr")?.rowIndex]`
-	b.publish(largeSnapshot(300, 300), testOptions())
+	b.serve(crowd)
 	b.open("")
 	b.click("#more")
 	b.pointAt("#rows tr:nth-child(120) .title", 0.5)
@@ -58,22 +61,23 @@ func placeIsKept(b *tab) {
 
 func rowsStayUnderThePointer(b *tab) {
 	const first = "#rows tr:first-child .title"
-	s := smallSnapshot()
-	b.publish(s, testOptions())
+	w := newSim(recently)
+	w.addNamed("First", "B", "C", "D", "E", "F", "Last")
+	b.crawlReversed(w)
 	b.open("")
 	b.hover(first)
-	b.nextCrawl(s)
-	b.shows(first+", #newer", "Dust Forever|Show the newer crawl")
+	b.nextCrawl(w)
+	b.shows(first+", #newer", "First|Show the newer crawl")
 	b.click("#newer")
-	b.shows(first+", #newer", "(no name)")
+	b.shows(first+", #newer", "Last")
 
 	// The page takes the newer crawl by itself once the pointer has left.
 	b.hover(first)
-	b.nextCrawl(s)
-	b.shows(first, "(no name)")
+	b.nextCrawl(w)
+	b.shows(first, "Last")
 	b.hover("h1")
 	b.lookAgain()
-	b.shows(first+", #newer", "Dust Forever")
+	b.shows(first+", #newer", "First")
 
 	// A banner does not push the rows down either.
 	const top = `Math.round(byId("rows").getBoundingClientRect().top)`
@@ -88,37 +92,39 @@ func rowsStayUnderThePointer(b *tab) {
 
 	b.resize(360, 700, chromedp.EmulateTouch, chromedp.EmulateMobile)
 	b.tap(".heading h2", 0.5)
-	b.nextCrawl(s)
-	b.shows(first+", #newer", "Dust Forever|Show the newer crawl")
+	b.nextCrawl(w)
+	b.shows(first+", #newer", "First|Show the newer crawl")
 }
 
 func focusFollowsItsServer(b *tab) {
 	const focused = `document.activeElement.closest("tr").querySelector(".address").textContent`
-	s := largeSnapshot(300, 300)
-	third := s.Servers[2].Address.String()
-	b.publish(s, testOptions())
+	w := crowdSim(300)
+	third := w.seeds.addresses[2].String()
+	b.crawlReversed(w)
 	b.open("")
 	b.eval(`document.querySelector("#rows tr:nth-child(3) .title").focus()`)
-	b.nextCrawl(s)
+	b.nextCrawl(w)
 	b.shows("#rows tr:focus-within .place", "298")
 	b.want(focused, third)
-	b.nextCrawl(s)
+	b.nextCrawl(w)
 	b.shows("#rows tr:focus-within .place", "3")
 	b.counts("#rows tr", 50)
 
 	b.visit(lookUpOf(":270"))
 	b.eval(`document.querySelector(".matches tr:nth-child(3) a").focus()`)
 	before := b.eval(`document.activeElement.textContent`)
-	s.Servers = append(s.Servers[1:], s.Servers[0])
-	slices.Reverse(s.Servers)
-	b.nextCrawl(s)
+	slices.Reverse(w.seeds.addresses)
+	w.seeds.addresses = append(w.seeds.addresses[1:], w.seeds.addresses[0])
+	b.nextCrawl(w)
 	b.want(`document.activeElement.textContent`, before)
 	b.want(`document.activeElement.closest("tr").rowIndex`, "2")
 }
 
 func doubleTapOpensNothing(b *tab) {
-	b.publish(largeSnapshot(300, 300), testOptions())
+	b.serve(crowd)
 	b.resize(360, 700, chromedp.EmulateTouch, chromedp.EmulateMobile)
+	// This listener comes before the page's own, which stops the second click.
+	b.inject(`window.clicksEnded = 0; addEventListener("click", () => setTimeout(() => clicksEnded++), true)`)
 	b.open("")
 	b.eval(`(window.clicks = [], addEventListener("pointerup",
 		(event) => clicks.push(event.target.closest("a, button")?.tagName)))`)
@@ -128,7 +134,7 @@ func doubleTapOpensNothing(b *tab) {
 	b.counts("#rows tr", 250)
 	b.tapAt(x, y, start.Add(200*time.Millisecond))
 	b.want(`clicks`, "BUTTON,A")
-	b.want(`new Promise((done) => setTimeout(() => done(state.view), 100))`, "")
+	b.want(`clicksEnded + state.view`, "2")
 
 	// A tap of its own opens the row.
 	b.tapAt(x, y, start.Add(time.Second))
@@ -149,7 +155,7 @@ func plotsLeaveTheBrowsersKeysAlone(b *tab) {
 func linksKeepTheLanguage(b *tab) {
 	const without = `[...document.querySelectorAll("a[data-view]")]
 		.filter((link) => link.checkVisibility() && !link.search.includes("lang=ru")).map((link) => link.search)`
-	b.publish(eventfulSnapshot(), testOptions())
+	b.serve(eventful)
 	b.open("")
 	b.click("#language")
 	b.want(without, "")

@@ -18,16 +18,16 @@ import (
 
 const (
 	names    = "#rows .title"
-	allNames = "Dust Forever|Весёлые зомби|!!! Climbers|Brains|Future|Napping|(no name)"
+	allNames = "Dust Forever|Весёлые зомби|!!! Climbers|Brains|Future|(no name)|Napping"
 )
 
 func rowsInListOrder(b *tab) {
 	b.open("")
 	b.shows(names, allNames)
-	b.shows("#rows .mode", "Public|Zombie Mod|KZ/Bhop|Zombie Mod|constructor|Public|")
-	b.shows("#rows .players", "20/32 +2 bots|9/32 +2 bots|25/32 +2 bots|0/32 +2 bots|1/32 +2 bots|–|–")
-	b.shows("#rows .uptime", "100%|99%|50%|90%|80%|70%|–")
-	b.shows("#rows .badge", "Went silent|Pinned")
+	b.shows("#rows .mode", "Public|Zombie Mod|KZ/Bhop|Zombie Mod|constructor||Public")
+	b.shows("#rows .players", "20/32 +2 bots|9/32 +2 bots|25/32 +2 bots|1/32 +2 bots|0/32 +2 bots|–|–")
+	b.shows("#rows .uptime", "100%|100%|56%|93%|86%|–|96%")
+	b.shows("#rows .badge", "Pinned|Went silent")
 	b.mentions("#summary", "7 listed", "55 players")
 	b.want(`byId("rows").querySelector("[title='Needs a password']").closest("tr").rowIndex`, "4")
 	b.want(`byId("rows").querySelector(".actions a").href`, "steam://connect/192.0.2.1:27015")
@@ -40,14 +40,16 @@ func rowsInListOrder(b *tab) {
 		return image.width;
 	})(new Image())`, "1040")
 
-	b.click("#rows [data-copy]")
-	b.wantClipboard("192.0.2.1:27015")
+	b.copies("#rows [data-copy]", "192.0.2.1:27015")
 	b.want(`[...files.keys()]`, "list")
 }
 
-// wantClipboard pastes, because reading the clipboard needs a permission.
-func (b *tab) wantClipboard(want string) {
+// copies clicks a button and then pastes, because reading the clipboard needs a permission.
+func (b *tab) copies(button, want string) {
 	b.Helper()
+	chromium.clipboard.Lock()
+	defer chromium.clipboard.Unlock()
+	b.click(button)
 	b.shows("#toast", "Copied")
 	b.eval(`(byId("toast").replaceChildren(), document.body.appendChild(el("textarea.unseen")).focus())`)
 	b.keyDown(input.DispatchKeyEventParams{Commands: []string{"paste"}})
@@ -56,10 +58,12 @@ func (b *tab) wantClipboard(want string) {
 }
 
 func search(b *tab) {
-	s := smallSnapshot()
-	s.Servers[4].Name = "Łódź Straße"
-	s.Servers[5].Name = "Bob's “CS.Example.org” 18–25"
-	b.publish(s, testOptions())
+	const bobs = "Bob's “CS.Example.org” 18–25"
+	w := smallSim(recently)
+	for _, server := range append(w.addNamed("Łódź Straße", bobs), w.add("203.0.113.50:27015", "Caribbean", 0)) {
+		server.Map = "de_aztec"
+	}
+	b.publish(w.crawl(72, 3, 2, 1, 0), testOptions())
 	b.open("")
 	for query, want := range map[string]string{
 		"DUST":                          "Dust Forever|Brains",
@@ -68,11 +72,15 @@ func search(b *tab) {
 		"192.0.2.2":                     "Весёлые зомби|!!! Climbers",
 		".*":                            "",
 		"Zombie Mod":                    "Весёлые зомби|Brains",
-		"bob’s":                         s.Servers[5].Name,
-		`"cs.example.org" 18-25`:        s.Servers[5].Name,
-		"connect cs.example.org:27015":  s.Servers[5].Name,
+		"bob’s":                         bobs,
+		`"cs.example.org" 18-25`:        bobs,
+		"connect cs.example.org:27015":  bobs,
 		"зомби":                         "Весёлые зомби|Brains",
 		"паблик dust":                   "Dust Forever",
+		"poland":                        "Brains",
+		"россия kz":                     "!!! Climbers",
+		"dominican rep":                 "Caribbean",
+		"minican":                       "",
 		"kreedz":                        "!!! Climbers",
 		"lodz strasse":                  "Łódź Straße",
 		"connect 192.0.2.2:27016":       "!!! Climbers",
@@ -92,13 +100,82 @@ func search(b *tab) {
 	b.shows(".verdict h3", "Odd one")
 	b.eval(`history.back()`)
 	b.click("#reset")
-	b.counts("#rows tr", 7)
+	b.counts("#rows tr", 10)
 	b.want(`location.search + byId("q").value`, "")
 
 	b.enter("#q", strings.Repeat("x", 201))
 	b.want(`state.q.length`, "200")
 	b.visit(lookUpOf(strings.Repeat("x", 201)))
 	b.want(`[state.find.length, byId("find").maxLength, byId("match").maxLength]`, "200,200,200")
+}
+
+func parameter(key string) string {
+	return fmt.Sprintf(`new URLSearchParams(location.search).get(%q)`, key)
+}
+
+// submit types a text and presses Enter.
+func (b *tab) submit(field, text string) {
+	b.Helper()
+	b.enter(field, text)
+	b.keyDown(input.DispatchKeyEventParams{Key: "Enter", Text: "\r"})
+}
+
+func searchesSurviveTheirLinks(b *tab) {
+	w := newSim(recently)
+	w.addNamed("No password here", "[PW] Public", "ReHLDS 3.13.0.788", "Not this, build 3.13.0.788")
+	w.add("203.0.113.1:27016", "Zombie Plague", 0)
+	b.publish(w.crawl(0), testOptions())
+	// The page's timers never fire, so only Enter can write the URL.
+	b.inject(`window.setTimeout = () => 1`)
+	b.open("")
+	for query, want := range map[string]string{
+		"203.0.113.1 zombie": "Zombie Plague", "No password": "No password here",
+		"[PW] Public": "[PW] Public", "ReHLDS 3.13.0.788": "ReHLDS 3.13.0.788",
+	} {
+		b.submit("#q", query)
+		b.shows(names, want)
+		b.want(parameter("q"), query)
+		// Another reader has only the link.
+		b.open(b.eval(`location.search`) + "&lang=en")
+		b.shows(names, want)
+		b.want(parameter("q"), query)
+	}
+	b.visit("?view=owners")
+	b.ask("ReHLDS 3.13.0.788")
+	b.want(parameter("find"), "ReHLDS 3.13.0.788")
+	b.shows("#verdicts h3", "ReHLDS 3.13.0.788")
+}
+
+func typedTextOutlastsAReload(b *tab) {
+	const typed = "192.0.2.2:27016 secret"
+	kept := func() {
+		b.Helper()
+		b.shows(names, "!!! Climbers")
+		b.want(`byId("q").value + location.search`, typed+"?q=192.0.2.2%3A27016")
+	}
+	b.open("")
+	b.submit("#q", typed)
+	b.do(chromedp.Reload())
+	kept()
+	b.click("nav [data-view=owners]")
+	// These two look-ups have the same URL.
+	b.ask("first secret")
+	b.ask("second secret")
+	b.eval(`history.back()`)
+	b.want(`byId("find").value + " " + `+parameter("find"), "first secret null")
+	b.eval(`history.go(-2)`)
+	kept()
+}
+
+func filtersCanAlwaysBeCleared(b *tab) {
+	b.open("")
+	b.shows("#reset", "")
+	for query, want := range map[string]string{"?q=brains": "Brains", "?mode=kreedz": "!!! Climbers", "?country=PL": "Brains"} {
+		b.visit(query)
+		b.shows(names, want)
+		b.click("#reset")
+		b.shows(names+", #reset", allNames)
+	}
 }
 
 func filtersLiveInTheURL(b *tab) {
@@ -144,7 +221,7 @@ func filteredLists(b *tab) {
 	b.choose("list", "europe")
 	b.shows(names, "Dust Forever|Brains|Napping")
 	b.shows("#list-holds", "3 servers: Germany, Poland; at most the best 300.")
-	b.mentions("#summary", "3 in “europe” 20 players")
+	b.mentions("#summary", "3 in “europe” 21 players")
 	b.choose("list", "zombie")
 	b.shows("#list-holds", "1 server: Zombie Mod; 2 or more players; no password.")
 	b.shows("#list-unknown", "")
@@ -163,13 +240,13 @@ func filteredLists(b *tab) {
 func sorting(b *tab) {
 	b.open("")
 	for _, step := range []struct{ column, query, places string }{
-		{"players", "?sort=-players", "3|1|2|5|4|6|7"},
-		{"players", "?sort=players", "4|5|2|1|3|6|7"},
-		{"name", "?sort=name", "4|3|1|5|6|2|7"},
-		{"country", "?sort=country", "1|6|4|2|3|5|7"},
-		{"mode", "?sort=mode", "5|3|1|6|2|4|7"},
-		{"map", "?sort=map", "1|5|6|3|4|2|7"},
-		{"uptime", "?sort=-uptime", "1|2|4|5|6|3|7"},
+		{"players", "?sort=-players", "3|1|2|4|5|6|7"},
+		{"players", "?sort=players", "5|4|2|1|3|6|7"},
+		{"name", "?sort=name", "4|3|1|5|7|2|6"},
+		{"country", "?sort=country", "1|7|4|2|3|5|6"},
+		{"mode", "?sort=mode", "5|3|1|7|2|4|6"},
+		{"map", "?sort=map", "1|5|7|3|4|2|6"},
+		{"uptime", "?sort=-uptime", "1|2|7|4|5|3|6"},
 		{"place", "", "1|2|3|4|5|6|7"},
 	} {
 		b.click("[data-sort=" + step.column + "]")
@@ -183,8 +260,8 @@ func keyboard(b *tab) {
 	b.keyDown(input.DispatchKeyEventParams{Key: "/", Text: "/"})
 	b.do(chromedp.KeyEvent("dust"))
 	b.shows(names, "Dust Forever|Brains")
-	// Past both filters to the first heading, which turns the order round; past the headings to the first row.
-	b.do(chromedp.KeyEvent("\t\t\t\r"))
+	// Past both menus and their button to the first heading, which turns the order round; past the headings to the first row.
+	b.do(chromedp.KeyEvent("\t\t\t\t\r"))
 	b.shows(names, "Brains|Dust Forever")
 	b.do(chromedp.KeyEvent(strings.Repeat("\t", 7) + "\r"))
 	b.shows(".verdict h3", "Brains")
@@ -197,20 +274,18 @@ func setUp(b *tab) {
 	b.open(outdir.PageName + "?list=../../elsewhere&layout=exe#top")
 	b.shows("#list-url", b.base+"servers.txt")
 	b.mentions(".setup", "one master at a time", "Restart")
-	b.click("#copy-vdf")
-	b.wantClipboard(MasterServerVDF(b.base + "servers.txt"))
+	b.copies("#copy-vdf", MasterServerVDF(b.base+"servers.txt"))
 
 	b.choose("list", "zombie")
 	b.choose("layout", "json")
 	b.click("#show-vdf")
 	b.mentions("#vdf", `"address" "`+b.base+`lists/zombie.json"`)
 	b.eval(`Object.defineProperty(navigator, "clipboard", {})`) // as on plain HTTP
-	b.click("#copy-url")
-	b.wantClipboard(b.base + "lists/zombie.json")
+	b.copies("#copy-url", b.base+"lists/zombie.json")
 
-	for i, public := range []string{"https://example.org/$&cs", "https://example.org/$&cs/"} {
-		b.publish(smallSnapshot(), Options{PublicURL: public})
-		b.open("?uncached=" + strings.Repeat("x", i))
+	for _, public := range []string{"https://example.org/$&cs", "https://example.org/$&cs/"} {
+		b.publish(small.snapshot(), Options{PublicURL: public})
+		b.open("")
 		b.want(`byId("vdf").textContent`, MasterServerVDF("https://example.org/$&cs/servers.txt"))
 		b.shows("#list", "")
 	}
@@ -222,8 +297,7 @@ func xash3D(b *tab) {
 	b.choose("layout", "xash3d")
 	b.mentions(".setup", "the engine itself was not run")
 	b.shows("#list, #download-vdf, #list-url", "")
-	b.click("#copy-command")
-	b.wantClipboard(`addmasterstatic "` + strings.TrimSuffix(b.base, "/") + `"`)
+	b.copies("#copy-command", `addmasterstatic "`+strings.TrimSuffix(b.base, "/")+`"`)
 }
 
 func download(b *tab) {
@@ -235,7 +309,7 @@ func download(b *tab) {
 	b.open("?list=europe")
 	b.click("#download-vdf")
 	want := strings.ReplaceAll(MasterServerVDF(b.base+"lists/europe.txt"), "\n", "\r\n")
-	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(timeout); ; time.Sleep(10 * time.Millisecond) {
 		got, err := os.ReadFile(filepath.Join(dir, "MasterServer.vdf"))
 		if string(got) == want {
 			return
@@ -248,7 +322,7 @@ func download(b *tab) {
 
 func firstRowsDoNotWait(b *tab) {
 	const rowCount = `byId("rows").rows.length`
-	files := renderedCensus(b)
+	files := census.files()
 	data := files[listName]
 	// The host stalls once it has sent all that the first rows may cost.
 	cut := maxForFirstRows - pageBytes(files)
@@ -283,11 +357,13 @@ func firstRowsDoNotWait(b *tab) {
 }
 
 func emptyList(b *tab) {
+	// A crawl refuses to list nobody.
 	b.publish(&snapshot.Snapshot{Version: snapshot.Version, GeneratedAt: time.Now()}, Options{})
 	b.open("")
 	b.shows("#shown", "The list is empty.")
 	b.click("nav [data-view=status]")
 	b.mentions("#view-status", "just now", "The plot appears", "None.")
+	b.shows("#changes p, #problems", "None.")
 	b.click("nav [data-view=owners]")
 	b.ask("92.0.2.1")
 	b.mentions(".way-in", "is not known here")

@@ -9,12 +9,13 @@ import (
 )
 
 // A record is what the page knows about one address. Each file fills only the fields that its view shows, and toServer
-// in assets/js/data.js reads them. Times are in Unix seconds.
+// in assets/js/data.js reads them. Times of type int64 are in Unix seconds.
 type record struct {
-	Address netip.AddrPort  `json:"address"`
-	Name    string          `json:"name,omitzero"`
-	Reason  snapshot.Reason `json:"reason"`
-	Doubted bool            `json:"doubted,omitzero"`
+	Address   netip.AddrPort     `json:"address"`
+	Name      string             `json:"name,omitzero"`
+	Reason    snapshot.Reason    `json:"reason"`
+	Doubted   bool               `json:"doubted,omitzero"`
+	Placement snapshot.Placement `json:"placement,omitzero"`
 
 	// A row of the players' table has these.
 	Map      string `json:"map,omitzero"`
@@ -31,21 +32,25 @@ type record struct {
 	Xash3D bool     `json:"xash3d,omitzero"`
 
 	// A verdict has these.
-	Evidence    string                `json:"evidence,omitzero"`
-	Signals     []snapshot.Signal     `json:"signals,omitzero"`
-	Grounds     []snapshot.SignalCode `json:"grounds,omitzero"`
-	Original    netip.AddrPort        `json:"original,omitzero"`
-	BlockedBy   string                `json:"blockedBy,omitzero"`
-	BlockReason string                `json:"blockReason,omitzero"`
-	Game        *game                 `json:"game,omitzero"`
-	LastSeen    int64                 `json:"lastSeen,omitzero"`
-	Changes     []change              `json:"changes,omitzero"`
+	Evidence    string            `json:"evidence,omitzero"`
+	Signals     []snapshot.Signal `json:"signals,omitzero"`
+	Banned      bool              `json:"banned,omitzero"`
+	GraceUntil  int64             `json:"graceUntil,omitzero"`
+	BlockedBy   string            `json:"blockedBy,omitzero"`
+	BlockReason string            `json:"blockReason,omitzero"`
+	Game        *game             `json:"game,omitzero"`
+	LastSeen    int64             `json:"lastSeen,omitzero"`
+	Changes     []snapshot.Change `json:"changes,omitzero"`
 	// ListedFor is in seconds. It is nil if the server was never listed.
 	ListedFor *int `json:"listedFor,omitzero"`
 
-	// Only a server's card has these. Place counts from 1.
+	// Only a server's card has these. Place counts from 1, and is 0 for a server that is left out.
 	Place       int                `json:"place,omitzero"`
 	Players     int                `json:"players,omitzero"`
+	RemovedAt   int64              `json:"removedAt,omitzero"`
+	Popularity  int                `json:"popularity,omitzero"`
+	Tags        *snapshot.Tags     `json:"tags,omitzero"`
+	Change      changeKind         `json:"change,omitzero"`
 	Exempt      bool               `json:"exempt,omitzero"`
 	FirstSeen   int64              `json:"firstSeen,omitzero"`
 	Confirmed   int64              `json:"confirmed,omitzero"`
@@ -63,29 +68,17 @@ type game struct {
 	Protocol int    `json:"protocol"`
 }
 
-type change struct {
-	At   int64           `json:"at"`
-	From snapshot.Reason `json:"from,omitzero"`
-	To   snapshot.Reason `json:"to"`
-}
-
 // maxNamedMirrors is how many of its mirrors an original's card names. The view of the reason has all of them.
 const maxNamedMirrors = 20
 
 func newRecord(s *snapshot.Server) record {
-	r := record{Address: s.Address, Reason: s.Reason, Doubted: s.Doubted}
-	if s.Answered() {
-		r.Name = s.Name
-	}
-	return r
+	return record{Address: s.Address, Name: s.Name, Reason: s.Reason, Doubted: s.Doubted, Placement: s.Placement}
 }
 
 // withRow adds what the players' table shows.
 func (r record) withRow(s *snapshot.Server) record {
 	r.Mode, r.Country = s.GameMode, s.Country
-	if s.Answered() {
-		r.Map, r.Slots, r.Bots, r.Password = s.Map, s.MaxPlayers, s.Bots, s.Password
-	}
+	r.Map, r.Slots, r.Bots, r.Password = s.Map, s.MaxPlayers, s.Bots, s.Password
 	if countsPeople(s) {
 		r.Humans = new(s.Humans)
 	}
@@ -97,16 +90,10 @@ func (r record) withRow(s *snapshot.Server) record {
 
 // withVerdict adds the evidence and the changes: what the view of a reason shows.
 func (r record) withVerdict(s *snapshot.Server) record {
-	r.Evidence, r.Signals, r.LastSeen = s.Evidence, s.Signals, unix(s.LastSeen)
-	r.BlockedBy, r.BlockReason = s.BlockedBy, s.BlockReason
-	if s.Fake != nil && s.Reason.IsFake() {
-		r.Grounds, r.Original = s.Fake.Grounds, s.Fake.Original
-	}
-	if s.Answered() && s.Reason == snapshot.ReasonWrongGame {
+	r.Evidence, r.Signals, r.LastSeen, r.Changes = s.Evidence, s.Signals, unix(s.LastSeen), s.Changes()
+	r.BlockedBy, r.BlockReason, r.Banned, r.GraceUntil = s.BlockedBy, s.BlockReason, s.Banned, unix(s.GraceUntil)
+	if s.Reason == snapshot.ReasonWrongGame {
 		r.Game = &game{s.Folder, s.AppID, s.Protocol}
-	}
-	for _, c := range s.Changes() {
-		r.Changes = append(r.Changes, change{c.At.Unix(), c.From, c.To})
 	}
 	if span, ever := report.ListedFor(s); ever {
 		r.ListedFor = new(int(span / time.Second))
@@ -114,17 +101,16 @@ func (r record) withVerdict(s *snapshot.Server) record {
 	return r
 }
 
-// cardRecord returns all that a server's card shows. place is 0 for a server that is left out.
-func cardRecord(s *snapshot.Server, place int, mirrors []netip.AddrPort) record {
-	r := newRecord(s).withRow(s).withVerdict(s)
-	r.Place, r.Exempt, r.FirstSeen = place, s.Exempt, unix(s.FirstSeen)
-	r.Handshake, r.Sources = s.Handshake, s.Sources
+// withCard adds the rest of what a server's card shows.
+func (r record) withCard(s *snapshot.Server, mirrors []netip.AddrPort) record {
+	r.Players, r.Exempt, r.FirstSeen = s.Players, s.Exempt, unix(s.FirstSeen)
+	r.Handshake, r.Sources, r.Tags = s.Handshake, s.Sources, s.Tags
 	r.Mirrors, r.MirrorCount = mirrors[:min(len(mirrors), maxNamedMirrors)], len(mirrors)
-	if s.Answered() {
-		r.Players = s.Players
+	if s.Listed && !s.UnnamedSince.IsZero() {
+		r.RemovedAt = s.UnnamedSince.Add(snapshot.RemovalWait).Unix()
 	}
-	if s.Listed {
-		r.Busy = s.Busy
+	if s.Listed && !s.Doubted {
+		r.Busy, r.Popularity = s.Busy, s.Popularity
 	}
 	if s.Fake != nil && s.Reason.IsFake() {
 		r.Confirmed = unix(s.Fake.ConfirmedAt)
@@ -133,6 +119,4 @@ func cardRecord(s *snapshot.Server, place int, mirrors []netip.AddrPort) record 
 }
 
 // countsPeople reports whether a server is listed on an answer in this crawl, with people who are believed.
-func countsPeople(s *snapshot.Server) bool {
-	return s.Listed && !s.Doubted && (s.Reason == snapshot.ReasonOK || s.Reason == snapshot.ReasonWitnessed)
-}
+func countsPeople(s *snapshot.Server) bool { return s.Reason.IsAnswering() && !s.Doubted }

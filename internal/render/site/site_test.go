@@ -6,17 +6,18 @@ import (
 	"image/png"
 	"io"
 	"io/fs"
+	"net/netip"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rollcall-list/rollcall/internal/outdir"
+	"github.com/rollcall-list/rollcall/pipeline"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -42,17 +43,6 @@ func byName(files []outdir.File) map[string][]byte {
 	return named
 }
 
-// censusFiles is shared, and must not be changed.
-var censusFiles = sync.OnceValues(func() ([]outdir.File, error) { return Render(census(), testOptions()) })
-
-func renderedCensus(t testing.TB) map[string][]byte {
-	files, err := censusFiles()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return byName(files)
-}
-
 func isData(name string) bool { return path.Ext(name) == ".gz" }
 
 func gzipped(data []byte) []byte {
@@ -76,8 +66,7 @@ func unzipped(t testing.TB, data []byte) []byte {
 }
 
 func TestRenderIsPureAndSafeToUpload(t *testing.T) {
-	s := eventfulSnapshot()
-	s.Servers = append(s.Servers, largeSnapshot(100, 600).Servers...)
+	s := verdicts.snapshot()
 	files := render(t, s, testOptions())
 	for range 5 {
 		if !cmp.Equal(files, render(t, s, testOptions()), cmp.Comparer(bytes.Equal)) {
@@ -106,7 +95,7 @@ func TestRenderIsPureAndSafeToUpload(t *testing.T) {
 }
 
 func TestRenderLeavesTheSnapshotAlone(t *testing.T) {
-	s := eventfulSnapshot()
+	s := editable(eventful.snapshot())
 	before, err := s.Encode()
 	render(t, s, testOptions())
 	after, errAfter := s.Encode()
@@ -118,8 +107,8 @@ func TestRenderLeavesTheSnapshotAlone(t *testing.T) {
 // Every file that changes costs each publish a write.
 func TestFewFilesChangeBetweenCrawlsOfAnySize(t *testing.T) {
 	const mostChanged, mostFiles = 10, 16
-	empty := &snapshot.Snapshot{GeoCredit: smallSnapshot().GeoCredit}
-	before, after := renderByName(t, empty, testOptions()), renderedCensus(t)
+	empty := &snapshot.Snapshot{GeoCredit: small.snapshot().GeoCredit}
+	before, after := renderByName(t, empty, testOptions()), census.files()
 	changed := 0
 	for name, data := range after {
 		if before[name] == nil || bytes.Equal(data, before[name]) == isData(name) {
@@ -134,16 +123,20 @@ func TestFewFilesChangeBetweenCrawlsOfAnySize(t *testing.T) {
 	}
 }
 
-// The snapshot's size limit then covers the page's data too.
+// This way the snapshot's size limit also bounds the page's data.
 func TestDataIsSmallerThanTheSnapshot(t *testing.T) {
-	bare, escaped := smallSnapshot(), largeSnapshot(500, 500)
-	bare.Servers = nil
-	for i := range escaped.Servers {
-		server := &escaped.Servers[i]
-		server.Name += strings.Repeat("<\x01\u2028\"", 100)
-		bare.Servers = append(bare.Servers, snapshot.Server{Address: server.Address, Listed: true, Reason: "ok"})
+	w := crowdSim(500)
+	for _, server := range w.Servers {
+		server.Name += strings.Repeat("<\x01\u2028\"", 30)
 	}
-	for _, s := range []*snapshot.Snapshot{bare, escaped, smallSnapshot()} {
+	// A pin that never answered has the smallest entry of all listed servers.
+	pins := smallSim(recently)
+	for i := range 500 {
+		pin := pins.addRandom(scatteredIP(i), 27015, 0)
+		pin.Down.Store(true)
+		pins.override(pin, pipeline.Override{Pin: true})
+	}
+	for _, s := range []*snapshot.Snapshot{pins.crawl(0), w.crawl(0), small.snapshot()} {
 		whole, err := s.Encode()
 		for name, data := range renderByName(t, s, Options{}) {
 			if err != nil || isData(name) && len(data) > len(whole) {
@@ -179,24 +172,29 @@ func fullestHostFile(files map[string][]byte) (size int) {
 
 func TestFirstFilesStaySmall(t *testing.T) {
 	// Every section is full, with names and evidence that are as long as they can be and do not repeat.
-	hostile := newInventor(0)
-	for _, reason := range codesOf(t, "Reason") {
-		for range firstGroups + 1 {
-			ip := hostile.host()
-			for port := range firstOfGroup + 1 {
-				server := hostile.answering(ip, 27015+port, snapshot.Reason(reason), "")
-				for len(server.Name) < 250 {
-					server.Name += hostile.word("abcdefghijklmnopqrstuvwxyz\x01")
-				}
-				server.Evidence = "It is " + server.Name
+	w, reasons := newSim(recently), codesOf(t, "Reason")
+	for host := range len(reasons) * (firstGroups + 1) {
+		for port := range firstOfGroup + 1 {
+			server := w.addRandom(scatteredIP(host), 27015+port, 0)
+			for len(server.Name) < 245 {
+				server.Name += w.word("abcdefghijklmnopqrstuvwxyz\x01")
 			}
 		}
 	}
-	census := renderedCensus(t)
+	long, hosts := w.crawl(48), map[netip.Addr]int{}
+	long.GeneratedAt = recently
+	for i := range long.Servers {
+		server, ip := &long.Servers[i], long.Servers[i].Address.Addr()
+		if hosts[ip] == 0 {
+			hosts[ip] = len(hosts) + 1
+		}
+		server.Reason, server.Evidence = snapshot.Reason(reasons[hosts[ip]%len(reasons)]), "It is "+server.Name
+	}
+	census := census.files()
 	for what, size := range map[string]int{
 		"the worst look-up":        fullestHostFile(census),
 		"the overview":             len(census[overviewName]),
-		"an overview of long text": len(renderByName(t, hostile.snapshot, Options{})[overviewName]),
+		"an overview of long text": len(renderByName(t, long, Options{})[overviewName]),
 	} {
 		t.Logf("%s: %d bytes, and %d of the page itself", what, size, pageBytes(census))
 		if size+pageBytes(census) > maxFetched {
@@ -210,11 +208,15 @@ func FuzzData(f *testing.F) {
 	f.Add("999.1.1.1 and 192.0.2.1")
 	f.Add("\xff\n\"},\n</script>\u2028")
 	f.Fuzz(func(t *testing.T, text string) {
-		s := &snapshot.Snapshot{Sources: []snapshot.Source{{Name: text, Error: text}}}
-		add(s, "192.0.2.1:27015", snapshot.ReasonOK, text).GameMode = text
-		add(s, "192.0.2.1:27016", snapshot.ReasonOK, text).GameMode = strings.ToValidUTF8(text, "\xfe")
-		signal := snapshot.Signal{Code: snapshot.SignalCode(text)}
-		add(s, "192.0.2.2:27015", snapshot.Reason(text), text, signal).Listed = false
+		s := listOf("One", "Two", "Left out")
+		s.Sources[0].Name, s.Sources[0].Error = text, text
+		// Real crawls give only valid text, but the page must not depend on that.
+		for i, mode := range []string{text, strings.ToValidUTF8(text, "\xfe"), ""} {
+			server := &s.Servers[i]
+			server.Name, server.GameMode, server.Listed = text, mode, i < 2
+		}
+		s.Servers[2].Reason = snapshot.Reason(text)
+		s.Servers[2].Signals = []snapshot.Signal{{Code: snapshot.SignalCode(text)}}
 		for name, data := range renderByName(t, s, Options{}) {
 			if !isData(name) {
 				continue
@@ -246,24 +248,25 @@ func TestMasterServerVDF(t *testing.T) {
 	}
 }
 
-func TestLinkify(t *testing.T) {
-	for text, want := range map[string][]span{
-		" ":                          nil,
-		"ops@example.org":            {{"ops@example.org", "mailto:ops@example.org"}},
-		"mailto:ops@example.org":     {{"ops@example.org", "mailto:ops@example.org"}},
-		"https://example.org/@a@b.c": {{"https://example.org/@a@b.c", "https://example.org/@a@b.c"}},
-		"@ops on Telegram":           {{"@ops on Telegram", ""}},
-		"javascript:alert(1)":        {{"javascript:alert(1)", ""}},
-		"Chat (https://example.org/c), or a@example.org.": {
-			{"Chat (", ""},
-			{"https://example.org/c", "https://example.org/c"},
-			{"), or ", ""},
-			{"a@example.org", "mailto:a@example.org"},
-			{".", ""},
-		},
+func TestMasterServerVDFKeepsTheDelaysOfTheClientsSteamEntry(t *testing.T) {
+	_, steam, _ := strings.Cut(MasterServerVDF(""), `"Steam"`)
+	steam, _, _ = strings.Cut(steam, "}")
+	for _, key := range []string{"QueryDelay", "NextRequestDelay"} {
+		if !regexp.MustCompile(`"` + key + `"\s+"2500"`).MatchString(steam) {
+			t.Errorf("%s is not 2500 in %s", key, steam)
+		}
+	}
+}
+
+func TestMasterServerVDFIsPublishedIfTheURLIsKnown(t *testing.T) {
+	want := strings.ReplaceAll(MasterServerVDF("https://example.org/cs/servers.txt"), "\n", "\r\n")
+	for url, want := range map[string]string{
+		"": "", "https://example.org/cs": want, "https://example.org/cs/": want, "https://example.org/cs/servers.json": want,
 	} {
-		if diff := cmp.Diff(want, linkify(text)); diff != "" {
-			t.Errorf("%q: %s", text, diff)
+		files := render(t, small.snapshot(), Options{PublicURL: url})
+		got, published := byName(files)["MasterServer.vdf"]
+		if string(got) != want || published != (url != "") || files[len(files)-1].Name != outdir.PageName {
+			t.Errorf("for %q it is %q, and the last file is %s", url, got, files[len(files)-1].Name)
 		}
 	}
 }
@@ -300,20 +303,27 @@ func TestFlagsLieWhereThePageLooks(t *testing.T) {
 func BenchmarkRender(b *testing.B) {
 	// In a list's first day, every server that answers is among the changes.
 	firstDay := func() *snapshot.Snapshot {
-		s := census()
-		for i := range 21_600 {
-			s.Servers[i].FirstSeen, s.Servers[i].Since = s.GeneratedAt, s.GeneratedAt
+		s := editable(census.snapshot())
+		for i := range s.Servers {
+			if server := &s.Servers[i]; server.Answered() {
+				server.FirstSeen, server.Since = s.GeneratedAt, s.GeneratedAt
+			}
 		}
 		return s
+	}
+	withDead := func() *snapshot.Snapshot {
+		w := crowdSim(censusListed)
+		w.addDead(250_000)
+		return w.crawl(0)
 	}
 	for _, c := range []struct {
 		name     string
 		snapshot func() *snapshot.Snapshot
 	}{
-		{"census", census},
+		{"census", census.snapshot},
 		{"census-first-day", firstDay},
-		{"250000-dead", func() *snapshot.Snapshot { return largeSnapshot(7900, 257_900) }},
-		{"200000-listed", func() *snapshot.Snapshot { return largeSnapshot(200_000, 200_000) }},
+		{"250000-dead", withDead},
+		{"50000-listed", func() *snapshot.Snapshot { return crowdSim(50_000).crawl(0) }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			s := c.snapshot()

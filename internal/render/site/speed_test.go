@@ -29,8 +29,7 @@ func TestSpeed(t *testing.T) {
 	if os.Getenv("ROLLCALL_MEASURE") == "" {
 		t.Skip("set ROLLCALL_MEASURE to measure the page")
 	}
-	b := newTab(t)
-	b.use(t, renderedCensus(t))
+	b := takeWindow(t, census)
 	h := b.host
 	for _, name := range slices.Sorted(maps.Keys(h.files)) {
 		data := h.files[name]

@@ -1,50 +1,21 @@
 package site
 
 import (
-	"fmt"
+	_ "embed"
+	"net/url"
+	"regexp"
 	"strings"
 )
 
-// urlPlaceholder is what the page's script replaces with the address of the list that the player chose.
-const urlPlaceholder = "{url}"
+// vdf has the two masters that NextClient 2.5.3 ships, and selects a third, whose address is "{url}".
+//
+//go:embed assets/MasterServer.vdf
+var vdf string
 
-// The first two masters are those that NextClient ships. Selected is a position among them, from 0.
-const vdfFormat = `"MasterServer"
-{
-	"Selected"	"2"
-	"CacheServers"	"false"
-	"Servers"
-	{
-		"Steam"
-		{
-			"address"	"hl1master.steampowered.com:27011"
-			"site"		""
-			"region"	"0x03"
-		}
-		"Tsarvar"
-		{
-			"address"	"ms.tsarvar.com:27010"
-			"site"		"https://tsarvar.com/"
-			"region"	"0xFF"
-		}
-		"Rollcall"
-		{
-			"address"	"%s"
-		}
-	}
-}
-`
+// VDF has no dependable escapes, so these characters get a URL's.
+var unsafeInVDF = regexp.MustCompile(`[\x00- "\\]`)
 
 // MasterServerVDF returns a platform/config/MasterServer.vdf that keeps the client's own masters and selects listURL.
 func MasterServerVDF(listURL string) string {
-	// The format has no dependable escapes, but a URL has its own.
-	var quoted strings.Builder
-	for _, c := range []byte(listURL) {
-		if c <= ' ' || c == '"' || c == '\\' {
-			fmt.Fprintf(&quoted, "%%%02X", c)
-		} else {
-			quoted.WriteByte(c)
-		}
-	}
-	return fmt.Sprintf(vdfFormat, quoted.String())
+	return strings.Replace(vdf, "{url}", unsafeInVDF.ReplaceAllStringFunc(listURL, url.PathEscape), 1)
 }

@@ -1,4 +1,4 @@
-// address.js finds a server's address in whatever a reader pastes, and keeps a pasted password out of links.
+// address.js finds a server's address in whatever a reader pastes.
 
 // The IPv4 networks that package address does not call public.
 const NOT_PUBLIC = [
@@ -6,41 +6,28 @@ const NOT_PUBLIC = [
   "192.88.99.0/24", "192.168.0.0/16", "198.18.0.0/15", "198.51.100.0/24", "203.0.113.0/24", "224.0.0.0/3",
 ];
 
-// An IP address that is no part of a word or of a longer number, and perhaps its port. After anything but a colon or the
-// word "port", a port has four or five digits, so that the "24" of "24/7" is none.
-const ADDRESS = /(?:^|[^\p{L}\d.]|ip)(\d{1,3}(?:\.\d{1,3}){3})(?!\.?\d)(?:(?:\s*:\s*|[\s,;&]*(?:port|порт)[\s:=]*)(\d+)|[\s/_-]+(\d{4,5})(?![\p{L}\d]))?/gu;
+// An IP address that is no part of a word or of a longer number, and perhaps its port. Without a colon or the word
+// "port", only 27000 to 27999 count as a port, because any other number may be a password.
+const ADDRESS = /(?:^|[^\p{L}\d.]|ip)(\d{1,3}(?:\.\d{1,3}){3})(?!\.?\d)(?:(?:\s*:\s*|[\s,;&]*(?:port|порт)[\s:=]*)(\d+)|[\s/_-]+(27\d{3})(?![\p{L}\d]))?/gu;
 
-// A host name counts as an address after "connect" or before a port. Alone, it may be part of a server's name.
-const HOST_NAME = /(connect[\s/"]+)?((?:[\p{L}\d-]+\.)+\p{L}[\p{L}\d-]*)(?:\s*:\s*(\d+))?/gu;
+// A host name counts as an address after "connect", before a port, or as the first word.
+const HOST_NAME = /(connect[\s/"]+)?((?:[\p{L}\d-]+\.)+\p{L}[\p{L}\d-]*)(?:\s*:\s*(\d{4,5})\b)?/gu;
 
-// A password follows a word for it, as in "sv_password x", or the address of a steam://connect link.
-const PASSWORD =
-  /(?:(?<![\p{L}.])(?:password|passwd|pass|pwd?|пароль|пасс?)(?!\.?\p{L})[\s:=]*|(?<=connect\/[^\s/]+)\/)(?:"[^"]*"?|[^\s;]+)/giu;
+const decoded = (pasted) =>
+  fold(pasted).trim().replace(/%([0-7][\da-f])/g, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
 
-const withoutPasswords = (pasted) =>
-  fold(pasted).replace(/%([0-7][\da-f])/g, (_, hex) => String.fromCharCode(parseInt(hex, 16))).replace(PASSWORD, ";");
-
-const isConsoleLine = (text) => /connect[\s/"]+\S+\.\S/i.test(text) || text.search(PASSWORD) >= 0;
-
-// shareable returns what a link may hold of a text that the reader typed. People paste an address along with its
-// password in every way, so of a text with an address it is only that. Any other text ends before a password.
-function shareable(text) {
-  const address = findAddress(text) ?? findHostName(text);
-  const password = text.search(PASSWORD);
-  return address?.text ?? (password < 0 ? text : text.slice(0, password).replace(/[\s;,]+$/, ""));
-}
-
-// findHostName returns {name, text}, or null.
+// findHostName returns {name, port, text}, or null.
 function findHostName(pasted) {
-  const matches = [...withoutPasswords(pasted).matchAll(HOST_NAME)];
-  const [, , name, port] = matches.find(([, connect]) => connect) ?? matches.find(([, , , port]) => port) ?? [];
-  return name ? { name, text: port ? `${name}:${port}` : name } : null;
+  const matches = [...decoded(pasted).matchAll(HOST_NAME)];
+  const [, , name, port] =
+    matches.find(([, connect]) => connect) ?? matches.find((match) => match[3] || !match.index) ?? [];
+  return name ? { name, port, text: port ? `${name}:${port}` : name } : null;
 }
 
 // findAddress returns {ip, port, text}, or null. Of several it takes the one after "connect", or else the last with a
 // port: a link to a monitoring site has the site first.
 function findAddress(pasted) {
-  const text = withoutPasswords(pasted);
+  const text = decoded(pasted);
   const portOf = (match) => match[2] ?? match[3];
   const matches = [...text.matchAll(ADDRESS)];
   const match = matches.find(({ index }) => /connect\W*$/.test(text.slice(0, index + 1))) ?? matches.filter(portOf).at(-1) ?? matches.at(-1);

@@ -17,11 +17,14 @@ const VIEWS = {
   changes: { draw: drawTopic, section: "topic", tab: "status", failed: "verdictsFailed" },
 };
 
+// The operator's settings, from index.html.
+const settings = document.body.dataset;
+
 // shownCrawl is the time of the data on the screen.
 let shownCrawl;
 
 document.addEventListener("DOMContentLoaded", () => {
-  document.documentElement.style.setProperty("--flags", `url("${new URL(document.body.dataset.flags, location.href)}")`);
+  document.documentElement.style.setProperty("--flags", `url("${new URL(settings.flags, location.href)}")`);
   const place = startHistory();
   startPlace();
   startTheme();
@@ -58,7 +61,7 @@ function startTheme() {
   system.addEventListener("change", follow);
   byId("theme").addEventListener("click", () => {
     const theme = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
-    // Going back to the system's choice means following the system again.
+    // Choosing the system's theme clears the stored choice, so the page follows the system again.
     remember("theme", theme === systemTheme() ? "" : theme);
     paint(theme);
   });
@@ -72,13 +75,13 @@ function keepFresh(age) {
   else keepRowsStill(drawAge);
 }
 
-// drawUnasked shows a change that the reader did not bring about, and so does not expect.
+// drawUnasked draws data that came in the background, without moving the rows that the reader points at.
 function drawUnasked() {
   if (!isPointingAtRows()) takeNewer();
   keepRowsStill(drawView);
 }
 
-// lastingState is what holds in every view. Each link carries it, for the case that it is opened in a new tab.
+// lastingState is the choices that apply to every view. Each link carries them, so that a new tab keeps them.
 const lastingState = () => ({ list: state.list, layout: state.layout, lang: state.lang });
 
 // viewLink returns the attributes of a link within the page.
@@ -91,10 +94,12 @@ function followClick(event) {
   const link = event.target.closest("a[data-view]");
   if (!link || hasModifier(event)) return;
   event.preventDefault();
-  // Safari gives a clicked link no focus, and the Back button returns to the focus.
+  // Safari does not focus a clicked link, but the Back button has to return the focus to it.
   link.focus({ preventScroll: true });
-  goTo({ view: "", reason: "", match: "", ...Object.fromEntries(new URL(link.href).searchParams) });
-  // The link may be gone from the screen, so the keyboard goes on from the view's heading.
+  // The link's URL has only the shareable part of a search.
+  const typed = link.id === "ask" && { find: state.q };
+  goTo({ view: "", reason: "", match: "", ...Object.fromEntries(new URL(link.href).searchParams), ...typed });
+  // If the new view hides the link, the focus moves to the view's heading.
   if (document.activeElement === document.body || !document.activeElement.offsetParent) currentSection().querySelector("h2")?.focus({ preventScroll: true });
 }
 
@@ -118,7 +123,9 @@ function drawPage(place = currentPlace()) {
     tab.setAttribute("aria-current", view === currentView().tab ? "page" : "false");
   }
   for (const key of TYPED_KEYS) byId(key).value = state[key];
+  byId("operator").replaceChildren(...waysToOperator());
   takeNewer();
+  retryFailed();
   drawView(place);
 }
 
@@ -131,11 +138,13 @@ function drawView(place = currentPlace()) {
     byId("newer").hidden = !hasNewer();
     shownCrawl = data?.time;
     drawAge();
+    // Until its data has come, the page cannot tell whether the search in a shared link is public.
+    if (data && data.complete !== false) updateURL();
   });
 }
 
 function drawAge() {
-  const limit = Number(document.body.dataset.staleMs);
+  const limit = Number(settings.staleMs);
   const stale = limit > 0 && Date.now() - shownCrawl > limit;
   setText(byId("stale"), stale ? words().stale(dateTime(shownCrawl)) : "");
   byId("stale").hidden = !stale;

@@ -50,7 +50,7 @@ function makeReadable(plot, title, readout, positions, resting, show) {
   };
   plot.addEventListener("pointerdown", point);
   plot.addEventListener("pointermove", point);
-  // A finger leaves as soon as it is lifted, and its reading has to stay.
+  // Lifting a finger also fires pointerleave, and must not clear the reading.
   plot.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && choose(resting));
   plot.addEventListener("keydown", (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1, PageDown: -24, PageUp: 24, Home: -last, End: last }[event.key];
@@ -68,7 +68,7 @@ function axisTop(most) {
   return [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10].map((step) => Math.round(step * unit)).find((top) => top >= most && top % 2 === 0);
 }
 
-// A line across a time without crawls would hide the outage that the operator is looking for.
+// splitAtGaps breaks the line where crawls are missing, so that an outage shows.
 function splitAtGaps(points) {
   const gaps = points.slice(1).map((point, i) => point.time - points[i].time);
   const usual = [...gaps].sort((a, b) => a - b)[gaps.length >> 1];

@@ -1,6 +1,6 @@
 // data.js reads the data files, which list.go, hosts.go and overview.go write. Each is an array of a head and items.
 
-const DATA_FORMAT = 2;
+const DATA_FORMAT = 3;
 const FIRST_ROWS = 50;
 const HOST_FILES = 8;
 
@@ -13,26 +13,28 @@ function toData(text) {
 const toTime = (seconds) => (seconds ? new Date(seconds * 1000) : null);
 
 // toServer completes a record of record.go, which leaves out whatever is empty.
-function toServer(record, crawl) {
+function toServer(record, { time: crawl, mostlySilent }) {
   const [ip, port] = record.address.split(":");
   const { name = "", map = "", mode = "", country = "", slots = 0, players = 0, signals = [], changes = [] } = record;
-  const { humans = null, uptime = null, listedFor = null, grounds = [], lists = [] } = record;
+  const { humans = null, uptime = null, listedFor = null, lists = [] } = record;
   return Object.assign(record, {
-    crawl, ip, name, map, mode, slots, players, humans, listedFor, signals, grounds, lists,
+    crawl, ip, name, map, mode, slots, players, humans, listedFor, signals, lists, mostlySilent,
     port: Number(port),
     country: country.toUpperCase(),
     uptime: uptime === null ? null : uptime / 1000,
     firstSeen: toTime(record.firstSeen),
     lastSeen: toTime(record.lastSeen),
+    graceUntil: toTime(record.graceUntil),
+    removedAt: toTime(record.removedAt),
     confirmed: toTime(record.confirmed),
-    changes: changes.map((change) => ({ ...change, at: toTime(change.at) })),
+    changes: changes.map((change) => ({ ...change, at: new Date(change.at) })),
   });
 }
 
 const needList = () => need("list", (data) => toList(data, true), toFirstRows);
 
 function toList({ items, ...head }, complete) {
-  const servers = items.map((record, index) => Object.assign(toServer(record, head.time), { place: index + 1 }));
+  const servers = items.map((record, index) => Object.assign(toServer(record, head), { place: index + 1 }));
   return { ...head, servers, complete };
 }
 
@@ -46,7 +48,7 @@ function toFirstRows(soFar) {
 
 // An IP address's file also holds the servers that have this address in their name.
 const hostFileOf = (ip) => ip.split(".").reduce((sum, octet) => sum + Number(octet), 0) % HOST_FILES;
-const toHosts = ({ time, items }) => ({ time, servers: items.map((record) => toServer(record, time)) });
+const toHosts = (data) => ({ time: data.time, servers: data.items.map((record) => toServer(record, data)) });
 const needHosts = (index) => need(`hosts-${index}`, toHosts);
 
 // allHosts is the last result of needAllHosts, which every keystroke in a search would otherwise join again.
@@ -67,12 +69,17 @@ function needAllHosts() {
 
 const needOverview = () => need("overview", toOverview);
 
-// The overview's topics are the changes and each reason, by name. Each has the first screen of its sections.
-function toOverview({ items: reasons, changes, drops, ...head }) {
-  const toServers = (records) => records.map((record) => toServer(record, head.time));
-  for (const group of [...changes, ...reasons].flatMap(({ groups }) => groups)) group.servers = toServers(group.servers);
-  const topics = new Map([...reasons.map((section) => [section.reason, [section]]), [CHANGES, changes]]);
-  return { ...head, reasons, topics, drops: toServers(drops) };
+// The overview's topics are the changes, the signs and each reason, by name. Each has the first screen of its sections.
+function toOverview({ items: reasons, changes, signs, ...head }) {
+  const named = (name, section) => {
+    for (const group of section.groups) group.servers = group.servers.map((record) => toServer(record, head));
+    return { ...section, name };
+  };
+  const topics = new Map(reasons.map((section) => [section.reason, [named(section.reason, section)]]));
+  const kinds = Object.keys(CHANGE_TONES).filter((kind) => changes[kind]);
+  topics.set(CHANGES, kinds.map((kind) => named(kind, changes[kind])));
+  if (signs.size) topics.set(SIGNS, [named(SIGNS, signs)]);
+  return { ...head, reasons, topics };
 }
 
 // groupBy returns the items by their key, in the order in which the keys first appear.

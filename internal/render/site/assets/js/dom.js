@@ -2,7 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 
-// clean disarms the characters that break a line or turn the text around them.
+// clean removes line breaks, and the control characters that reverse the direction of text.
 const clean = (text) => text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ").replace(/\p{Bidi_Control}/gu, "");
 
 // fill sets attributes and appends children. It leaves out children that are false, null, 0 or "".
@@ -51,7 +51,7 @@ const hasModifier = (event) => event.altKey || event.ctrlKey || event.metaKey ||
 
 const labelled = (label) => ({ title: clean(label), "aria-label": clean(label) });
 
-// The policy forbids style attributes, but not properties.
+// The Content-Security-Policy forbids style attributes, but not properties.
 function styled(node, properties) {
   for (const [name, value] of Object.entries(properties)) node.style.setProperty(name, value);
   return node;
@@ -65,6 +65,15 @@ function flag(code) {
 }
 
 const meter = (share) => styled(el("span.meter"), { "--share": Math.min(share || 0, 1) });
+
+const pill = (tone, label, n) => el(`span.pill.${tone}`, `${label} · ${number(n)}`);
+
+// A URL, without the punctuation of the sentence around it, or else an e-mail address.
+const LINK = /(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)])|(?:mailto:)?([\p{L}\d._+-]+@[\p{L}\d-]+(?:\.[\p{L}\d-]+)+)/iu;
+
+// linkify makes links of the addresses in free text. split gives plain text, a URL and an e-mail address in turn.
+const linkify = (text) => text.split(LINK)
+  .map((part, i) => (part && i % 3 ? el("a", { href: i % 3 === 1 ? part : `mailto:${part}` }, part) : part));
 
 // timeAgo is kept up to date by drawAge.
 const timeAgo = (time) => el("time", { datetime: time.toISOString(), title: dateTime(time), "data-ago": "" }, ago(time));

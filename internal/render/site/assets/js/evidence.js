@@ -1,4 +1,5 @@
 // evidence.js words a verdict from its codes and numbers, in the reader's language.
+// site.go adds FINDINGS to the script. It is the table of package findings.
 
 const LISTED_REASONS = ["ok", "witnessed", "grace", "pinned"];
 const SILENT_REASONS = ["silent", "witnessed", "grace", "pinned"];
@@ -12,16 +13,31 @@ const reasonTone = (reason) => (reason === "ok" ? "good" : isListed(reason) ? "w
 const serverTone = (server) => (hasSign(server) ? "warn" : reasonTone(server.reason));
 const hasSign = (server) => Boolean(server.doubted) && isListed(server.reason);
 
-// decidingSignals returns a listed server's signs, or a fake's proofs. A fake that names no grounds rests on all.
-function decidingSignals(server) {
-  if (hasSign(server)) return server.signals;
-  if (!FAKE_REASONS.includes(server.reason)) return [];
-  return server.signals.filter(({ code }) => !server.grounds.length || server.grounds.includes(code));
+// decidingSignals returns a listed server's signs, or a fake's proof.
+const decidingSignals = (server) => (hasSign(server) || FAKE_REASONS.includes(server.reason) ? server.signals : []);
+
+// signalWords returns {says, saysOfZero, remedy}, or undefined for a code of another release.
+const signalWords = ({ code }) => (own(FINDINGS.signs, code) ?? own(FINDINGS.proofs, code))?.[locale.language];
+
+// gameWords returns {says, remedy} for a server of another game. The crawler's evidence starts with the English entry.
+const gameWords = ({ game, evidence }) =>
+  game && Object.values(FINDINGS.games).find(({ en }) => evidence?.startsWith(en.says))?.[locale.language];
+
+// fillIn replaces the names in braces with texts or elements.
+const fillIn = (sentence, values) => sentence.split(/\{(\w+)\}/).map((part, i) => (i % 2 ? values[part] : part));
+
+function signalText(signal) {
+  const { count, of = 0, original } = signal;
+  const { says, saysOfZero = says } = signalWords(signal);
+  const values = { count: number(count), of: number(of), ofMinutes: duration(of) };
+  return fillIn(count && of ? says : saysOfZero, { ...values, original: original ? addressLink(original) : "?" });
 }
 
-// signalWords returns {says, remedy}, or undefined for a code of another release.
-const signalWords = ({ code }) => own(SIGNALS, code)?.[locale.language];
-const signalText = (signal) => signalWords(signal)?.says(number(signal.count), number(signal.of ?? 0), signal);
+function gameText(server) {
+  const { folder, appID, protocol } = server.game;
+  const values = { folder: el("bdi", `"${folder}"`), app: String(appID), protocol: String(protocol) };
+  return [gameWords(server)?.says, " ", fillIn(FINDINGS.gameReport[locale.language].says, values)];
+}
 
 const crawlerSentence = (server) => server.evidence && el("span", { lang: "en" }, server.evidence);
 
@@ -38,12 +54,15 @@ function isQuoted(server) {
 
 function evidenceLines(server) {
   const w = words();
-  const { reason, lastSeen, game } = server;
+  const { reason, lastSeen, graceUntil } = server;
   const answered = reason === "witnessed" ? w.witnessSaw : w.lastAnswered;
   return [
-    ...decidingSignals(server).map(signalText),
+    ...decidingSignals(server).filter(signalWords).map(signalText),
+    hasSign(server) && !server.signals.length && reason === "witnessed" && w.witnessDoubts,
+    server.banned && w.banned.says,
     SILENT_REASONS.includes(reason) && lastSeen && answered(dateTime(lastSeen)),
-    game && `${w.games[gameKind(game)].says} ${w.gameReport(game.folder, game.appID, game.protocol)}`,
+    graceUntil && w.leavesAt(dateTime(graceUntil)),
+    server.game && gameText(server),
     ...(reason === "blocked" ? blockLines(server) : []),
     isQuoted(server) && crawlerSentence(server),
   ].filter(Boolean);
@@ -56,17 +75,6 @@ function blockLines({ blockedBy, blockReason }) {
     entry ? w.blockedByEntry(entry[1]) : blockedBy && [`${w.blockedBy} `, el("bdi", blockedBy)],
     blockReason && [`${w.blockReason} `, el("bdi", blockReason)],
   ];
-}
-
-// gameKind says why a Counter-Strike 1.6 client cannot join a server. It returns a key of the words' games.
-function gameKind({ folder, appID, protocol }) {
-  const [counterStrikeApp, counterStrikeSourceApp] = [10, 240];
-  const [oldestGoldSrc, currentGoldSrc, xash3D] = [36, 48, 49];
-  if (appID === counterStrikeSourceApp) return "source";
-  if (!["cstrike", ""].includes(folder.toLowerCase()) || ![counterStrikeApp, 0].includes(appID)) return "otherGame";
-  // The crawler refuses the current protocol only where the version is that of Xash3D, which has no Steam app.
-  if (protocol === xash3D || (protocol === currentGoldSrc && appID === 0 && folder)) return "xash3D";
-  return protocol >= oldestGoldSrc && protocol < currentGoldSrc ? "oldEngine" : "otherEngine";
 }
 
 // recentChanges returns a server's changes of the last day, or else its latest one, the newest first.

@@ -4,8 +4,8 @@ const SILENCE_LIMIT = 30_000;
 const FRESH_FOR = 5 * 60_000;
 const GZIP_FIRST_BYTE = 0x1f;
 
-// A file is {data, newer, failure, busy, askedAt}. Its data stays while a later crawl's is on its way or cannot be had.
-// That data waits as newer while the reader points at a row, which it would put another server in.
+// A file is {data, newer, failure, busy, askedAt}. It keeps its data while a later crawl's loads, or fails to.
+// While the reader points at a row, the later data waits in newer, so that a click does not hit another server.
 const files = new Map();
 const filesInUse = new Set();
 
@@ -27,11 +27,15 @@ function need(name, parse, parseStart) {
   return file;
 }
 
+// retryFailed has the files that failed asked for again when they are next needed.
+function retryFailed() {
+  for (const file of files.values()) if (file.failure && !file.busy) file.askedAt = -Infinity;
+}
+
 // refresh asks again for the files in use that are older than age or have failed, and for the others when next needed.
 function refresh(age) {
-  for (const file of files.values()) {
-    if (!file.busy && (file.failure || Date.now() - file.askedAt >= age)) file.askedAt = -Infinity;
-  }
+  retryFailed();
+  for (const file of files.values()) if (!file.busy && Date.now() - file.askedAt >= age) file.askedAt = -Infinity;
   filesInUse.forEach(loadIfOld);
 }
 

@@ -35,7 +35,6 @@ function translatePage() {
     plurals: new Intl.PluralRules(tag),
     collator: new Intl.Collator(tag, { numeric: true }),
     regions: new Intl.DisplayNames(tag, { type: "region" }),
-    lists: new Intl.ListFormat(tag),
     relative: new Intl.RelativeTimeFormat(tag),
     dateTimes: new Intl.DateTimeFormat(tag, { dateStyle: "medium", timeStyle: "short" }),
     days: new Intl.DateTimeFormat(tag, { day: "numeric", month: "short" }),
@@ -56,7 +55,7 @@ function translatePage() {
 
 const words = () => locale.words;
 
-// own looks up a word that the data chose, which may be "constructor".
+// own looks up a key that comes from data, and so may be an inherited one such as "constructor".
 const own = (table, key) => (Object.hasOwn(table, key) ? table[key] : undefined);
 
 // A reason that a later release added shows as its own word.
@@ -73,6 +72,16 @@ const modeName = (mode) => MODE_NAMES.get(mode.toLowerCase()) ?? mode;
 const modeWords = (mode) => `${mode} ${modeName(mode)} ${RUSSIAN_MODES.get(mode.toLowerCase()) ?? ""}`;
 const isCountry = (code) => /^[A-Z]{2}$/.test(code);
 const countryName = (code) => (isCountry(code) ? locale.regions.of(code) : code);
+
+const wordsOfCountries = new Map();
+
+// countryWords returns a country's names in both languages, folded for a search, each word after a blank.
+function countryWords(code) {
+  if (!isCountry(code)) return "";
+  const nameIn = (tag) => fold(` ${new Intl.DisplayNames(tag, { type: "region" }).of(code)}`);
+  if (!wordsOfCountries.has(code)) wordsOfCountries.set(code, nameIn("en") + nameIn("ru"));
+  return wordsOfCountries.get(code);
+}
 
 // inUnits returns a number of minutes as an amount of the unit that suits it.
 function inUnits(minutes) {

@@ -10,24 +10,20 @@ const MORE_MATCHES = 1000;
 function startOwners() {
   byId("lookup").addEventListener("submit", (event) => {
     event.preventDefault();
-    // An owner who waits for the next crawl and asks again gets that crawl's verdict.
+    // Each look-up reloads data that is over a minute old, so that it finds a newer crawl.
     refresh(MINUTE);
-    const text = byId("find").value.trim();
-    goTo({ find: (isConsoleLine(text) && shareable(text)) || text });
+    goTo({ find: byId("find").value.trim() });
   });
 }
 
 function drawOwners() {
   const query = state.find.trim();
   const address = findAddress(query);
-  let file, cards;
-  if (!query) cards = [wayIn(words().wayInTitle)];
-  else {
-    file = address ? needHosts(hostFileOf(address.ip)) : needAllHosts();
-    cards = file.data ? foundCards(file.data.servers, query, address) : [];
-  }
+  // Before a look-up, the overview gives the age of the data.
+  const file = !query ? needOverview() : address ? needHosts(hostFileOf(address.ip)) : needAllHosts();
+  const cards = !query ? [wayIn(words().wayInTitle)] : file.data ? foundCards(file.data.servers, query, address) : [];
   byId("view-owners").classList.toggle("asked", Boolean(query));
-  setContent(byId("found"), file?.data ? verdictsAge(file.data.time) : file && !file.failure && words().loading);
+  setContent(byId("found"), file.data ? verdictsAge(file.data.time) : query && !file.failure && words().loading);
   byId("verdicts").replaceChildren(...cards.filter(Boolean));
   return file;
 }
@@ -36,10 +32,10 @@ function drawOwners() {
 function foundCards(servers, query, address) {
   if (!address) return nameCards(search(servers, query), query);
   const isAsked = pastedServerTest(query);
-  const terms = termsOf(query);
   const naming = servers.filter((server) => hasAddressInName(server, address.ip) && !isAsked(server));
-  const named = naming.filter((server) => terms.every((term) => haystack(server).includes(term)));
-  if (named.length && fold(query) !== address.text) {
+  const named = withWords(servers, query).filter((server) => naming.includes(server));
+  // A name must not take the place of the server that a console line leads to.
+  if (named.length && fold(query) !== address.text && !/connect[\s/"]+\d/i.test(query)) {
     return [...nameCards(named, query), ...(servers.some(isAsked) ? addressCards(servers, address) : [])];
   }
   return [
@@ -60,18 +56,18 @@ function addressCards(servers, { ip, port, text }) {
   const table = ports.length > 0 && portsCard(ip, ports);
   if (asked.length) return [table];
   if (port !== null && !isPort(port)) return [notice(w.notAPort(port), w.notAPortWhy), table];
-  if (table) return [notice(w.unknownPort(port), w.unknownPortWhy), table, wayIn(w.rightPortTitle)];
+  if (table) return [notice(w.unknownPort(port), w.unknownPortWhy), table, wayIn(w.rightPortTitle, "", { port, text })];
   if (!isPublic(ip)) return [notice(w.notPublic(ip), w.notPublicWhy)];
-  return [wayIn(w.unknownAddress(text), w.unknownAddressWhy)];
+  return [wayIn(w.unknownAddress(text), w.unknownAddressWhy, { port, text })];
 }
 
-// nameCards puts a server of exactly that name first, and then follows the list.
+// nameCards puts a server of exactly that name first, and the others in list order.
 function nameCards(servers, query) {
   const whole = fold(query);
   const found = servers.map((server) => ({ server, exact: fold(server.name).trim() === whole }))
     .sort((a, b) => b.exact - a.exact || (a.server.place || Infinity) - (b.server.place || Infinity) || 0)
     .map(({ server }) => server);
-  if (!found.length) return [wayIn(words().unknownName, words().unknownNameWhy)];
+  if (!found.length) return [wayIn(words().unknownName, words().unknownNameWhy, findHostName(query))];
   if (found.length <= MOST_CARDS) return found.map((server) => verdictCard(server));
   return [el("article.card.matches", el("h3", count(found.length, words().matchCount)), matchTable(found, "address", FIRST_MATCHES))];
 }
@@ -82,14 +78,14 @@ const notice = (title, why) => el("article.card.notice", el("h3", title), el("p.
 function portsCard(ip, ports) {
   const w = words();
   const [listed, leftOut] = [true, false].map((wanted) => ports.filter((server) => isListed(server.reason) === wanted));
-  // A farm's ports share their evidence and their remedy. Beside other ports, that is folded away.
+  // A farm's ports share their evidence and their remedy. Both are folded away if the host has other ports.
   const farm = ports.filter((server) => server.reason === "farm");
   const aboutFarm = farm.length && el("div.about-farm.bad", why(reasonWords("farm"), "bad"), evidenceBlock(farm[0]), nextSteps(farm[0]));
   const byLabel = [...groupBy([...listed, ...leftOut], serverLabel)];
   return el("article.card.matches",
     el("h3", `${ip} · ${count(ports.length, w.portCount)}`),
     el("p.summary", w.portSummary(number(listed.length), number(leftOut.length))),
-    el("p.pills", byLabel.map(([label, servers]) => el(`span.pill.${serverTone(servers[0])}`, `${label} · ${number(servers.length)}`))),
+    el("p.pills", byLabel.map(([label, servers]) => pill(serverTone(servers[0]), label, servers.length))),
     farm.length === ports.length ? aboutFarm : aboutFarm && disclosure("farm", w.aboutFarmPorts, aboutFarm),
     matchTable([...listed, ...leftOut], "port", FIRST_PORTS),
   );

@@ -1,10 +1,10 @@
 // place.js keeps the reader's place while a view is drawn again, over a reload, and for the Back button: what they have
-// opened, how far they have scrolled, and their focus. An element that is drawn anew is known again by its data-key.
+// opened, how far they have scrolled, and their focus. A redrawn element is found again by its data-key.
 
 // A second click this soon and this near belongs to a double click or a double tap.
 const DOUBLE_CLICK_TIME = 500;
 const DOUBLE_CLICK_PIXELS = 30;
-// A finger is not seen until it lands, so it counts as pointing for this long after a touch.
+// A touch screen has no hover, so the reader counts as pointing at the rows for this long after a touch.
 const TOUCH_LINGERS = 30_000;
 const ROWS = "#rows, .matches tbody, #sections";
 
@@ -30,7 +30,7 @@ function startPlace() {
 
 // ignoreStrayClick drops the second half of a double click if the first half put something else under the pointer.
 function ignoreStrayClick(event) {
-  // A key's click has no count, and a label passes its click on to another element.
+  // Skip clicks made with the keyboard, whose detail is 0, and those that a label repeats on its control.
   if (!event.detail || event.target.closest("label")) return;
   const { target, timeStamp, clientX: x, clientY: y } = event;
   const isSecond = timeStamp - lastClick?.timeStamp < DOUBLE_CLICK_TIME && Math.hypot(x - lastClick.x, y - lastClick.y) < DOUBLE_CLICK_PIXELS;

@@ -14,17 +14,31 @@ function fold(text) {
 }
 
 const haystack = (server) => (server.haystack ??= fold(`${server.name} ${server.map} ${modeWords(server.mode)} ${server.address}`));
-const termsOf = (query) => fold(query).split(" ").filter(Boolean);
 
-// search returns the servers that hold every word of the query, in any order. A pasted address also finds its servers
-// despite the words around it, unless those words pick among them.
+// publicQueries holds the queries whose every word was found in one server. Those words are published already.
+const publicQueries = new Set();
+
+// shareable returns what a URL may hold of a typed text. Any other text than a public query may contain a password, so
+// only its address is kept.
+const shareable = (text) => (publicQueries.has(text.trim()) ? text : (findAddress(text) ?? findHostName(text))?.text);
+
+// withWords returns the servers that hold every word of the query, in any order. A country's name matches only from the
+// start of a word, or "public" would find the Dominican Republic.
+function withWords(servers, query) {
+  const terms = fold(query).split(" ").filter(Boolean);
+  const has = (server, term) => haystack(server).includes(term) || countryWords(server.country).includes(` ${term}`);
+  const found = servers.filter((server) => terms.every((term) => has(server, term)));
+  if (found.length) publicQueries.add(query.trim());
+  return found;
+}
+
+// search also finds the servers at a pasted address despite the words around it, unless those words pick among them.
 function search(servers, query) {
-  const terms = termsOf(query);
-  if (!terms.length) return servers;
-  const hasTerms = (server) => terms.every((term) => haystack(server).includes(term));
-  const isPasted = pastedServerTest(query);
-  const found = servers.filter(hasTerms);
-  return !isPasted || found.some(isPasted) ? found : servers.filter((server) => isPasted(server) || hasTerms(server));
+  if (!query.trim()) return servers;
+  const [found, isPasted] = [withWords(servers, query), pastedServerTest(query)];
+  if (!isPasted || found.some(isPasted)) return found;
+  const byWords = new Set(found);
+  return servers.filter((server) => isPasted(server) || byWords.has(server));
 }
 
 // pastedServerTest returns a test for the servers at the address in a query, or null if it has none.

@@ -7,7 +7,7 @@ const LEAST_ROW_HEIGHT = 48;
 const SORT_KEYS = {
   place: (server) => server.place,
   country: (server) => countryName(server.country) || null,
-  // Names are decorated to come first, so they sort from their first letter or digit.
+  // Owners start names with symbols to sort first, so a name sorts from its first letter or digit.
   name: (server) => server.name.replace(/^[^\p{L}\p{N}]+/u, "") || null,
   mode: (server) => modeName(server.mode) || null,
   map: (server) => server.map || null,
@@ -21,7 +21,7 @@ const table = { sorted: [], sortedFrom: null, sortedBy: "", timer: 0 };
 function startServers() {
   byId("q").addEventListener("input", () => {
     setStateSoon({ q: byId("q").value });
-    // A keystroke pays only for the rows that fit on the screen. The others follow at the first pause.
+    // A keystroke draws only the rows that fit on the screen. The others are drawn when the typing pauses.
     opened.set("rows", Math.min(Math.ceil(innerHeight / LEAST_ROW_HEIGHT), FIRST_ROWS));
     drawView();
     opened.delete("rows");
@@ -70,7 +70,7 @@ function sortServers(servers, { column, descending }) {
 }
 
 function sortedServers(list) {
-  // The start of the list is only the start of the table in list order.
+  // A list that is still loading can be shown in list order, but cannot be sorted.
   if (!state.sort) return list?.servers ?? [];
   if (!list?.complete) return [];
   const by = `${state.sort} ${locale.tag}`;
@@ -129,7 +129,7 @@ function drawFilter(id, servers, chosen, keyOf, nameOf) {
   setOptions(byId(id), [["", words().any[id]], ...options], chosen);
 }
 
-// drawRows leaves the rows alone that stay, which saves their layout.
+// drawRows reuses the first rows if they are unchanged, which saves laying them out again.
 function drawRows(list, servers) {
   const look = `${locale.tag} ${toQuery(lastingState())} ${list?.crawl}`;
   const keyOf = (server) => `${look} ${server.address}`;
@@ -148,7 +148,7 @@ function drawUnderRows({ data: list, failure }, total, part) {
   else if (total === 0) message = !noMatch ? words().emptyList : part ? words().noMatchInPart : words().noMatch;
   setText(byId("shown"), message);
   byId("more").hidden = !list?.complete || shown === total;
-  byId("reset").hidden = !noMatch || !(state.q || state.mode || state.country);
+  byId("reset").hidden = !(state.q || state.mode || state.country);
   byId("ask").hidden = !noMatch || !state.q.trim();
   fill(byId("ask"), verdictLink(state.q), []);
 }
@@ -163,7 +163,8 @@ function serverRow(server, index) {
       el("a.title", { ...serverLinkAttributes(server, itemKey("rows", index)), title: name }, el("bdi", name || words().noName)),
       el("span.address",
         server.address,
-        server.password && el("span", { role: "img", ...labelled(words().password) }, icon("lock")),
+        lock(server),
+        server.placement === "top" && el("span.badge.placed", words().placedByOperator),
         serverTone(server) !== "good" && el("span.badge", serverLabel(server)),
       ),
     ),

@@ -23,7 +23,7 @@ function drawSetup(list) {
   for (const node of document.querySelectorAll("[data-client]")) node.hidden = (node.dataset.client === "xash3d") !== xash;
 
   // index.html has the names too, so that a player can set up while the data is on its way, or cannot be had.
-  const lists = list?.lists ?? document.body.dataset.lists.split("/").filter(Boolean).map((name) => ({ name }));
+  const lists = list?.lists ?? settings.lists.split("/").filter(Boolean).map((name) => ({ name }));
   const chosen = xash ? undefined : lists.find(({ name }) => name === state.list);
   const sized = (name, size) => (size === undefined ? name : `${name} (${number(size)})`);
   setOptions(byId("list"), [["", sized(words().wholeList, list?.listed)], ...lists.map(({ name, size }) => [name, sized(name, size)])], chosen?.name ?? "");
@@ -31,9 +31,9 @@ function drawSetup(list) {
   setText(byId("list-holds"), list && chosen ? listHolds(chosen) : "");
   setText(byId("list-unknown"), state.list && !chosen && !xash ? words().unknownList(state.list.slice(0, 64)) : "");
 
-  const directory = new URL(".", document.body.dataset.public || location.href).href;
+  const directory = new URL(".", settings.public || location.href).href;
   const url = `${directory}${chosen ? `lists/${chosen.name}` : "servers"}.${layout === "json" ? "json" : "txt"}`;
-  const vdf = document.body.dataset.vdf.replace("{url}", () => url);
+  const vdf = settings.vdf.replace("{url}", () => url);
   setText(byId("list-url"), url);
   byId("vdf").hidden = !opened.get("vdf");
   byId("show-vdf").setAttribute("aria-expanded", !byId("vdf").hidden);

@@ -7,11 +7,13 @@ const MAX_PARAMETER = 200;
 const REMEMBERED_PLACES = 50;
 
 const state = { view: "", q: "", mode: "", country: "", sort: "", list: "", layout: "", find: "", reason: "", match: "", lang: "" };
+// stateTimer is set while typed text waits to be written to the address bar.
 let stateTimer;
-// The keys of state that hold what the reader typed, each in the field of that id.
+// The keys of state that hold what the reader typed, each in the field of that id. The URL has only their shareable
+// part, so the history entry keeps them whole for a reload and the Back button.
 const TYPED_KEYS = ["q", "find", "match"];
 
-// Each step of the browser's history has an id, under which places keeps the reader's place when they leave it.
+// step is the id of the current history entry. places has the reader's place in each entry that they have left.
 let places = new Map();
 let step;
 
@@ -19,18 +21,20 @@ let step;
 function startHistory() {
   // The browser would scroll before the view is drawn.
   history.scrollRestoration = "manual";
-  step = history.state ?? Math.random();
+  step = history.state?.step ?? Math.random();
   places = recallPlaces();
   readState();
-  setState();
+  history.replaceState(historyEntry(), "");
   addEventListener("popstate", () => {
     const { lang } = state;
-    leaveStep(history.state ?? Math.random());
+    leaveStep(history.state?.step ?? Math.random());
     readState();
     // Going back does not undo a change of language.
     setState({ lang });
     drawPage(places.get(step) ?? topOfView());
   });
+  // Enter, or leaving the field, ends the wait for a pause in typing.
+  for (const key of TYPED_KEYS) byId(key).addEventListener("change", () => setState());
   // A phone may discard a hidden page without a pagehide.
   addEventListener("pagehide", rememberPlaces);
   document.addEventListener("visibilitychange", () => document.hidden && rememberPlaces());
@@ -44,10 +48,12 @@ function leaveStep(next) {
 }
 
 function readState() {
-  clearTimeout(stateTimer);
   const query = new URLSearchParams(location.search);
   for (const key of Object.keys(state)) state[key] = (query.get(key) ?? "").slice(0, MAX_PARAMETER);
+  Object.assign(state, history.state?.typed);
 }
+
+const historyEntry = () => ({ step, typed: Object.fromEntries(TYPED_KEYS.map((key) => [key, state[key]])) });
 
 // toQuery makes the query of every link and of the address bar, so that none can hold a pasted password.
 function toQuery(values) {
@@ -63,8 +69,14 @@ function stateURL() {
 
 function setState(changes) {
   clearTimeout(stateTimer);
+  stateTimer = null;
   Object.assign(state, changes);
-  history.replaceState(step, "", stateURL());
+  history.replaceState(historyEntry(), "", stateURL());
+}
+
+// updateURL follows a search, which decides whether its text is shareable.
+function updateURL() {
+  if (!stateTimer && stateURL().href !== location.href) setState();
 }
 
 // Browsers limit how often the address may change, so typing waits for a pause.
@@ -77,10 +89,10 @@ function setStateSoon(changes) {
 // goTo makes a step that the Back button undoes.
 function goTo(changes) {
   setState();
-  Object.assign(state, changes);
-  if (stateURL().href !== location.href) {
+  if (Object.keys(changes).some((key) => changes[key] !== state[key])) {
+    Object.assign(state, changes);
     leaveStep(Math.random());
-    history.pushState(step, "", stateURL());
+    history.pushState(historyEntry(), "", stateURL());
   }
   drawPage({ ...currentPlace(), ...topOfView() });
 }

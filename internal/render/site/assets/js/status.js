@@ -1,6 +1,7 @@
 // status.js is the operator's view: problems, the list's history, what changed or was left out, and each source's health.
 
 const FIRST_BARS = 10;
+const NAMED_DROPS = 3;
 
 function drawStatus() {
   const file = needOverview();
@@ -11,12 +12,16 @@ function drawStatus() {
 function statusParts(overview) {
   const w = words();
   const { time, known, listed, problems } = overview;
-  const series = (column) => overview.history.map((point) => ({ time: point[0] * 1000, value: point[column] }));
+  // After a wrong clock, the history has points outside the 30 days.
+  const points = overview.history.map((point) => ({ ...point, time: Date.parse(point.at) }))
+    .filter((point) => point.time <= time && time - point.time <= 30 * DAY);
+  const series = (key) => points.map((point) => ({ time: point.time, value: point[key] }));
   const reasons = tally(overview.reasons, ({ reason }) => reason, ({ size }) => size);
   const leftOut = reasons.filter(([reason]) => !isListed(reason));
-  const unanswered = reasons.filter(([reason]) => isListed(reason) && reason !== "ok");
+  const signs = overview.topics.get(SIGNS)?.map(({ size }) => [SIGNS, size]) ?? [];
+  const unsure = [...signs, ...reasons.filter(([reason]) => isListed(reason) && reason !== "ok")];
   const totals = (counts, keyOf) => tally(Object.entries(counts), ([key]) => keyOf(key), ([, n]) => n);
-  const reasonLabel = (reason) => el("a", { ...topicLink(reason), title: reasonWords(reason).why }, reasonWords(reason).label);
+  const topicLabel = (name) => el("a", { ...topicLink(name), title: topicWords(name).why }, topicWords(name).label);
   const countryLabel = (code) => [flag(code), " ", countryName(code) || w.unknown];
   return [
     problems.length && panel("problems", w.problemsTitle, problems.map(problemEntry)),
@@ -27,15 +32,15 @@ function statusParts(overview) {
       tile(w.leftOutTitle, number(known - listed), count(leftOut.length, w.reasonCount)),
     ),
     el("div.columns.two",
-      panel("plot-listed", w.listedPlot, chart(series(1), w.listedPlot)),
-      panel("plot-players", w.playersPlot, chart(series(2), w.playersPlot)),
+      panel("plot-listed", w.listedPlot, chart(series("listed"), w.listedPlot)),
+      panel("plot-players", w.playersPlot, chart(series("players"), w.playersPlot)),
     ),
     el("div.columns.three",
-      panel("changes", w.changes.label, changeSummary(overview)),
-      unanswered.length && panel("unanswered", w.listedUnanswered, bars("unanswered", unanswered, reasonLabel)),
+      panel("changes", topicWords(CHANGES).label, changeSummary(overview)),
+      unsure.length && panel("unsure", w.listedUnsure, bars("unsure", unsure, topicLabel)),
     ),
     el("div.columns.three",
-      panel("left-out", w.leftOutByReason, bars("left-out", leftOut, reasonLabel)),
+      panel("left-out", w.leftOutByReason, bars("left-out", leftOut, topicLabel)),
       panel("modes", w.modes, bars("modes", totals(overview.modes, modeName), (name) => name || w.unknown)),
       panel("countries", w.countries, bars("countries", totals(overview.countries, (code) => code.toUpperCase()), countryLabel)),
     ),
@@ -47,7 +52,7 @@ function statusParts(overview) {
   ].filter(Boolean);
 }
 
-// The crawler's message has the names and numbers, and is all that there is for a code of a later release.
+// The crawler's message is shown too, because it has the names and numbers. An unknown code has only that message.
 function problemEntry({ code, since, message }) {
   const known = own(words().problems, code);
   const start = new Date(since);
@@ -58,11 +63,13 @@ function problemEntry({ code, since, message }) {
   );
 }
 
-// changeSummary counts the changes by reason, and names the dropped servers that had been listed the longest.
-function changeSummary({ topics, drops }) {
+// changeSummary counts the changes by kind, and names the dropped servers that had been listed the longest.
+function changeSummary({ topics }) {
   const w = words();
   const sections = topics.get(CHANGES);
   if (!sections.length) return el("p.note", w.none);
+  const drops = shownServers(sections.filter(({ name }) => name === "left" || name === "returned"))
+    .sort((a, b) => b.listedFor - a.listedFor).slice(0, NAMED_DROPS);
   const drop = (server) =>
     el("li",
       serverLink(server),
@@ -72,7 +79,7 @@ function changeSummary({ topics, drops }) {
       ),
     );
   return [
-    el("p.pills", sections.map(({ reason, size }) => reasonPill(reason, size))),
+    el("p.pills", sections.map(({ name, size }) => pill(CHANGE_TONES[name], w.changeKinds[name], size))),
     drops.length && [el("h3", w.longestDropped), el("ul.drops", drops.map(drop))],
     el("a.button", topicLink(CHANGES), w.allChanges),
   ];

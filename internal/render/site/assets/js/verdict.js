@@ -4,26 +4,32 @@ const verdictLink = (find) => viewLink({ view: "owners", find });
 const addressLink = (address) => el("a.mono", { ...verdictLink(address), "data-key": `to ${address}` }, address);
 const serverName = (server) => clean(server.name).trim();
 const serverLabel = (server) => (hasSign(server) && server.reason === "ok" ? words().doubted : reasonWords(server.reason)).label;
+const lock = (server) => server.password && el("span", { role: "img", ...labelled(words().password) }, icon("lock"));
 const verdictsAge = (time) => el("span.age", `${words().verdictsOf(dateTime(time))} (`, timeAgo(time), ").");
 
-// A link to a server is known by its address, so the focus follows the server and not its position, which is item.
+// A link's data-key is its server's address, so the focus follows a server that moves. item is its position.
 const serverLinkAttributes = ({ address }, item = "") => ({ ...verdictLink(address), "data-key": `server ${address}`, "data-item": item });
 
 // portCount is the number of known ports on its IP address, if that is known.
 function verdictCard(server, portCount = 0) {
   const w = words();
+  // The list publishes nothing but the address and the reason of these.
+  const anonymous = server.reason === "opted-out" || (server.reason === "blocked" && !server.name && !server.map);
+  const name = serverName(server);
   return el(`article.card.verdict.${serverTone(server)}`,
     el("header",
-      el("div", el("h3", el("bdi", serverName(server) || server.address)), serverName(server) && el("span.address", server.address)),
+      el("div", el("h3", el("bdi", name || server.address)), el("span.address", name && server.address, lock(server))),
       el("span.pill", server.place ? w.listedAt(number(server.place)) : w.notListed),
       server.place && el("span.actions", joinButtons(server)),
     ),
     !(hasSign(server) && server.reason === "ok") && why(reasonWords(server.reason), reasonTone(server.reason)),
-    hasSign(server) && why(w.doubted, "warn"),
+    hasSign(server) && why(w.doubted, "warn", !server.placement && w.doubted.rank),
+    own(w.placements, server.placement) && why(w.placements[server.placement], "plain"),
     evidenceBlock(server),
-    el("dl.facts", facts(server).filter(([, value]) => value).map(fact)),
+    !anonymous && el("dl.facts", facts(server).filter(([, value]) => value).map(fact)),
     server.busy && busyChart(server.busy),
     nextSteps(server),
+    server.place && tagsBlock(server),
     mirrorList(server),
     el("footer",
       otherFindings(server),
@@ -32,9 +38,8 @@ function verdictCard(server, portCount = 0) {
   );
 }
 
-const why = ({ label, why }, tone) => el(`p.why.${tone}`, el("strong", `${label}.`), " ", why);
-
-const reasonPill = (reason, size) => el(`span.pill.${reasonTone(reason)}`, `${reasonWords(reason).label} · ${number(size)}`);
+const why = ({ label, why }, tone, more) =>
+  el(`p.why.${tone}`, el("strong", `${label}.`), " ", why, more && ` ${more}`);
 
 const joinButtons = ({ address }) => [
   el("button.quiet.square", { type: "button", "data-copy": address, "data-key": `copy ${address}`, ...labelled(words().copyAddress(address)) }, icon("copy")),
@@ -43,11 +48,10 @@ const joinButtons = ({ address }) => [
 
 function evidenceBlock(server) {
   const w = words();
-  const other = server.original ?? decidingSignals(server).find((signal) => signal.original)?.original;
-  const otherIs = { mirror: w.original, redirect: w.redirectsTo }[server.reason] ?? w.otherServer;
+  const target = server.reason === "redirect" && server.signals[0]?.original;
   const lines = [
     ...evidenceLines(server),
-    other && [`${otherIs} `, addressLink(other)],
+    target && [`${w.redirectsTo} `, addressLink(target)],
     server.confirmed && server.crawl - server.confirmed >= MINUTE && w.confirmedAt(dateTime(server.confirmed)),
   ].filter(Boolean);
   return lines.length && el("blockquote", lines.map((line) => el("p", line)));

@@ -1,4 +1,4 @@
-// words-en.js is what the page says in English, except about signals (signals.js). words-ru.js has the same keys.
+// words-en.js is what the page says in English, besides the table of package findings. words-ru.js has the same keys.
 
 const ENGLISH = {
   otherLanguage: "Русский",
@@ -77,6 +77,7 @@ const ENGLISH = {
   noName: "(no name)",
   newServer: "new",
   password: "Needs a password",
+  placedByOperator: "Placed by the operator",
   copyAddress: (address) => `Copy ${address}`,
   connect: (address) => `Connect to ${address}`,
   shown: (shown, total) => `Showing ${shown} of ${total}`,
@@ -122,6 +123,11 @@ const ENGLISH = {
   wayIn: {
     check: "Check that the server answers queries from the Internet on its UDP game port.",
     anyOf: "Make it known in one of these ways:",
+    issue: "Open an issue on GitHub",
+    issueTitle: "with the server's address as its title, and leave it open.",
+    approval: "The operator has to approve it.",
+    noApproval: "No approval is needed.",
+    signUp: "Fill in the sign-up form",
     masters: "Let it register with the master servers, where this list finds servers by itself.",
     repository: "Add its address to seeds.txt with a pull request:",
     contact: "Send its address to the operator:",
@@ -129,43 +135,46 @@ const ENGLISH = {
     closed: "This list has only the servers that its operator's sources name, and gives no way to add one.",
   },
 
-  original: "The original:",
-  otherServer: "The other server:",
   redirectsTo: "It sends players to",
   confirmedAt: (when) => `That was last seen on ${when}, and nothing has shown otherwise since.`,
   lastAnswered: (when) => `It last answered on ${when}.`,
+  leavesAt: (when) => `Unless it answers, it leaves the list on ${when}.`,
+  witnessDoubts: "The witness has found a sign on it.",
   witnessSaw: (when) => `It answered the witness on ${when}.`,
   blockedBy: "Blocked by:",
   blockedByEntry: (n) => `Blocked by entry ${n} of the operator's configuration.`,
   blockReason: "The reason given:",
-  gameReport: (folder, app, protocol) => `It reports the game “${folder}”, Steam app ${app} and protocol ${protocol}.`,
-  games: {
-    xash3D: {
-      says: "It runs on Xash3D, which is another engine.",
-      next: "This list has only servers of the GoldSrc engine, such as HLDS and ReHLDS. Xash3D has master servers of its own.",
-    },
-    source: {
-      says: "It runs Counter-Strike: Source, which is another game on another engine.",
-      next: "This list has only Counter-Strike 1.6. If you run that too, look up its port.",
-    },
-    otherGame: {
-      says: "It runs another game or mod.",
-      next: "This list has only Counter-Strike 1.6: the game cstrike, Steam app 10. If you run that too, look up its port.",
-    },
-    otherEngine: {
-      says: "It runs on another engine.",
-      next: "This list has only servers of the GoldSrc engine, such as HLDS and ReHLDS. Check the port.",
-    },
-    oldEngine: {
-      says: "Its engine is older than the client's.",
-      next: "Update the engine to one that accepts protocol 48.",
-    },
-  },
   doubted: {
     label: "Players not believed",
-    why: "It stays listed. But because of the sign below, its players are not counted, and it ranks behind every answering server without a sign.",
+    why: "It stays listed. But because of the sign below, its players are not counted.",
+    rank: "It ranks behind every answering server without a sign.",
     next: "It gets its place back when a crawl no longer finds a sign. Signs never take a server off the list.",
     appeal: "If the sign is wrong, ask the operator for an exemption.",
+  },
+  banned: {
+    says: "It has banned the crawler: it replied only that the crawler's address is banned.",
+    next: "Lift the ban: listip shows the banned addresses, and removeip removes one. Then check which flood filter added it.",
+  },
+  mostlySilent: "Most of the list did not answer this crawl, so the fault is probably the crawler's. No listed server's time runs out meanwhile. Look again after a later crawl.",
+  unnamed: (when) => `No source names it any more, so it leaves the list on ${when}. To keep it, put it back where it was named.`,
+  notUTF8: "Its name is not valid UTF-8, so parts of it show as “\ufffd”. Save server.cfg as UTF-8. If it already is, shorten the name: it is cut in the middle of a letter.",
+  placements: {
+    top: { label: "Placed by the operator", why: "The operator has put it at the top of the list." },
+    seeds: { label: "The operator's order", why: "This list follows the order of the operator's seeds, not the number of players." },
+  },
+  tags: {
+    title: "Set its mode and country yourself",
+    decided: {
+      mode: (tag) => `Its mode comes from its own tag “${tag}”.`,
+      country: (tag) => `Its country comes from its own tag “${tag}”.`,
+    },
+    overruled: (tag) => `Its tag “${tag}” changed nothing: the operator's setting wins.`,
+    unknownMode: (tag) => `Its tag “${tag}” changed nothing: the client has no such mode.`,
+    unknownCountry: (tag) => `Its tag “${tag}” changed nothing: that is no country's two-letter code.`,
+    how: "Put a line like this into server.cfg. The next crawl reads it.",
+    modes: "The modes:",
+    unlisted: "The tag “unlisted” takes the server off the list.",
+    limits: "ReHLDS has had sv_tags since January 2024; other engines were not checked. Clients up to 2.5.3 read no modes or countries.",
   },
   detailsTitle: "Details",
   exempt: "The operator has exempted it, so this costs it nothing:",
@@ -191,11 +200,6 @@ const ENGLISH = {
   mirrorsTitle: (n) => `Its mirrors: ${n}`,
   mirrorsNote: "These addresses show this server as their own, and are left out.",
   busyTitle: "When it is busy",
-  busiest: (span) => `Busiest at ${span}.`,
-  busiestUnknown: "Its busiest time is not known yet: crawls have seen too few hours of its day.",
-  evenAllDay: "It is evenly busy all day.",
-  noClearPeak: "It has no one busiest time.",
-  neverBusy: "No players have been seen yet.",
   yourTime: (zone) => `Times are yours (${zone}).`,
   usualPeople: (n) => `usual number of players: ${n}`,
   hourUnseen: "no crawl at this hour yet",
@@ -203,26 +207,39 @@ const ENGLISH = {
   rankTitle: "What would move it up",
   forOperator: "The entry for the operator's configuration",
   drawbacks: {
-    password: "It has a password, so it ranks behind busy servers that anyone can join.",
-    full: "It was full, so it ranks behind busy servers with room. A free slot lifts it.",
-    empty: "It had no confirmed players, and servers with players come first. Bots do not count.",
-    firstDay: "In its first day it ranks behind older servers with players. That passes by itself.",
-    uptime: (share) => `It answered ${share} of the time. Steady uptime lifts it, and old outages fade in a few weeks.`,
+    placements: {
+      password: "It has a password, so it ranks behind the servers with players that anyone can join.",
+      "host-limit": "One IP address gets at most three of the first 50 places, and three of its neighbours rank higher. So it comes after place 50, or after the other servers of a shorter list. An IP address of its own lifts it.",
+    },
+    empty: "It had no confirmed players in recent crawls, and servers with players come first. Bots do not count.",
+    uptime: (share) => `It answered ${share} of the time. Uptime decides between equally busy servers, and old outages fade in a few weeks.`,
   },
 
   topics: "Changes and reasons",
-  changes: {
-    short: "Changes",
-    label: "Changes in the last day",
-    why: "The servers whose verdict changed in the 24 hours before the crawl. Long-listed servers that were dropped come first: they are the likeliest mistakes.",
+  topicNames: {
+    changes: {
+      short: "Changes",
+      label: "Changes in the last day",
+      why: "What changed in the 24 hours before the crawl. Long-listed servers that left come first: they are the likeliest mistakes.",
+    },
+    signs: {
+      label: "Players not believed",
+      why: "The listed servers with a sign. They stay listed, but their players are not counted.",
+    },
+  },
+  changeKinds: {
+    left: "Left the list",
+    returned: "Left and came back",
+    doubted: "Got a sign",
+    joined: "Joined the list",
+    stayed: "Changed, still listed",
+    stayedOut: "Changed, not listed",
   },
   pickReason: {
     label: "Servers by reason",
     why: "Choose a reason to see its servers.",
   },
   matchLabel: "Narrow by name or address",
-  nowListed: "Listed",
-  nowLeftOut: "Left out",
   mirrorsOf: "Mirrors of",
   listedFor: (span) => `was listed for ${span}`,
   listedBefore: "was listed before",
@@ -262,7 +279,7 @@ const ENGLISH = {
   playersPlot: "Players, last 30 days",
   noHistory: "The plot appears once crawls span more than an hour.",
   leftOutByReason: "Left out, by reason",
-  listedUnanswered: "Listed without an answer",
+  listedUnsure: "Listed with a sign or without an answer",
   longestDropped: "Dropped after the longest time on the list",
   allChanges: "See all changes",
   modes: "Modes",
@@ -290,8 +307,8 @@ const ENGLISH = {
     ok: {
       label: "Answering",
       why: "Players get it in their server browser.",
-      next: "Nothing is needed. Real players and steady uptime move a server up.",
-      appeal: "If its flag or mode is wrong, ask the operator to set it.",
+      next: "Nothing is needed. The list is ordered by the average number of real players in recent hours, and then by uptime.",
+      appeal: "If its flag or mode is wrong, set it with a tag as shown below, or ask the operator to set it.",
     },
     witnessed: {
       label: "Seen by a witness",
@@ -300,7 +317,7 @@ const ENGLISH = {
     },
     grace: {
       label: "Went silent",
-      why: "It missed the last crawl. It stays at the end of the list for as long as it had been listed: at least an hour, and at most 48 hours unless the operator chose another limit.",
+      why: "It missed the last crawl, and stays at the end of the list for now.",
       next: "After a restart there is nothing to do. If it is running, check that a firewall or flood filter does not drop queries.",
       appeal: "If players reach it and the crawler cannot, ask the operator to pin it.",
     },
@@ -317,9 +334,9 @@ const ENGLISH = {
     },
     "not-asked": {
       label: "Not asked",
-      why: "This list asks only the servers that its sources name, and they no longer name this one.",
+      why: "No source names this address any more, or the host name that led to it has moved to another address.",
       next: "Its history is kept for a while, and it returns once a source names it again.",
-      appeal: "Ask the operator to put it back in seeds.txt.",
+      appeal: "If it should be listed at this address, ask the operator to put it back.",
     },
     "wrong-game": {
       label: "Another game or engine",
@@ -336,6 +353,11 @@ const ENGLISH = {
       why: "The operator, or a block list that the operator uses, keeps it out.",
       next: "Only removing the block helps.",
       appeal: "If it is a mistake, or the address has a new owner, tell the operator.",
+    },
+    "opted-out": {
+      label: "Opted out",
+      why: "Its owner has taken it off the list, with the tag “unlisted” in sv_tags.",
+      next: "To come back, take that tag out of sv_tags in server.cfg. It returns with the next crawl.",
     },
     "not-public": {
       label: "Not a public address",
@@ -374,7 +396,7 @@ const ENGLISH = {
     },
     farm: {
       label: "Server farm",
-      why: "Its IP address has too many servers, or many that look made up.",
+      why: "Its IP address has too many servers, or many that look made up. A port that has had players of its own is spared.",
       next: "Its ports return when a crawl finds that the host no longer looks like a farm.",
       appeal: "If this is a large host of real servers, ask the operator for an exemption. One entry covers all its ports.",
     },

@@ -15,12 +15,13 @@ import (
 
 	"github.com/rollcall-list/rollcall/a2s"
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 var (
-	worlds       = flag.Int("worlds", 2, "how many seeds TestLossyWorlds tries")
+	worlds       = flag.Int("worlds", testkit.Amount(2, 4), "how many seeds TestLossyWorlds tries")
 	socketWorlds = flag.Int("socket-worlds", 1, "how many seeds TestLossyWorldsOverSockets tries")
 )
 

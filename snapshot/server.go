@@ -21,7 +21,7 @@ type Server struct {
 	// Evidence is a sentence for people. Its wording is not promised.
 	Evidence string `json:"evidence"`
 	// Since is when the present Reason began, and Was is the reason before it, if there was one.
-	// Only a server that has answered some crawl has them.
+	// Only a server that is listed, or has answered some crawl, has them.
 	Since time.Time `json:"since,omitzero"`
 	Was   Reason    `json:"was,omitempty"`
 	// Earlier holds the changes of the last day before the one at Since, oldest first.
@@ -31,6 +31,8 @@ type Server struct {
 	Signals []Signal `json:"signals,omitempty"`
 	// Doubted marks a listed server with a sign. It counts no people, and ranks behind the others that answer.
 	Doubted bool `json:"doubted,omitzero"`
+	// DoubtedSince is when that began. It is zero for a sign that an older release found.
+	DoubtedSince time.Time `json:"doubted_since,omitzero"`
 	// Exempt is set if the operator has exempted or pinned it, so that its signals cost it nothing.
 	Exempt bool `json:"exempt,omitzero"`
 	// Placement is set if a rule, and not its Popularity, gave a listed server its place.

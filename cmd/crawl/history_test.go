@@ -6,12 +6,13 @@ import (
 	"errors"
 	"io"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
 // gzip FROM TO packs a file.
@@ -28,20 +29,11 @@ func replaceCommand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(edited), 0o644))
 }
 
-var storedTime = regexp.MustCompile(`"\d{4}-\d\d-\d\dT[\d:.]+Z"`)
-
 // age SPAN FILE moves every time in a snapshot back, as if that long had passed.
 func ageCommand(ts *testscript.TestScript, _ bool, args []string) {
 	span, err := time.ParseDuration(args[0])
 	ts.Check(err)
-	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(aged(ts.ReadFile(args[1]), span)), 0o644))
-}
-
-func aged(stored string, span time.Duration) string {
-	return storedTime.ReplaceAllStringFunc(stored, func(quoted string) string {
-		at, _ := time.Parse(time.RFC3339Nano, strings.Trim(quoted, `"`))
-		return strconv.Quote(at.Add(-span).Format(time.RFC3339Nano))
-	})
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(testkit.Aged(ts.ReadFile(args[1]), span)), 0o644))
 }
 
 // listed N checks the length of out/servers.txt.

@@ -160,7 +160,7 @@ func (l *life) run(after time.Duration, flags ...string) {
 	l.t.Helper()
 	for _, name := range []string{"out/snapshot.json", "public/snapshot.json"} {
 		if stored, err := os.ReadFile(l.path(name)); err == nil {
-			l.write(name, aged(string(stored), after))
+			l.write(name, testkit.Aged(string(stored), after))
 		}
 	}
 	l.said = ""

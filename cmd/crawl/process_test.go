@@ -129,12 +129,15 @@ func TestProcesses(t *testing.T) {
 	}
 }
 
-// testKills goes on until each program has died 100 times, at a random moment of a run.
+// testKills goes on until each program has died often enough, at random moments, and also once while it wrote.
 func testKills(j *job) {
 	random := rand.New(rand.NewPCG(1, 1))
 	usual := map[string]time.Duration{"crawl": j.run("crawl"), "publish": j.run("publish")}
-	killed, whileWriting := map[string]int{}, 0
-	for killed["crawl"] < 100 || killed["publish"] < 100 {
+	killed, whileWriting, enough := map[string]int{}, map[string]int{}, testkit.Amount(5, 100)
+	for round := 0; min(killed["crawl"], killed["publish"]) < enough || len(whileWriting) < 2; round++ {
+		if round == 3*enough+100 {
+			j.t.Fatalf("of the kills %v, those during a write are only %v", killed, whileWriting)
+		}
 		for _, program := range []string{"crawl", "publish"} {
 			cmd := j.command(program)
 			if err := cmd.Start(); err != nil {
@@ -146,14 +149,14 @@ func testKills(j *job) {
 				killed[program]++
 			}
 			if staged, _ := filepath.Glob(filepath.Join(j.dir, "*", ".rollcall-*")); staged != nil {
-				whileWriting++
+				whileWriting[program]++
 			}
 			j.checkWhole("out")
 			j.checkWhole("public")
 			usual[program] = j.run(program)
 		}
 	}
-	j.t.Logf("killed %v; %d kills left staged files", killed, whileWriting)
+	j.t.Logf("killed %v; %v left staged files", killed, whileWriting)
 	for _, dir := range []string{"out", "public"} {
 		for path := range j.state(dir) {
 			if strings.HasPrefix(filepath.Base(path), ".") {
@@ -221,9 +224,10 @@ func testReadOnly(j *job) {
 	if os.Geteuid() == 0 {
 		// Root may write anywhere, so the crawl runs as nobody.
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
-		for _, dir := range []string{j.dir, j.programs} {
-			_, _ = os.Chmod(dir, 0o755), os.Chmod(filepath.Dir(dir), 0o755)
-		}
+		// The checkout may be closed to nobody, so the program comes from the job's folder.
+		cmd.Path = filepath.Join(j.dir, "crawl")
+		j.run("cp", filepath.Join(j.programs, "crawl"), cmd.Path)
+		_, _ = os.Chmod(j.dir, 0o755), os.Chmod(filepath.Dir(j.dir), 0o755)
 	}
 	j.fails(cmd, "make the directory writable")
 	j.unchanged("out", before)

@@ -23,6 +23,8 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
+func TestMain(m *testing.M) { testkit.RunSideBySide(m) }
+
 func TestScripts(t *testing.T) {
 	version1, err := os.ReadFile("../../pipeline/testdata/version1.rec")
 	if err != nil {

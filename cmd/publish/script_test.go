@@ -15,6 +15,8 @@ import (
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
+func TestMain(m *testing.M) { testkit.RunSideBySide(m) }
+
 func TestScripts(t *testing.T) {
 	testkit.Scripts(t, "testdata/script", testkit.Commands{
 		"serve": serve, "crontab": crontab,

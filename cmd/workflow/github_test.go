@@ -8,7 +8,6 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -138,8 +137,6 @@ func (hs *hubs) backdate(ts *testscript.TestScript, _ bool, args []string) {
 	targettest.Git(hs.t, h.clone, "push", "--quiet", "--force", h.remote.Path, "main")
 }
 
-var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
-
 // age DURATION lets that much time pass, by moving back every time in the published snapshot and status.
 func (hs *hubs) age(ts *testscript.TestScript, _ bool, args []string) {
 	h := hs.of(ts)
@@ -147,10 +144,7 @@ func (hs *hubs) age(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	files := h.remote.Files()
 	for _, name := range []string{outdir.SnapshotName, outdir.StatusName} {
-		h.remote.Put(name, timestamp.ReplaceAllStringFunc(files[name], func(written string) string {
-			at, _ := time.Parse(time.RFC3339Nano, written)
-			return at.Add(-by).Format(time.RFC3339Nano)
-		}))
+		h.remote.Put(name, testkit.Aged(files[name], by))
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()

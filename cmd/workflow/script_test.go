@@ -17,6 +17,8 @@ import (
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
+func TestMain(m *testing.M) { testkit.RunSideBySide(m) }
+
 func TestWorkflows(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the workflows run on Linux")

@@ -141,6 +141,11 @@ type Issues struct {
 // Name returns OWNER/NAME, or "" if neither the settings nor a workflow's environment give it.
 func (i *Issues) Name() string { return cmp.Or(i.Repository, os.Getenv("GITHUB_REPOSITORY")) }
 
+// URL returns the repository's web address.
+func (i *Issues) URL() string {
+	return cmp.Or(os.Getenv("GITHUB_SERVER_URL"), "https://github.com") + "/" + i.Name()
+}
+
 // A List is a filter for lists/NAME.txt and lists/NAME.json. Its zero value takes every listed server.
 type List struct {
 	Countries  []string `yaml:"countries"`

@@ -78,7 +78,7 @@ func rootOf(name string) (root string, ok bool) {
 		return "", false
 	case path.Base(dir) == ListsDir && path.Ext(base) != "":
 		return strings.TrimSuffix(dir, ListsDir+"/"), true
-	case base == TextName, base == JSONName, base == StatusName, base == PageName:
+	case base == TextName, base == JSONName, base == StatusName, base == DetailsName, base == PageName:
 		return dir, true
 	}
 	return strings.CutSuffix(name, XashName)

@@ -25,6 +25,8 @@ const (
 	StatusName   = "status.json"
 	TextName     = "servers.txt"
 	JSONName     = "servers.json"
+	DetailsName  = "details.json"
+	VDFName      = "MasterServer.vdf"
 	PageName     = "index.html"
 	ListsDir     = "lists"
 	XashName     = "v1/servers/cstrike"
@@ -32,7 +34,7 @@ const (
 
 // DirectoryURL returns the published directory's URL, with a final slash. It also accepts a main file's URL.
 func DirectoryURL(url string) string {
-	for _, name := range []string{TextName, JSONName, SnapshotName, StatusName, PageName} {
+	for _, name := range []string{TextName, JSONName, SnapshotName, StatusName, DetailsName, VDFName, PageName} {
 		url = strings.TrimSuffix(url, "/"+name)
 	}
 	return strings.TrimRight(url, "/") + "/"

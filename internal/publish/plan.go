@@ -12,8 +12,6 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-const vdfName = "MasterServer.vdf"
-
 // isMark knows a file that only Rollcall writes: the page's icon, which has its hash in its name. A first publish
 // writes it first, which shows a later run that the files without a snapshot are ours.
 func isMark(file outdir.File) bool { return strings.HasPrefix(file.Name, "page/icon-") }
@@ -52,7 +50,7 @@ func makePlan(ctx context.Context, store target.Store, files []outdir.File, publ
 	marked := slices.ContainsFunc(files, func(f outdir.File) bool { return isMark(f) && states[f.Name] == target.Same })
 	for _, file := range p.write {
 		// People write these two by hand, and ours are the same in every crawl.
-		handMade := file.Name == outdir.PageName && first || file.Name == vdfName && !recorded[vdfName]
+		handMade := file.Name == outdir.PageName && first || file.Name == outdir.VDFName && !recorded[file.Name]
 		if states[file.Name] == target.Different && (handMade || first && !marked) {
 			p.foreign = append(p.foreign, file.Name)
 		}

@@ -62,10 +62,10 @@ func TestLifeOfATarget(t *testing.T) {
 }
 
 func TestSomebodysFilesAreNotOverwritten(t *testing.T) {
-	withVDF := func(files map[string]string) { files[vdfName] = "ours" }
-	for _, name := range []string{outdir.PageName, outdir.TextName, outdir.JSONName, vdfName} {
+	withVDF := func(files map[string]string) { files[outdir.VDFName] = "ours" }
+	for _, name := range []string{outdir.PageName, outdir.TextName, outdir.JSONName, outdir.VDFName} {
 		theirs := map[string]string{name: "kept by hand"}
-		if name == vdfName {
+		if name == outdir.VDFName {
 			maps.Copy(theirs, crawl{sequence: 1, listed: 5}.files())
 		}
 		site := holding(t, theirs)

@@ -9,10 +9,7 @@ import (
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-// DetailsName is the file for bots and forums.
-const DetailsName = "details.json"
-
-// Details is its content: the listed servers, in order. docs/details.schema.json explains each member.
+// Details is details.json: the listed servers, in order. docs/details.schema.json explains each member.
 type Details struct {
 	GeneratedAt time.Time `json:"generated_at"`
 	Servers     []detail  `json:"servers"`

@@ -26,9 +26,14 @@ func renderPage(s *snapshot.Snapshot, cfg *config.Config, filtered Lists) ([]out
 		}
 		lists = append(lists, list)
 	}
-	return site.Render(s, site.Options{
+	options := site.Options{
 		Title: cfg.Site.Title, Contact: cfg.Site.Contact, Repository: cfg.Site.Repository,
 		AsksMasters: len(cfg.Masters) > 0 || cfg.Steam, FarmPorts: cfg.Fakes.WithDefaults().FarmPorts,
 		PublicURL: cfg.PublicURL(), StaleAfter: cfg.Site.StaleAfter, Lists: lists, Xash3D: xashServersOf(s),
-	})
+		Message: cfg.Site.Message, SignUp: cfg.Site.SignUp,
+	}
+	if issues := cfg.Issues; issues != nil && issues.Name() != "" {
+		options.Issues, options.IssuesNeedApproval = issues.URL(), issues.Label != ""
+	}
+	return site.Render(s, options)
 }

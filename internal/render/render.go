@@ -23,7 +23,7 @@ func Files(s *snapshot.Snapshot, lists Lists, cfg *config.Config) ([]outdir.File
 	if err != nil {
 		return nil, err
 	}
-	files = append(files, outdir.File{Name: DetailsName, Data: forBots})
+	files = append(files, outdir.File{Name: outdir.DetailsName, Data: forBots})
 	page, err := renderPage(s, cfg, lists)
 	if err != nil {
 		return nil, err

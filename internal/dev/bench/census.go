@@ -10,9 +10,10 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
 // census crawls a fleet with the proportions that are reported for the real Internet, at the default rates.
@@ -80,11 +81,7 @@ func (b *bench) ageSnapshot(by time.Duration) error {
 	if err != nil {
 		return err
 	}
-	times := regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
-	return os.WriteFile(path, times.ReplaceAllFunc(data, func(written []byte) []byte {
-		t, _ := time.Parse(time.RFC3339Nano, string(written))
-		return t.Add(-by).AppendFormat(nil, time.RFC3339Nano)
-	}), 0o644)
+	return os.WriteFile(path, []byte(testkit.Aged(string(data), by)), 0o644)
 }
 
 // lists crawls, twice, the honest servers of one outside list beside full lists of dead addresses.

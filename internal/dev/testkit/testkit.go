@@ -2,10 +2,15 @@
 package testkit
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"runtime"
+	"strconv"
 	"testing"
+	"time"
 )
 
 // Root returns the directory that holds go.mod.
@@ -76,4 +81,32 @@ func WriteFile(t testing.TB, path string, data []byte) {
 	if err := os.WriteFile(path, data, 0o600); err != nil {
 		t.Fatal(err)
 	}
+}
+
+// Thorough reports whether tests should try more seeds, kills and large inputs, as they do in .ci/run.
+func Thorough() bool { return os.Getenv("ROLLCALL_THOROUGH") != "" }
+
+// Amount returns how much of something a test tries.
+func Amount(quick, thorough int) int {
+	if Thorough() {
+		return thorough
+	}
+	return quick
+}
+
+// RunSideBySide is the TestMain of a package whose tests mostly wait, so that more should run than there are cores.
+func RunSideBySide(m *testing.M) {
+	// The command line still wins, because it is parsed later.
+	_ = flag.Set("test.parallel", strconv.Itoa(4*runtime.GOMAXPROCS(0)))
+	m.Run()
+}
+
+var storedTime = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
+
+// Aged moves every time in a snapshot or a status back, as if that long had passed.
+func Aged(stored string, span time.Duration) string {
+	return storedTime.ReplaceAllStringFunc(stored, func(written string) string {
+		at, _ := time.Parse(time.RFC3339Nano, written)
+		return at.Add(-span).Format(time.RFC3339Nano)
+	})
 }

@@ -24,11 +24,9 @@ func changeOf(s *snapshot.Server, now time.Time) changeKind {
 		return "returned"
 	case left:
 		return "left"
-	// The snapshot has no date for a pin that has never answered.
-	case joined, s.Listed && !s.Answered():
+	case joined:
 		return "joined"
-	// A sign has no date either. But it stops people from counting, so the average is 0 within a day.
-	case s.Doubted && s.Popularity > 0:
+	case s.Doubted && now.Sub(s.DoubtedSince) <= 24*time.Hour:
 		return "doubted"
 	case changed && s.Listed:
 		return "stayed"

@@ -92,7 +92,7 @@ func smallSim(end time.Time) *sim {
 	w.closes(add("192.0.2.5:27015", "Napping", "de_nuke", 6), 0)
 	pinned := w.add("192.0.2.6:27015", "", 0)
 	pinned.Down.Store(true)
-	w.override(pinned, pipeline.Override{Pin: true})
+	w.at(3, func() { w.override(pinned, pipeline.Override{Pin: true}) })
 
 	w.addCopy("198.51.100.1:27015", "Dust Forever 2", dust).Opens = w.ago(1)
 	w.add("198.51.100.2:27015", "Odd one", 0).Proxy = true
@@ -136,7 +136,7 @@ func crawlEventful(end time.Time) *snapshot.Snapshot {
 		w.closes(restless, hours)
 		w.reopens(restless, hours-1)
 	}
-	caught := w.add("203.0.113.13:27015", "Caught", 15)
+	caught := w.add("203.0.113.13:27015", "Caught", 0)
 	w.at(1, func() { w.inventPeople(caught) })
 	w.add("203.0.113.14:27015", "Always doubted", 0).Join = fleet.JoinSilent
 

@@ -155,7 +155,7 @@ func changesOfTheLastDay(b *tab) {
 		b.shows("#sections header", "Left the list 3|Left and came back 1|Got a sign 1|Joined the list 2|"+
 			"Changed, still listed 5|Changed, not listed 25")
 		b.shows(".section:nth-child(3) .who", "Caught 203.0.113.13:27015")
-		b.mentions(".section:nth-child(4)", "5 hours ago · No answer → Answering", "192.0.2.6:27015 never answered Pinned")
+		b.mentions(".section:nth-child(4)", "5 hours ago · No answer → Answering", "192.0.2.6:27015 never answered 3 hours ago · No answer → Pinned")
 		b.mentions(".section:nth-child(5)", "Restless", "Went silent → Answering")
 	}
 	sections()

@@ -74,7 +74,7 @@ func Render(s *snapshot.Snapshot, o Options) ([]outdir.File, error) {
 		o.PublicURL = outdir.DirectoryURL(o.PublicURL)
 		// Notepad before Windows 10 needs CRLF.
 		text := strings.ReplaceAll(MasterServerVDF(o.PublicURL+outdir.TextName), "\n", "\r\n")
-		files = append(files, outdir.File{Name: "MasterServer.vdf", Data: []byte(text)})
+		files = append(files, outdir.File{Name: outdir.VDFName, Data: []byte(text)})
 	}
 	page, err := template.New(outdir.PageName).Funcs(template.FuncMap{
 		"isURL":  web.IsURL,

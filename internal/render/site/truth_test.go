@@ -3,12 +3,12 @@ package site
 import (
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
@@ -47,7 +47,7 @@ func TestPageTellsTheTruth(t *testing.T) {
 	t.Parallel()
 	// Russian on a phone is the tightest fit. CI also tries the other two pairs.
 	looks := []string{"en-GB desktop", "ru phone"}
-	if os.Getenv("CI") != "" {
+	if testkit.Thorough() {
 		looks = append(looks, "en-GB phone", "ru desktop")
 	}
 	for name, c := range map[string]struct {

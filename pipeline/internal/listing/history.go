@@ -72,12 +72,17 @@ func (c *crawl) uptime(candidate *gate.Candidate) snapshot.Uptime {
 
 // withChanges returns a server with the history that depends on its reason.
 func (c *crawl) withChanges(s snapshot.Server, before *snapshot.Server) snapshot.Server {
-	if !s.Answered() {
+	if !s.Answered() && !s.Listed {
 		return s
+	}
+	if s.Doubted && before.Doubted {
+		s.DoubtedSince = notAfter(before.DoubtedSince, c.latest)
+	} else if s.Doubted {
+		s.DoubtedSince = c.now
 	}
 	s.Since, s.Was = c.now, before.Reason
 	earlier := before.Changes()
-	if before.Answered() && before.Reason == s.Reason {
+	if (before.Answered() || before.Listed) && before.Reason == s.Reason {
 		s.Since, s.Was, earlier = notAfter(before.Since, c.latest), before.Was, before.Earlier
 	}
 	for _, change := range earlier[max(len(earlier)-maxEarlierChanges, 0):] {

@@ -155,7 +155,6 @@ function serverEntry(server, item, withEvidence = true) {
       !isListed(server.reason) && server.listedFor !== null && el("b", listedFor(server)),
       hasSign(server) && el("b", words().doubted.label),
       !server.lastSeen && el("span", whyUnseen(server)),
-      !server.changes.length && server.reason === "pinned" && el("span", reasonWords("pinned").label),
       changeLines(server),
     ),
     withEvidence && evidenceParagraph(server),

@@ -148,7 +148,7 @@ func (l *life) configure(lines ...string) {
 func (l *life) exec(program string, args ...string) {
 	l.t.Helper()
 	cmd := exec.Command(filepath.Join(l.programs, program), args...)
-	cmd.Dir, cmd.Env = l.dir, append(os.Environ(), testkit.ResolverVariable+"="+l.resolver)
+	cmd.Dir, cmd.Env = l.dir, append(os.Environ(), "GOGC=200", testkit.ResolverVariable+"="+l.resolver)
 	output, err := cmd.CombinedOutput()
 	if l.said += string(output); err != nil {
 		l.t.Fatalf("%s: %v\n%s", program, err, l.said)

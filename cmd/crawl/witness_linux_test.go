@@ -62,6 +62,9 @@ func TestACostlyWitnessTakesUnder512MiB(t *testing.T) {
 		"a long head too":   {`"sources":[` + many(`{}`, 200_000) + `],`, `,"memory":{},"seats":"` + strings.Repeat("n", 160) + `"`},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if !testkit.Thorough() && name != "answers and texts" {
+				t.Skip("the other large inputs are tried with ROLLCALL_THOROUGH")
+			}
 			t.Parallel()
 			witness := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 				buffered := bufio.NewWriterSize(w, 1<<20)

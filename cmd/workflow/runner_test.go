@@ -185,8 +185,13 @@ func (r *workflowRun) runAction(step step) {
 			r.workspace = r.remote.Checkout(r.gitURL, token)
 			r.ts.Setenv("RUN", r.workspace)
 		} else if with("repository") == r.context["job.workflow_repository"] {
-			targettest.Git(r.t, r.workspace, "clone", "--quiet", "--no-checkout", "--template=", r.source, with("path"))
-			targettest.Git(r.t, filepath.Join(r.workspace, with("path")), "checkout", "--quiet", with("ref"))
+			dir := filepath.Join(r.workspace, with("path"))
+			targettest.Git(r.t, r.workspace, "clone", "--quiet", "--shared", "--no-checkout", "--template=", r.source, dir)
+			// Writing the source takes most of a run's time, and only a run that builds reads it.
+			if r.cache == nil {
+				targettest.Git(r.t, dir, "sparse-checkout", "set", ".github")
+			}
+			targettest.Git(r.t, dir, "checkout", "--quiet", with("ref"))
 		}
 	case "actions/cache/restore":
 		r.ts.Check(os.WriteFile(r.ts.MkAbs("cache-key.txt"), []byte(with("key")), 0o644))

@@ -58,6 +58,7 @@ func Scripts(t *testing.T, dir string, extra Commands) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", programs+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+			env.Setenv("GOGC", "200") // A small crawl spends half of its time on saving memory.
 			env.Values[scriptKey{}] = &script{t: env.T()}
 			return nil
 		},

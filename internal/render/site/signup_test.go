@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -57,7 +58,7 @@ func TestAnOwnerSignsUpAndLeavesWithNoEditOfAFile(t *testing.T) {
 			t.Fatalf("%v\n%s", err, output)
 		}
 	}
-	crawl("init", "--github", "--from", "rollcall-list/rollcall@v1.0.0")
+	crawl("init", "--github", "--from", "rollcall-list/rollcall@"+strings.Repeat("a", 40))
 	testkit.WriteFile(t, filepath.Join(dir, "seeds.txt"), []byte(first.Address.String()))
 	// expect changes the issue, crawls, and looks at the page's rows.
 	expect := func(change func(), rows int) {

@@ -43,6 +43,7 @@ type Snapshot struct {
 	// When it changes, all are asked again.
 	CvarsWanted string `json:"cvars_wanted,omitempty"`
 	// Hosts holds the last known addresses of the host names in seeds, blocks and overrides, by a digest of each name.
+	// A blocked name also has an empty entry under its [BlockedHostKey].
 	Hosts map[string][]netip.Addr `json:"hosts,omitempty"`
 	// Files are the files that were written beside this snapshot.
 	Files []File `json:"files,omitempty"`
@@ -110,3 +111,6 @@ func (s *Snapshot) Listed() []Server {
 	}
 	return listed
 }
+
+// BlockedHostKey returns the key in [Snapshot.Hosts] which says that a host name was already blocked in that crawl.
+func BlockedHostKey(key string) string { return key + "-blocked" }

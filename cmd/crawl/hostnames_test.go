@@ -183,3 +183,33 @@ func TestAMonthOfAListOfHostNames(t *testing.T) {
 		}
 	}
 }
+
+func TestANameThatSignedUpCanBeBlocked(t *testing.T) {
+	l := newLife(t)
+	honest, fake := l.machine(2), l.machine(1)
+	l.point("bad", fake.Addr)
+	l.write("web/form.csv", append(honest.lines(), "bad.hidden.test:27015")...)
+	l.configure("seeds: " + l.web + "/form.csv")
+	l.run(0)
+	l.configure("seeds: "+l.web+"/form.csv", "block: [{address: bad.hidden.test}]")
+	l.run(time.Hour)
+	l.expectList(honest.lines()...)
+	l.run(time.Hour)
+	l.expectList(honest.lines()...)
+}
+
+func TestABlockedNameCannotWaitForAnOutage(t *testing.T) {
+	l := newLife(t)
+	others, victim := l.machine(2), l.machine(1)
+	l.write("web/list.txt", append(others.lines(), victim.lines()...)...)
+	l.configure("seeds: "+l.web+"/list.txt", "block: [{address: bad.hidden.test}]")
+	l.run(0)
+	l.point("bad", victim.Addr)
+	victim.setDown(true)
+	l.run(time.Hour)
+	l.run(day)
+	l.expectList(others.lines()...)
+	victim.setDown(false)
+	l.run(time.Hour)
+	l.expectList(append(others.lines(), victim.lines()...)...)
+}

@@ -85,3 +85,45 @@ func TestInspectGivesThePlaceTheTagsAndABan(t *testing.T) {
 		l.expectSaid(want)
 	}
 }
+
+func TestAFormsRowIsNoHeading(t *testing.T) {
+	l := newLife(t)
+	all := l.machine(3).lines()
+	l.configure("seeds: "+l.web+"/form.csv", "only_seeds: true")
+	rows := []string{
+		"Timestamp,Address,Contact",
+		"12/29/2026 10:00:00," + all[0] + ",ann",
+		"12/29/2026 11:00:00,none,bob",
+		"12/29/2026 12:00:00," + all[1] + ",cid",
+		"12/29/2026 13:00:00," + all[2] + ",127.99.88.77",
+	}
+	l.write("web/form.csv", rows...)
+	l.run(0)
+	l.expectList(all...)
+	rows[2] = "12/29/2026 11:00:00,none,ip"
+	l.write("web/form.csv", rows...)
+	l.run(time.Hour)
+	l.run(2 * day)
+	if strings.Contains(l.published(), "127.99.88.77") {
+		t.Error("the column Contact is published")
+	}
+	l.expectList(all...)
+}
+
+func TestARowOfJunkFailsNoOutsideSource(t *testing.T) {
+	for name, rows := range map[string][2]string{
+		"a setting":   {"Address", "name=My server"},
+		"markup":      {"# No heading", "<b>hi</b>"},
+		"a lost sign": {"Address,Contact", "\uFFFD.ru:27015,bob"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLife(t)
+			all := l.machine(2).lines()
+			l.configure("seeds: "+l.web+"/form.csv", "only_seeds: true")
+			l.write("web/form.csv", rows[0], all[0], rows[1], all[1])
+			l.run(0)
+			l.expectProblems()
+			l.expectList(all...)
+		})
+	}
+}

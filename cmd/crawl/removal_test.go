@@ -144,3 +144,38 @@ func TestTwoCrawlsWithTheClockAYearOff(t *testing.T) {
 		})
 	}
 }
+
+func TestOneOfTwoFilesOfOneNameLeavesTheSettings(t *testing.T) {
+	l := newLife(t)
+	eu, us := l.machine(3).lines(), l.machine(1).lines()
+	l.write("eu/servers.txt", eu...)
+	l.write("us/servers.txt", us...)
+	l.configure("seeds: [eu/servers.txt, us/servers.txt]", "only_seeds: true")
+	l.run(0)
+	l.configure("seeds: [us/servers.txt]", "only_seeds: true")
+	l.run(time.Hour)
+	l.expectList(append(eu, us...)...)
+}
+
+func TestAMistypedLineIsNoSureRemoval(t *testing.T) {
+	for name, typo := range map[string]string{"like a title": "home..hidden.test", "another name": "hone.hidden.test"} {
+		t.Run(name, func(t *testing.T) {
+			l, home, rented := dynamicList(t)
+			l.write("seeds.txt", typo, "home.hidden.test:27016", rented.String())
+			for range 2 {
+				l.run(day)
+				l.expectList(append(home.lines(), rented.lines()...)...)
+			}
+			l.run(day + time.Minute)
+			l.expectList(home.lines()[1], rented.lines()[0])
+		})
+	}
+}
+
+func TestInspectSaysThatASeedWasDeleted(t *testing.T) {
+	l, _, rented := dynamicList(t)
+	l.write("seeds.txt", "home.hidden.test:27015", "home.hidden.test:27016")
+	l.run(time.Hour)
+	l.exec("crawl", "inspect", "--allow-private", "--info-only", "--geo=", rented.lines()[0])
+	l.expectSaid("The crawler does not ask it: no source names it any more")
+}

@@ -46,6 +46,8 @@ func (r *Inspection) difference() string {
 		return "The crawler does not know this address: no source names it. Ask the operator to add it to the seeds."
 	case then.Reason == r.Verdict.Reason:
 		return ""
+	case then.Reason == snapshot.ReasonNotAsked:
+		return "The crawler does not ask it: no source names it any more. " + remedy(then)
 	case r.Info != nil && then.Banned:
 		return "It answers you. " + remedy(then)
 	case r.Info != nil && then.Reason.IsSilent():

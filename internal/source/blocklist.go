@@ -80,6 +80,7 @@ func (e Env) ResolveBlocks(ctx context.Context, lists [][]HostBlock) ([][]pipeli
 	for n, hosts := range lists {
 		var faults Faults
 		for i, host := range hosts {
+			e.Hosts.entry(ctx, host.Address.Host, true).blocked = true
 			for _, ip := range ips[i] {
 				blocks[n] = append(blocks[n], pipeline.Block{
 					Prefix: netip.PrefixFrom(ip, 32), Port: host.Address.Port,

@@ -47,8 +47,8 @@ type HostBook struct {
 
 type hostEntry struct {
 	lookUp func() ([]netip.Addr, error)
-	// own is set for a name in the operator's own files.
-	own bool
+	// own is set for a name in the operator's own files, and blocked if they block it.
+	own, blocked bool
 }
 
 // LookUp returns each address's IP addresses, within a minute in all. A name that fails gives those that it had.
@@ -102,7 +102,9 @@ func (b *HostBook) Next(next *snapshot.Snapshot) map[string][]netip.Addr {
 		for _, key := range slices.Sorted(maps.Keys(b.entries)) {
 			if entry := b.entries[key]; entry.own == own {
 				ips, _ := entry.lookUp()
-				keep(key, ips)
+				if keep(key, ips); entry.blocked {
+					keep(snapshot.BlockedHostKey(key), nil)
+				}
 			}
 		}
 	}

@@ -163,7 +163,8 @@ func (s issueSource) addresses(ctx context.Context, issues []issue) (found []net
 }
 
 var (
-	sentenceEnd = regexp.MustCompile(`[.!?:]+(\s|$)`)
+	sentenceEnd = regexp.MustCompile(`[.!?:/]+(\s|$)`)
+	portInWords = form(`[\s,;]+(?:on )?(?:port|порт)[\s:=]*(\d)`)
 	bareDomain  = form(`(?:^|[`, separators, `])(`, domainForm, `|`, unicodeDomainForm, `)(?:$|[`, separators, `])`)
 )
 
@@ -171,7 +172,8 @@ var (
 // there is no other address.
 func addressesInTitle(title string) (found []address.Address) {
 	const maxTitleBytes = 1 << 10
-	title = sentenceEnd.ReplaceAllString(phrase.Cut(title, maxTitleBytes), " ")
+	title = portInWords.ReplaceAllString(phrase.Cut(title, maxTitleBytes), ":$1")
+	title = sentenceEnd.ReplaceAllString(title, " ")
 	starts := anyEntry.FindAllStringIndex(title, -1)
 	for i, at := range starts {
 		end := len(title)

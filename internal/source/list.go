@@ -35,6 +35,7 @@ func (l httpList) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 		for _, request := range []web.Request{web.ClientRequest(l.url, web.NewerQuery), {URL: l.url}} {
 			list = newSeedList(maxOutsideAddresses)
 			public, err = l.env.download(ctx, request, func(body content) (err error) {
+				body.open = true
 				list, err = readSeedList(l.url, body, maxListBytes, maxOutsideAddresses)
 				return err
 			})
@@ -64,5 +65,5 @@ func (e Env) download(ctx context.Context, request web.Request, read func(conten
 	if response.Status != http.StatusOK {
 		return true, web.StatusError(response.Status)
 	}
-	return response.Public, read(content{body, response.Unframed})
+	return response.Public, read(content{Reader: body, unframed: response.Unframed})
 }

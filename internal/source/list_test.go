@@ -59,10 +59,11 @@ func TestLists(t *testing.T) {
 			w.Header().Set("Content-Length", "1000")
 			fmt.Fprintf(w, `[{"address":%q},{"address":"203.0.113.2`, one)
 		}},
-		"a title":        {want: one, answer: always("hidden\n" + one)},
-		"a bad line":     {want: one, warns: "line 2: it has no address", answer: always(one + "\nhidden")},
-		"a failing name": {want: one, warns: "name on line 2", answer: always(one + "\nhidden.example.org")},
-		"a page":         {wantErr: "no list", answer: always(one + "\n<p>hidden</p>")},
+		"a title":         {want: one, answer: always("hidden\n" + one)},
+		"a bad line":      {want: one, warns: "line 2: it has no address", answer: always(one + "\nhidden")},
+		"a failing name":  {want: one, warns: "name on line 2", answer: always(one + "\nhidden.example.org")},
+		"a page":          {wantErr: "no list", answer: always("<p>hidden</p>\n" + one)},
+		"a row of markup": {want: one, warns: "line 2: it has no address", answer: always(one + "\n<p>hidden</p>")},
 		"not found": {wantErr: "404", answer: func(w http.ResponseWriter, _ string, _ int32) {
 			w.WriteHeader(http.StatusNotFound)
 		}},

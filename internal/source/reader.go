@@ -39,6 +39,8 @@ type content struct {
 	io.Reader
 	// unframed is set for a reply without a stated length. If its connection breaks, it looks complete.
 	unframed bool
+	// open is set for a seed URL, where anybody may have written a row.
+	open bool
 }
 
 // A reader reads one seed file or block list. It hands each entry on as it arrives, and holds none.
@@ -57,11 +59,15 @@ type reader struct {
 	// unnamedColumns is set below a title that looks like a heading. The words on its lines may be private columns.
 	unnamedColumns bool
 
+	// settled is set once an open list has shown its format, by a heading or an address with its port. From then on
+	// a row costs only itself. headed is set once such a list has its heading, which no later row can replace.
+	open, settled, headed bool
 	// garbled is about the first line that needs text which is not UTF-8. It fails the list, once the rest is read.
 	garbled error
 
 	given, unreadable, remarks int
-	ambiguous                  bool
+	// guessedTitle is set if a line was taken for a title, and may be a mistyped host name.
+	ambiguous, guessedTitle bool
 	// warnings holds the first unreadable lines and the first remarks, as "line: cause".
 	warnings []error
 }
@@ -70,9 +76,10 @@ type reader struct {
 func (r *reader) read(from content, maxBytes, maxJSONBytes int) error {
 	limited := &input.LimitedReader{Reader: from, Limit: maxBytes}
 	r.text, r.line = bufio.NewReaderSize(input.Decoder(limited), 4*maxLineBytes), 1
+	r.open = from.open
 	for {
 		next, err := r.text.Peek(maxLineBytes)
-		switch atTop := r.given == 0 && r.table == nil; {
+		switch atTop := r.given == 0 && r.table == nil && !r.settled; {
 		case len(next) == 0 && errors.Is(err, io.EOF):
 			return r.garbled
 		case len(next) == 0:
@@ -183,7 +190,7 @@ func (r *reader) readRow(next []byte, unframed bool) error {
 	case errors.Is(got.fault, errAmbiguous), errors.Is(got.fault, input.ErrNotUTF8):
 	case r.takeHeading(raw):
 		return nil
-	case r.table == nil && otherFormat.MatchString(line):
+	case r.table == nil && !r.settled && otherFormat.MatchString(line):
 		return fmt.Errorf("line %d: %w", number, errNoList)
 	case hasAddress.MatchString(line):
 	case sectionTitle.MatchString(line):
@@ -191,7 +198,7 @@ func (r *reader) readRow(next []byte, unframed bool) error {
 	case r.table == nil && input.Garbled(line) && severalColumns.MatchString(line):
 		got.fault = input.ErrNotUTF8 // It may be a heading.
 	case r.given == 0 && r.table == nil && r.remarks < maxTitleLines:
-		got.fault = titleRemark
+		got.fault, r.guessedTitle = titleRemark, true
 		if r.unnamedColumns = r.kind == blockKind && severalColumns.MatchString(line); r.unnamedColumns {
 			got.fault = headingRemark
 		}
@@ -206,6 +213,7 @@ func (r *reader) give(line int, got parsed) error {
 			return err
 		}
 		r.given++
+		r.settled = r.settled || r.open && e.Port != 0
 	}
 	r.giveReason(line, len(got.entries), got.reason)
 	if got.fault == nil {
@@ -227,7 +235,7 @@ func (r *reader) noteGarbled(line int) {
 
 // complain records a line's fault. It returns an error when there are too many unreadable lines to go on.
 func (r *reader) complain(line int, cause error) error {
-	if errors.Is(cause, input.ErrNotUTF8) {
+	if errors.Is(cause, input.ErrNotUTF8) && !r.open {
 		r.noteGarbled(line)
 	}
 	count := &r.unreadable

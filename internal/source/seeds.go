@@ -73,7 +73,8 @@ func readSeedList(location string, from content, maxBytes, maxAddresses int) (*s
 		err = readCache(buffered, maxBytes, list.addresses)
 	} else {
 		// JSON may be as large as another Rollcall's snapshot.
-		err = list.read(content{buffered, from.unframed}, maxBytes, snapshot.MaxBytes)
+		from.Reader = buffered
+		err = list.read(from, maxBytes, snapshot.MaxBytes)
 	}
 	// A form's table has only its heading until somebody signs up.
 	if err == nil && list.empty() && list.table == nil {
@@ -106,6 +107,10 @@ func (l *seedList) resolve(ctx context.Context, book *HostBook, own bool, where 
 		found := withPort(ips[i], host.Port)
 		err, done = cmp.Or(err, all.add(written[done:host.place]...), all.add(found...)), host.place
 		faults.AddHost(fmt.Sprintf(where, host.line), errs[i])
+		// A new name that fails may be a slip for the one that has gone.
+		if _, known := book.Last[HostKey(host.Host)]; errs[i] != nil && !known {
+			harvest.Unsure = true
+		}
 		for _, a := range found {
 			named := pipeline.HostAddress{Key: HostKey(host.Host), Address: a, Written: l.addresses.has(a)}
 			harvest.Hosts = append(harvest.Hosts, named)
@@ -146,7 +151,8 @@ func (s Seeds) Fetch(ctx context.Context) (pipeline.Harvest, error) {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(s.env.Timeout, lookupTimeout))
 	defer cancel()
 	harvest, err := s.list.resolve(ctx, s.env.Hosts, true, s.where)
-	harvest.Origin, harvest.Unsure = pipeline.OriginOperator, !s.isFile || s.list.blank || s.list.unreadable > 0
+	harvest.Origin = pipeline.OriginOperator
+	harvest.Unsure = harvest.Unsure || !s.isFile || s.list.blank || s.list.unreadable > 0 || s.list.guessedTitle
 	return harvest, err
 }
 

@@ -27,7 +27,7 @@ var (
 
 // takeHeading reports whether the line names a column of addresses. It then says how to read the rows below it.
 func (r *reader) takeHeading(line string) (isHeading bool) {
-	if line = plainBlanks(line); hasAddress.MatchString(line) ||
+	if line = plainBlanks(line); r.headed || hasAddress.MatchString(line) ||
 		commentLine.MatchString(line) && !markedHeading.MatchString(line) {
 		return false
 	}
@@ -46,6 +46,9 @@ func (r *reader) takeHeading(line string) (isHeading bool) {
 	}
 	if widest > 1 && input.Garbled(cutAt(comment[seedKind], strings.TrimLeft(line, "#"))) {
 		r.noteGarbled(r.line - 1)
+	}
+	if isHeading && r.open {
+		r.settled, r.headed = true, true
 	}
 	return isHeading
 }

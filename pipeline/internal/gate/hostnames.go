@@ -76,12 +76,13 @@ func (e *enrolment) followHostNames(moved []*snapshot.Server) {
 }
 
 // spares reports whether a block by host name passes a server by, and warns of it. The name's owner chooses where it
-// points. So it blocks none of the operator's own seeds, and a listed server only in the first crawl that has the name.
+// points. So it blocks none of the operator's own seeds, and no once-listed server to which it moves later.
 func (r *Roll) spares(block indexedBlock, c *Candidate) bool {
-	_, known := r.Previous.Hosts[block.HostKey]
+	_, known := r.Previous.Hosts[snapshot.BlockedHostKey(block.HostKey)]
+	wasListed := c.Before.Listed || !c.Before.LastOK.IsZero() && c.Before.BlockedBy == ""
 	seeded := len(r.hosts[hostPort{block.HostKey, c.Address.Port()}]) > 0
 	if block.HostKey == "" || seeded || c.HostKey == block.HostKey ||
-		c.Origin != observation.OriginOperator && (!known || !c.Before.Listed) {
+		c.Origin != observation.OriginOperator && (!known || !wasListed) {
 		return false
 	}
 	r.Warnings = append(r.Warnings, fmt.Errorf("block %s: a blocked host name points at %s, which stays because it is "+

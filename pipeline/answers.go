@@ -98,11 +98,6 @@ func cannedPlayersChallenge(challenge uint32) bool {
 }
 
 func newInfo(info *a2s.Info) *observation.Info {
-	tags := parseTags(info.Tags)
-	if tags != nil && tags.Unlisted {
-		// A recording may be published too.
-		return &observation.Info{Tags: tags}
-	}
 	kept := &observation.Info{
 		Info: snapshot.Info{
 			Name: info.Name, Map: info.Map, Description: info.Description,
@@ -110,7 +105,7 @@ func newInfo(info *a2s.Info) *observation.Info {
 			Folder: info.Folder, Protocol: info.Protocol, AppID: info.AppID,
 		},
 		Legacy: info.Legacy, Proxy: info.Proxy, Version: info.Version,
-		GamePort: info.GamePort, SteamID: info.SteamID, Challenged: info.Challenged, Tags: tags,
+		GamePort: info.GamePort, SteamID: info.SteamID, Challenged: info.Challenged, Tags: parseTags(info.Tags),
 	}
 	name, mapName := cmp.Or(info.RawName, info.Name), cmp.Or(info.RawMap, info.Map)
 	description := cmp.Or(info.RawDescription, info.Description)

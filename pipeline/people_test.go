@@ -112,7 +112,6 @@ func TestNoSingleCrawlDecidesAPlace(t *testing.T) {
 }
 
 func TestOthersCannotRemoveAServerInGoodStanding(t *testing.T) {
-	live := func(_ int, v *fleet.Server) { v.Turnover, v.MaxPlayers = true, 32 }
 	copies := []snapshot.SignalCode{snapshot.SignalCopiedPlayers}
 	// withCopy lists a server, and then a perfect copy of it.
 	withCopy := func(s *sim) (original, copier *fleet.Server) {
@@ -232,4 +231,50 @@ func TestSecondLooksWaitSideBySide(t *testing.T) {
 		s.crawl(0)
 		equal(s.t, "the crawl's time", time.Since(start), secondLookAfter)
 	})
+}
+
+func TestAFormerCopierCannotKeepItsOriginalOut(t *testing.T) {
+	simulate(t, func(s *sim) {
+		others := s.add(4, 5, live)
+		victim := s.add(1, 20, live, func(_ int, v *fleet.Server) { v.RoundTrip = 120 * time.Millisecond })[0]
+		copier := s.add(1, 0, live, copyOf(victim, 0), func(_ int, v *fleet.Server) { v.RoundTrip = 10 * time.Millisecond })[0]
+		s.fromMaster(append(others, copier)...)
+		s.crawl(0)
+		s.fromMaster(s.servers...)
+		s.crawl(15 * time.Minute)
+		s.expect(snapshot.ReasonMirror, victim)
+		// The copier stops copying. It claims one bot, and ignores the query for players.
+		copier.Players, copier.Claim, copier.Bots, copier.InfoOnly = nil, 1, 1, true
+		for range 3 {
+			s.crawl(day)
+		}
+		s.expectSigns(nil, victim)
+	})
+}
+
+func TestATopPlaceThatCopiesIsStillJudged(t *testing.T) {
+	for name, known := range map[string]bool{"a listed server": true, "a newcomer": false} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(s *sim) {
+				others := s.add(4, 0)
+				victim := s.add(1, 20, live)[0]
+				if s.fromMaster(others...); known {
+					s.fromMaster(s.servers...)
+				}
+				s.crawl(0)
+				s.fromMaster(s.servers...)
+				paid := s.add(1, 0, live, copyOf(victim, time.Minute))[0]
+				// This is how internal/crawl wires top: true.
+				s.override(paid, Override{Top: 1})
+				s.options.Sources = append(s.options.Sources,
+					fixed{"pinned", Harvest{Addresses: []netip.AddrPort{paid.Address}, Origin: OriginOperator}, nil})
+				s.crawl(time.Hour)
+				s.crawl(time.Hour)
+				s.expectSigns(nil, victim)
+				if got := s.entry(paid.Address); len(got.Signals) == 0 {
+					t.Errorf("the stale copy has no signal, %d people, and had_people %t", got.Humans, got.HadPeople)
+				}
+			})
+		})
+	}
 }

@@ -11,6 +11,7 @@ package pipeline
 
 import (
 	"context"
+	"net/netip"
 
 	"github.com/rollcall-list/rollcall/pipeline/internal/gate"
 	"github.com/rollcall-list/rollcall/pipeline/internal/judge"
@@ -35,8 +36,14 @@ func Run(ctx context.Context, options Options) (*snapshot.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.Record(&Recording{seen: seen})
-	return list(o, judged(o, roll, seen))
+	crawl, anonymous := judged(o, roll, seen), map[netip.AddrPort]bool{}
+	for i := range crawl.Answered {
+		if c := &crawl.Answered[i]; c.Bar != nil && c.Bar.Anonymous {
+			anonymous[c.Address] = true
+		}
+	}
+	o.Record(&Recording{seen: seen, anonymous: anonymous})
+	return list(o, crawl)
 }
 
 // judged returns the roll with each server's answers and its verdict.

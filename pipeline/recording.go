@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"io"
+	"net/netip"
 	"time"
 
 	"github.com/rollcall-list/rollcall/pipeline/internal/gate"
@@ -18,6 +19,8 @@ type Recording struct {
 	Attachment []byte
 
 	seen *observation.Observation
+	// anonymous holds the servers whose owners may have asked to go. Their names are not saved.
+	anonymous map[netip.AddrPort]bool
 }
 
 // Previous returns the snapshot that the crawl began from, or nil.
@@ -28,7 +31,7 @@ func (r *Recording) Started() time.Time { return r.seen.Started }
 
 // Write saves a recording, which [ReadRecording] of every later release reads.
 func (r *Recording) Write(w io.Writer) error {
-	seen := *r.seen
+	seen := r.seen.WithoutNames(r.anonymous)
 	seen.Datagrams, seen.Attachment = r.Datagrams, r.Attachment
 	return seen.Write(w)
 }
@@ -39,7 +42,7 @@ func ReadRecording(r io.Reader) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Recording{seen.Datagrams, seen.Attachment, seen}, nil
+	return &Recording{Datagrams: seen.Datagrams, Attachment: seen.Attachment, seen: seen}, nil
 }
 
 // IsRecording reports whether a file starts as a recording of any release does.

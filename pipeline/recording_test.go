@@ -204,3 +204,56 @@ func FuzzReadRecording(f *testing.F) {
 		}
 	})
 }
+
+func (s *sim) recorded() string {
+	var file bytes.Buffer
+	if err := s.seen.Write(&file); err != nil {
+		s.t.Fatal(err)
+	}
+	unpacked, _ := gzip.NewReader(&file)
+	data, _ := io.ReadAll(unpacked)
+	return string(data)
+}
+
+func TestARecordingHasNoNameOfAServerThatAskedToGo(t *testing.T) {
+	start := func(s *sim) *fleet.Server {
+		v := s.add(4, 0)[0]
+		v.Name = "Private Den"
+		s.crawl(0)
+		return v
+	}
+	check := func(s *sim) {
+		if strings.Contains(s.recorded(), "Private Den") {
+			s.t.Error("its name is in the recording")
+		}
+	}
+	scenarios(t, map[string]func(*sim){
+		"the crawl that blocks it": func(s *sim) {
+			s.block(blockOf(start(s)))
+			s.crawl(time.Hour)
+			check(s)
+		},
+		"the crawl in which it opts out": func(s *sim) {
+			start(s).Tags = "unlisted"
+			s.crawl(time.Hour)
+			check(s)
+		},
+		"every crawl, if a witness lists it": func(s *sim) {
+			s.block(blockOf(start(s)))
+			s.options.Witnesses = []Witness{fixedWitness{name: "witness", said: s.last}}
+			for range 1 {
+				s.crawl(time.Hour)
+			}
+			check(s)
+		},
+		"an answer in the old form": func(s *sim) {
+			v := start(s)
+			v.Tags = "unlisted"
+			s.crawl(time.Hour)
+			v.Form = fleet.FormLegacy
+			s.crawl(time.Hour)
+			s.expect(snapshot.ReasonOptedOut, v)
+			check(s)
+		},
+	})
+}

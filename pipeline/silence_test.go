@@ -416,3 +416,16 @@ func TestAClockThatJumpedBackDoesNotKeepASilentServerForEver(t *testing.T) {
 		},
 	})
 }
+
+func TestAWrongClockDoesNotEndARemovalsWait(t *testing.T) {
+	simulate(t, func(s *sim) {
+		s.options.OnlySeeds = true
+		all := s.add(6, 0)
+		s.fromMaster(all...)
+		s.crawl(0)
+		s.fromMaster(all[:3]...)
+		s.crawl(time.Hour)
+		s.crawl(365 * day)
+		s.expect(snapshot.ReasonOK, all...)
+	})
+}

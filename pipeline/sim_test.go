@@ -108,6 +108,8 @@ func onHost(ip string) func(int, *fleet.Server) {
 	}
 }
 
+func live(_ int, v *fleet.Server) { v.Turnover, v.MaxPlayers = true, 32 }
+
 func frozen(_ int, v *fleet.Server) { v.Frozen = true }
 
 func hollow(name string) func(int, *fleet.Server) {
@@ -237,4 +239,8 @@ func (s *sim) reread() []byte {
 		s.t.Fatal(err)
 	}
 	return data
+}
+
+func (s *sim) fromMaster(servers ...*fleet.Server) {
+	s.options.Sources = []Source{fixed{"master", Harvest{Addresses: addressesOf(servers)}, nil}}
 }

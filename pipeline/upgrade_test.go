@@ -171,3 +171,25 @@ func TestZeroThresholdsAreTheDefaults(t *testing.T) {
 		s.expect(snapshot.ReasonFarm, farm...)
 	})
 }
+
+func TestAnUpgradeBringsBackAFarmsNeighbour(t *testing.T) {
+	simulate(t, func(s *sim) {
+		s.add(3, 0)
+		victim := s.add(1, 20, live, onHost("12.0.0.1"))[0]
+		for range 5 {
+			s.crawl(time.Hour)
+		}
+		s.add(63, 0, func(i int, v *fleet.Server) { onHost("12.0.0.1")(i+1, v) })
+		// Revision 0 has no had_people, so it is dropped with the farm.
+		for i := range s.last.Servers {
+			s.last.Servers[i].HadPeople = false
+		}
+		s.crawl(time.Hour)
+		s.expect(snapshot.ReasonFarm, victim)
+		s.last.Revision = 0
+		s.reread()
+		s.crawl(time.Hour)
+		s.crawl(day)
+		s.expect(snapshot.ReasonOK, victim)
+	})
+}

@@ -51,7 +51,9 @@ func (s *Server) migrate() {
 		}
 	}
 	// Two people, now or usually at some hour, were what gave a server its standing.
-	s.HadPeople = s.Fake == nil && s.CopyOf == nil && (s.Humans >= 2 || s.Busy != nil && slices.Max(s.Busy[:]) >= 20)
+	// A farm may have been its neighbour's.
+	believed := s.Fake == nil || s.Fake.Reason == ReasonFarm
+	s.HadPeople = believed && s.CopyOf == nil && (s.Humans >= 2 || s.Busy != nil && slices.Max(s.Busy[:]) >= 20)
 	s.Popularity = 10 * s.Humans
 	if len(s.Sources) > 0 {
 		s.HostKey = UnknownHostKey

@@ -66,6 +66,9 @@ func (e *enrolment) candidate(at netip.AddrPort) *Candidate {
 func (e *enrolment) name(c *Candidate, source int) {
 	if !slices.Contains(c.Sources, uint16(source)) {
 		c.Sources, c.Origin = append(c.Sources, uint16(source)), max(c.Origin, e.Sources[source].Origin)
+		if e.Sources[source].Origin == observation.OriginOperator {
+			c.OwnSources++
+		}
 	}
 	if c.Origin == observation.OriginOperator && c.SeedPlace == 0 {
 		e.seeds++

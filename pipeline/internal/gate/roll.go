@@ -56,7 +56,8 @@ type Candidate struct {
 	// Origin is that of the most trusted of those.
 	Origin observation.Origin
 	// SeedPlace is its place in the operator's own sources, from 1, or 0 if they do not name it.
-	SeedPlace int
+	// OwnSources counts those that do.
+	SeedPlace, OwnSources int
 	// HostKey and UnnamedSince are those of its next entry.
 	HostKey      string
 	UnnamedSince time.Time

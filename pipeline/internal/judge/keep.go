@@ -50,12 +50,12 @@ func (o overlap) differs(finding snapshot.SignalCode) bool {
 	return own >= leastPeople && (own > o.ours.size() || o.ownersBots())
 }
 
-// excusesCopies reports whether an original's copies get no sign today. They get none if the original has a sign,
-// because it may be a copier that now hides its roster. They also get none if it is off the list and has been silent
-// for a day. A second address of one engine takes over as soon as the first is silent.
+// excusesCopies reports whether an original's copies get no sign today. They get none if the original has a sign
+// or withholds its roster again, because it may be a copier that is hiding. They also get none if it is off the list
+// and has been silent for a day. A second address of one engine takes over as soon as the first is silent.
 func (c *court) excusesCopies(original *suspect, finding snapshot.SignalCode) bool {
 	if original.Seen == nil || original.Playable() {
-		return len(original.Signals) > 0
+		return len(original.Signals) > 0 || original.lostRoster() && original.last.ShortRoster
 	}
 	before := original.Before
 	return finding == snapshot.SignalSameEngine || !before.Listed && c.now.Sub(before.LastSeen) >= proofLife

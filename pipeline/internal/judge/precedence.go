@@ -10,7 +10,10 @@ import (
 // newcomer reports whether a server has never been listed.
 func (s *suspect) newcomer() bool { return !s.Before.Listed && s.Before.LastOK.IsZero() }
 
-func (s *suspect) seeded() bool { return s.Origin == observation.OriginOperator }
+// seeded reports whether the operator vouches for a server. A top place alone does not: it may have been paid for.
+func (s *suspect) seeded() bool {
+	return s.Origin == observation.OriginOperator && (s.Override.Top == 0 || s.Override.Pin || s.OwnSources > 1)
+}
 
 // switched reports whether a server's long stayers are all new to it, as when it has just begun to copy another.
 func (s *suspect) switched() bool { return s.stayed == 0 && s.doubted.size() >= leastPeople }

@@ -1,6 +1,7 @@
 package observation
 
 import (
+	"net/netip"
 	"regexp"
 	"slices"
 
@@ -32,6 +33,36 @@ func withoutWording(s *snapshot.Snapshot) *snapshot.Snapshot {
 		}
 	}
 	return &bare
+}
+
+// WithoutNames returns a copy without the names, maps and descriptions of some servers.
+func (o Observation) WithoutNames(anonymous map[netip.AddrPort]bool) Observation {
+	blank := func(info *snapshot.Info) { info.Name, info.Map, info.Description = "", "", "" }
+	o.Sources, o.Servers = slices.Clone(o.Sources), slices.Clone(o.Servers)
+	for i, s := range o.Servers {
+		if anonymous[s.Address] && s.Answered() {
+			o.Servers[i] = &Server{Address: s.Address, Info: new(*s.Info)}
+			o.Servers[i].Info.Raw = nil
+			blank(&o.Servers[i].Info.Info)
+		}
+	}
+	for i, source := range o.Sources {
+		if w := source.Witness; w != nil {
+			others := slices.DeleteFunc(slices.Clone(w.Servers), func(t Testimony) bool { return anonymous[t.Address] })
+			o.Sources[i].Witness = &Witness{w.GeneratedAt, others}
+		}
+	}
+	if o.Previous != nil && len(anonymous) > 0 {
+		o.Previous = new(*o.Previous)
+		o.Previous.Servers = slices.Clone(o.Previous.Servers)
+		for i := range o.Previous.Servers {
+			if s := &o.Previous.Servers[i]; anonymous[s.Address] && s.Answered() {
+				s.Answer = &snapshot.Answer{}
+				blank(&s.Info)
+			}
+		}
+	}
+	return o
 }
 
 func isSecretCvar(cvar snapshot.Cvar) bool {

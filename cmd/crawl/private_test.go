@@ -150,3 +150,34 @@ targets: public
 		}
 	}
 }
+
+func TestAFirstCrawlOverwritesNobodysFiles(t *testing.T) {
+	l := newLife(t)
+	kept := l.machine(1).lines()[0] + " # kept by hand"
+	l.write("out/servers.txt", kept)
+	crawl := exec.Command(filepath.Join(l.programs, "crawl"), "--seeds=out/servers.txt", "--allow-private", "--geo=")
+	crawl.Dir = l.dir
+	said, _ := crawl.CombinedOutput()
+	if got := testkit.ReadFile(t, l.path("out/servers.txt")); string(got) != kept+"\n" || crawl.ProcessState.ExitCode() != 3 {
+		t.Fatalf("servers.txt is now %q:\n%s", got, said)
+	}
+	l.write("seeds.txt", kept)
+	l.run(0, "--force")
+	// Starting over, or a kill before the snapshot is written, leaves files that are ours.
+	for _, name := range []string{"snapshot.json", "status.json"} {
+		if err := os.Remove(l.path("out/" + name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	l.exec("crawl", "--allow-private", "--info-only", "--geo=")
+}
+
+func TestASecondTargetKeepsThePlayersFile(t *testing.T) {
+	l := newLife(t)
+	l.write("seeds.txt", l.machine(1).lines()...)
+	l.write("config.yaml", "seeds: seeds.txt", "targets: [copy, {url: web, public_url: '"+l.web+"'}]")
+	l.exec("crawl", "--allow-private", "--info-only", "--geo=")
+	if vdf := testkit.ReadFile(t, l.path("out/MasterServer.vdf")); !bytes.Contains(vdf, []byte(l.web+"/servers.txt")) {
+		t.Errorf("it has another URL:\n%s", vdf)
+	}
+}

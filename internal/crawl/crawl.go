@@ -54,6 +54,13 @@ func Run(ctx context.Context, cfg *config.Config, job Job, console cli.Console) 
 	if err != nil {
 		return err
 	}
+	if !hasSnapshot(cfg.Out) {
+		if name := outdir.Foreign(cfg.Out, r.files); name != "" && !cfg.Force {
+			return cli.Refusef("%s already holds %s, which Rollcall did not write; choose a directory for the list "+
+				"alone, or pass --force. Nothing was written", filepath.Base(cfg.Out), name)
+		}
+		r.files = outdir.MarkFirst(r.files)
+	}
 	wrote := "nothing"
 	if r.files != nil {
 		if err := outdir.Replace(ctx, cfg.Out, r.files, r.stale); err != nil {

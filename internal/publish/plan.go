@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -11,10 +12,6 @@ import (
 	"github.com/rollcall-list/rollcall/internal/publish/target"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
-
-// isMark knows a file that only Rollcall writes: the page's icon, which has its hash in its name. A first publish
-// writes it first, which shows a later run that the files without a snapshot are ours.
-func isMark(file outdir.File) bool { return strings.HasPrefix(file.Name, "page/icon-") }
 
 // A plan is what would make one target hold an output.
 type plan struct {
@@ -47,10 +44,18 @@ func makePlan(ctx context.Context, store target.Store, files []outdir.File, publ
 			p.remove = append(p.remove, record.Name)
 		}
 	}
-	marked := slices.ContainsFunc(files, func(f outdir.File) bool { return isMark(f) && states[f.Name] == target.Same })
+	marked := slices.ContainsFunc(p.unchanged, outdir.IsMark)
 	for _, file := range p.write {
 		// People write these two by hand, and ours are the same in every crawl.
 		handMade := file.Name == outdir.PageName && first || file.Name == outdir.VDFName && !recorded[file.Name]
+		if file.Name == outdir.DetailsName && !recorded[file.Name] && states[file.Name] == target.Different && !first {
+			// A list that is older than this file may have somebody else's, or that of an interrupted run.
+			stored, err := store.Read(ctx, file.Name)
+			if err != nil {
+				return nil, err
+			}
+			handMade = !bytes.HasPrefix(stored, []byte(`{"generated_at":`))
+		}
 		if states[file.Name] == target.Different && (handMade || first && !marked) {
 			p.foreign = append(p.foreign, file.Name)
 		}

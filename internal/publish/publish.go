@@ -12,6 +12,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/internal/publish/target"
 )
@@ -50,8 +51,8 @@ func Run(ctx context.Context, cfg *config.Config, console cli.Console) error {
 
 func (r *run) send(ctx context.Context, out *output, v *visit, store target.Store) (err error) {
 	files := slices.Concat(target.HostFiles(v.Target), out.files)
-	if i := slices.IndexFunc(files, isMark); i > 0 && v.published.snapshot == nil {
-		files = slices.Concat(files[i:i+1], files[:i], files[i+1:])
+	if v.published.snapshot == nil {
+		files = outdir.MarkFirst(files)
 	}
 	if v.plan, err = makePlan(ctx, store, files, v.published); err != nil {
 		return err

@@ -62,10 +62,10 @@ func TestLifeOfATarget(t *testing.T) {
 }
 
 func TestSomebodysFilesAreNotOverwritten(t *testing.T) {
-	withVDF := func(files map[string]string) { files[outdir.VDFName] = "ours" }
-	for _, name := range []string{outdir.PageName, outdir.TextName, outdir.JSONName, outdir.VDFName} {
+	withVDF := func(files map[string]string) { files[outdir.VDFName], files[outdir.DetailsName] = "ours", "ours" }
+	for _, name := range []string{outdir.PageName, outdir.TextName, outdir.JSONName, outdir.VDFName, outdir.DetailsName} {
 		theirs := map[string]string{name: "kept by hand"}
-		if name == outdir.VDFName {
+		if name == outdir.VDFName || name == outdir.DetailsName {
 			maps.Copy(theirs, crawl{sequence: 1, listed: 5}.files())
 		}
 		site := holding(t, theirs)
@@ -76,6 +76,11 @@ func TestSomebodysFilesAreNotOverwritten(t *testing.T) {
 		expect(t, Run, cfg, 0, "warning")
 		wantFiles(t, site, second.files(withVDF))
 	}
+
+	// This one was left by a run that was interrupted.
+	site := holding(t, crawl{sequence: 1, listed: 5}.files())
+	site.Put(outdir.DetailsName, `{"generated_at":"2026-01-01T00:00:00Z","servers":[]}`)
+	expect(t, Run, setUp(holding(t, second.files(withVDF)), site), 0)
 }
 
 func TestSomebodysSiteOnGhPagesKeepsItsCommits(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/cli"
 	"github.com/rollcall-list/rollcall/internal/config"
+	"github.com/rollcall-list/rollcall/internal/outdir"
 	"github.com/rollcall-list/rollcall/internal/publish/target"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
@@ -94,7 +95,7 @@ func readPublished(ctx context.Context, store target.Store, likely []byte) (stor
 	if published.unreadable == nil {
 		return published, nil
 	}
-	if raw, err = store.Status(ctx); err != nil && !errors.Is(err, target.ErrAbsent) {
+	if raw, err = store.Read(ctx, outdir.StatusName); err != nil && !errors.Is(err, target.ErrAbsent) {
 		return storedSnapshot{}, err
 	}
 	// A status that cannot be read says nothing about the history.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"maps"
 	"net/netip"
 	"slices"
@@ -31,6 +32,9 @@ func renderPage(s *snapshot.Snapshot, cfg *config.Config, filtered Lists) ([]out
 		AsksMasters: len(cfg.Masters) > 0 || cfg.Steam, FarmPorts: cfg.Fakes.WithDefaults().FarmPorts,
 		PublicURL: cfg.PublicURL(), StaleAfter: cfg.Site.StaleAfter, Lists: lists, Xash3D: xashServersOf(s),
 		Message: cfg.Site.Message, SignUp: cfg.Site.SignUp,
+	}
+	for _, target := range cfg.Targets {
+		options.TargetURL = cmp.Or(options.TargetURL, target.PublicURL)
 	}
 	if issues := cfg.Issues; issues != nil && issues.Name() != "" {
 		options.Issues, options.IssuesNeedApproval = issues.URL(), issues.Label != ""

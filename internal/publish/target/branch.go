@@ -116,12 +116,10 @@ func (b *branch) resolve(ctx context.Context, revision string) (string, error) {
 }
 
 func (b *branch) Snapshot(ctx context.Context, _ []byte) ([]byte, error) {
-	return b.read(ctx, outdir.SnapshotName)
+	return b.Read(ctx, outdir.SnapshotName)
 }
 
-func (b *branch) Status(ctx context.Context) ([]byte, error) { return b.read(ctx, outdir.StatusName) }
-
-func (b *branch) read(ctx context.Context, name string) ([]byte, error) {
+func (b *branch) Read(ctx context.Context, name string) ([]byte, error) {
 	blob, ok := b.blobs[name]
 	if !ok {
 		return nil, ErrAbsent

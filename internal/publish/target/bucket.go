@@ -94,16 +94,16 @@ func (b *bucket) Snapshot(ctx context.Context, likely []byte) ([]byte, error) {
 	return data, b.explain("read", outdir.SnapshotName, err)
 }
 
-func (b *bucket) Status(ctx context.Context) ([]byte, error) {
-	object, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: b.key(outdir.StatusName)})
+func (b *bucket) Read(ctx context.Context, name string) ([]byte, error) {
+	object, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: b.key(name)})
 	if errorCode(err) == "NoSuchKey" {
 		return nil, ErrAbsent
 	} else if err != nil {
-		return nil, b.explain("read", outdir.StatusName, err)
+		return nil, b.explain("read", name, err)
 	}
 	defer object.Body.Close()
 	data, err := readSnapshot(object.Body, aws.ToInt64(object.ContentLength))
-	return data, b.explain("read", outdir.StatusName, err)
+	return data, b.explain("read", name, err)
 }
 
 func (b *bucket) Compare(ctx context.Context, files []outdir.File) (map[string]State, error) {

@@ -17,15 +17,13 @@ type directory struct {
 	seen []byte // the snapshot that was read
 }
 
-func (d *directory) Snapshot(context.Context, []byte) ([]byte, error) {
+func (d *directory) Snapshot(ctx context.Context, _ []byte) ([]byte, error) {
 	var err error
-	d.seen, err = d.read(outdir.SnapshotName)
+	d.seen, err = d.Read(ctx, outdir.SnapshotName)
 	return d.seen, err
 }
 
-func (d *directory) Status(context.Context) ([]byte, error) { return d.read(outdir.StatusName) }
-
-func (d *directory) read(name string) ([]byte, error) {
+func (d *directory) Read(_ context.Context, name string) ([]byte, error) {
 	f, err := os.Open(filepath.Join(d.path, name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrAbsent
@@ -79,7 +77,7 @@ func (d *directory) Apply(ctx context.Context, files []outdir.File, stale []stri
 		return err
 	}
 	defer unlock()
-	now, err := d.read(outdir.SnapshotName)
+	now, err := d.Read(ctx, outdir.SnapshotName)
 	if err != nil && !errors.Is(err, ErrAbsent) {
 		return err
 	}

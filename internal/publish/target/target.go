@@ -20,8 +20,8 @@ type Store interface {
 	// A store that finds that it holds exactly likely, which may be nil, can return that without a download.
 	Snapshot(ctx context.Context, likely []byte) ([]byte, error)
 
-	// Status returns the stored status.json, with the limit and the errors of Snapshot.
-	Status(ctx context.Context) ([]byte, error)
+	// Read returns a stored file, with the limit and the errors of Snapshot.
+	Read(ctx context.Context, name string) ([]byte, error)
 
 	// Compare returns the state of each file, by its name. It judges the stored file itself, never a record of it.
 	Compare(ctx context.Context, files []outdir.File) (map[string]State, error)

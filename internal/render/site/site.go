@@ -13,6 +13,7 @@ package site
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -53,7 +54,8 @@ type Options struct {
 	// AsksMasters says that the crawl takes addresses from master servers or Steam.
 	AsksMasters bool
 	// PublicURL is the published directory, with or without a final slash. Without it the page uses its own address.
-	PublicURL string
+	// The published MasterServer.vdf then has TargetURL, which is that of the first target with one.
+	PublicURL, TargetURL string
 	// StaleAfter is the age from which the page warns its reader. Zero is never.
 	StaleAfter time.Duration
 	// FarmPorts servers on one IP address are a farm.
@@ -72,8 +74,10 @@ func Render(s *snapshot.Snapshot, o Options) ([]outdir.File, error) {
 	}
 	if o.PublicURL != "" {
 		o.PublicURL = outdir.DirectoryURL(o.PublicURL)
+	}
+	if url := cmp.Or(o.PublicURL, o.TargetURL); url != "" {
 		// Notepad before Windows 10 needs CRLF.
-		text := strings.ReplaceAll(MasterServerVDF(o.PublicURL+outdir.TextName), "\n", "\r\n")
+		text := strings.ReplaceAll(MasterServerVDF(outdir.DirectoryURL(url)+outdir.TextName), "\n", "\r\n")
 		files = append(files, outdir.File{Name: outdir.VDFName, Data: []byte(text)})
 	}
 	page, err := template.New(outdir.PageName).Funcs(template.FuncMap{

@@ -17,6 +17,8 @@ import (
 	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 )
 
+func TestMain(m *testing.M) { testkit.RunSideBySide(m) }
+
 const (
 	plainInfo   = wholeHeader + "TSource Engine Query\x00"
 	placeholder = "\xff\xff\xff\xff"
@@ -141,6 +143,7 @@ func TestNewestChallengeIsAnswered(t *testing.T) {
 }
 
 func TestEndlessChallengesEnd(t *testing.T) {
+	t.Parallel()
 	s := newStage(t, func(_ *stage, _ string, n int) ([][]byte, bool) { return send(challenge(fmt.Sprintf("%04d", n))) })
 	_, _, err := newClient(t, Options{Timeout: brief, Attempts: 2}).Info(t.Context(), s.address)
 	if n := len(s.seen("")); !errors.Is(err, ErrNoReply) || n > maxChallenges+2*2 {
@@ -195,6 +198,7 @@ func TestALargeDatagramIsReadWhole(t *testing.T) {
 }
 
 func TestLostPlayersCostNothingElse(t *testing.T) {
+	t.Parallel()
 	s := newStage(t, func(_ *stage, request string, _ int) ([][]byte, bool) { return nil, request[4] == 'U' })
 	d := newClient(t, Options{Timeout: brief, Attempts: 4}).Details(t.Context(), s.address, everything)
 	if d.Players != nil || !errors.Is(d.PlayersErr, ErrNoReply) || len(d.Rules) != 95 {
@@ -239,6 +243,7 @@ func TestLateReplyCountsAndAStrangersDoesNot(t *testing.T) {
 }
 
 func TestOthersFailuresTouchNobody(t *testing.T) {
+	t.Parallel()
 	closed, closedAddress := listen(t)
 	closed.Close()
 	honest := &fleet.Server{Name: "honest", RoundTrip: 50 * time.Millisecond}

@@ -64,6 +64,7 @@ func FuzzParseHandshake(f *testing.F) {
 }
 
 func TestARedirectIsSeenOnEitherSideOfTheChallenge(t *testing.T) {
+	t.Parallel()
 	for _, join := range []fleet.Join{fleet.JoinRedirectThenAccept, fleet.JoinAcceptThenRedirect} {
 		server := &fleet.Server{Join: join, Engine: 7}
 		testkit.StartFleet(t, 1, server)

@@ -158,6 +158,7 @@ func (l *faultyList) check(faults []fault) {
 
 // Nobody ever passes Force here, so no sequence of faults needs a person.
 func TestMonthsOfFaults(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(*faultSeeds) {
 		synctest.Test(t, func(t *testing.T) {
 			l := newFaultyList(newSim(t, seed), []int{12, 20, 120}[seed%3], seed%2 == 0)
@@ -197,6 +198,7 @@ func TestMonthsOfFaults(t *testing.T) {
 }
 
 func TestTheSnapshotStopsGrowing(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(s *sim) {
 		var sizes []int
 		junk := netip.MustParseAddr("20.0.0.0")

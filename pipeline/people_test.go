@@ -30,6 +30,7 @@ func (s *sim) addKinds(want func(fleet.Kind) bool) map[string][]*fleet.Server {
 }
 
 func TestUntidyPeople(t *testing.T) {
+	t.Parallel()
 	const fakes = "the same, with times under five minutes"
 	names := []string{
 		fakes, "a crowded /24", "people who rename themselves often", "two advert bots that rejoin on each map",

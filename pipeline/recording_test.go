@@ -50,6 +50,7 @@ func record(t testing.TB, seen *Recording) []byte {
 }
 
 func TestAReplayGivesTheSameBytes(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(s *sim) {
 		s.addWorld(lossyWorld(1))
 		s.servers[0].Name, s.servers[0].Rules = "Зомби \xff\xd0", [][2]string{{"gg_version", "2"}}

@@ -15,8 +15,11 @@ import (
 
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
 	"github.com/rollcall-list/rollcall/internal/dev/simnet"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
+
+func TestMain(m *testing.M) { testkit.RunSideBySide(m) }
 
 const day = 24 * time.Hour
 

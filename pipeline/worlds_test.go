@@ -161,6 +161,7 @@ func TestNoFakeIsAtTheTopOrCounted(t *testing.T) {
 var intervals = []time.Duration{15 * time.Minute, time.Hour, 6 * time.Hour}
 
 func TestLossyWorlds(t *testing.T) {
+	t.Parallel()
 	for _, interval := range intervals {
 		t.Run(interval.String(), func(t *testing.T) {
 			card := scorecard{t: t}
@@ -232,6 +233,7 @@ func crawlOverSockets(ctx context.Context, seed uint64, card *scorecard) error {
 }
 
 func TestSavingDatagramsCostsNoVerdictModeOrPlace(t *testing.T) {
+	t.Parallel()
 	type line struct {
 		Address netip.AddrPort
 		Reason  snapshot.Reason

@@ -8,6 +8,7 @@ import (
 )
 
 func TestImportsPointOneWay(t *testing.T) {
+	t.Parallel()
 	const module = "github.com/rollcall-list/rollcall/"
 	for importer, forbidden := range map[string][]string{
 		"cmd/crawl":   {"aws-sdk-go", "internal/publish/target", "internal/dev/fleet"},

@@ -111,6 +111,7 @@ func TestAFormsRowIsNoHeading(t *testing.T) {
 }
 
 func TestARowOfJunkFailsNoOutsideSource(t *testing.T) {
+	t.Parallel()
 	for name, rows := range map[string][2]string{
 		"a setting":   {"Address", "name=My server"},
 		"markup":      {"# No heading", "<b>hi</b>"},

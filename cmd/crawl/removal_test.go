@@ -158,6 +158,7 @@ func TestOneOfTwoFilesOfOneNameLeavesTheSettings(t *testing.T) {
 }
 
 func TestAMistypedLineIsNoSureRemoval(t *testing.T) {
+	t.Parallel()
 	for name, typo := range map[string]string{"like a title": "home..hidden.test", "another name": "hone.hidden.test"} {
 		t.Run(name, func(t *testing.T) {
 			l, home, rented := dynamicList(t)

@@ -26,6 +26,7 @@ import (
 func TestMain(m *testing.M) { testkit.RunSideBySide(m) }
 
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	version1, err := os.ReadFile("../../pipeline/testdata/version1.rec")
 	if err != nil {
 		t.Fatal(err)
@@ -154,6 +155,7 @@ func hostileCommand(ts *testscript.TestScript, _ bool, _ []string) {
 }
 
 func TestCapturesOfRealServers(t *testing.T) {
+	t.Parallel()
 	dir := testkit.Shared(t, "data/captures")
 	testkit.Scripts(t, "testdata/captures", testkit.Commands{
 		"reason": reasonCommand,

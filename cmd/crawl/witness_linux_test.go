@@ -52,6 +52,7 @@ func runForPeak(t *testing.T, cmd *exec.Cmd) (output []byte, peak int) {
 }
 
 func TestACostlyWitnessTakesUnder512MiB(t *testing.T) {
+	t.Parallel()
 	programs := testkit.Programs(t)
 	many := func(element string, n int) string { return strings.Repeat(element+",", n-1) + element }
 	for name, costly := range map[string][2]string{

@@ -13,9 +13,12 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
+	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/internal/web"
 	"github.com/rollcall-list/rollcall/pipeline"
 )
+
+func TestMain(m *testing.M) { testkit.RunSideBySide(m) }
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
 	server := httptest.NewServer(handler)

@@ -97,7 +97,7 @@ func Amount(quick, thorough int) int {
 // RunSideBySide is the TestMain of a package whose tests mostly wait, so that more should run than there are cores.
 func RunSideBySide(m *testing.M) {
 	// The command line still wins, because it is parsed later.
-	_ = flag.Set("test.parallel", strconv.Itoa(4*runtime.GOMAXPROCS(0)))
+	_ = flag.Set("test.parallel", strconv.Itoa(6*runtime.GOMAXPROCS(0)))
 	m.Run()
 }
 

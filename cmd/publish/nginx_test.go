@@ -86,6 +86,7 @@ func TestNginxGivesEachClientItsLayoutAtOneURL(t *testing.T) {
 		{"servers.txt", "some later client's request", "servers.txt", text, "gzip", "private"},
 		{"lists/all.txt", web.NewerQuery, "lists/all.json", json, "gzip", "private"},
 		{"servers.json", web.NoQuery, "servers.json", json, "gzip", "public"},
+		{"details.json", web.NoQuery, "details.json", json, "gzip", "public"},
 		{"", web.NoQuery, "index.html", "text/html; charset=utf-8", "gzip", "public"},
 		{data, web.NoQuery, data, "application/gzip", "", "public"},
 	} {
@@ -97,7 +98,7 @@ func TestNginxGivesEachClientItsLayoutAtOneURL(t *testing.T) {
 			t.Errorf("%s, asked with %q, is not %s", c.path, c.query, c.file)
 		}
 		if got.Header.Get("Content-Type") != c.kind || got.Header.Get("Content-Encoding") != c.encoding ||
-			got.Header.Get("Cache-Control") != c.cacheFor+", max-age=60" {
+			got.Header.Get("Cache-Control") != c.cacheFor+", max-age=60" || got.Header.Get("Access-Control-Allow-Origin") != "*" {
 			t.Errorf("%s, asked with %q, has %v", c.path, c.query, got.Header)
 		}
 	}

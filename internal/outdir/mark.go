@@ -26,7 +26,8 @@ func Foreign(dir string, files []File) string {
 		return ""
 	}
 	for _, file := range files {
-		if stat, err := os.Stat(filepath.Join(dir, file.Name)); err == nil && stat.Mode().IsRegular() && stat.Size() > 0 {
+		stat, err := os.Stat(filepath.Join(dir, file.Name))
+		if err == nil && stat.Mode().IsRegular() && stat.Size() > 0 {
 			return file.Name
 		}
 	}

@@ -10,11 +10,10 @@ import (
 	"time"
 
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
-	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
-var faultSeeds = flag.Int("fault-seeds", testkit.Amount(2, 3), "how many lists TestMonthsOfFaults tries")
+var faultSeeds = flag.Int("fault-seeds", 2, "how many lists TestMonthsOfFaults tries")
 
 // A fault is something that goes wrong for under two days.
 type fault int

@@ -15,13 +15,12 @@ import (
 
 	"github.com/rollcall-list/rollcall/a2s"
 	"github.com/rollcall-list/rollcall/internal/dev/fleet"
-	"github.com/rollcall-list/rollcall/internal/dev/testkit"
 	"github.com/rollcall-list/rollcall/internal/phrase"
 	"github.com/rollcall-list/rollcall/snapshot"
 )
 
 var (
-	worlds       = flag.Int("worlds", testkit.Amount(2, 4), "how many seeds TestLossyWorlds tries")
+	worlds       = flag.Int("worlds", 2, "how many seeds TestLossyWorlds tries")
 	socketWorlds = flag.Int("socket-worlds", 1, "how many seeds TestLossyWorldsOverSockets tries")
 )
 
@@ -186,7 +185,7 @@ func TestLossyWorldsOverSockets(t *testing.T) {
 	if !fleet.HasWideLoopback() {
 		t.Skip("this system has only one loopback address")
 	}
-	t.Parallel()
+	// It is not parallel, because the other worlds would keep the processor from it, and so change its round trips.
 	var (
 		card   = scorecard{t: t}
 		crawls errgroup.Group

@@ -86,7 +86,7 @@ jobs:
         name: Build
         if: steps.programs.outputs.cache-hit != 'true'
         working-directory: .rollcall
-        run: go build -trimpath -ldflags='-s -w' -o "$RUNNER_TEMP/bin/" ./cmd/crawl ./cmd/workflow
+        run: go build -ldflags='-s -w' -o "$RUNNER_TEMP/bin/" ./cmd/crawl ./cmd/workflow
         env:
           CGO_ENABLED: "0" # The next runner may have another C library.
       # They are saved at once, because a run that ends red saves nothing at its end.

@@ -1,12 +1,11 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"os"
 	"os/exec"
 	"regexp"
@@ -19,13 +18,14 @@ import (
 )
 
 // costlySnapshot fills the size limit with servers that have the members. beside stands before the servers.
-func costlySnapshot(w io.Writer, beside, members string) {
-	written, _ := fmt.Fprintf(w, `{"version":1,"generated_at":"2026-01-01T00:00:00Z",%s"servers":[`, beside)
-	for i := 0; written+len(members) < snapshot.MaxBytes-1000; i++ {
-		n, _ := fmt.Fprintf(w, `{"address":"127.%d.%d.%d:1","reason":"x"%s},`, 1+i>>16, i>>8&255, i&255, members)
-		written += n
+func costlySnapshot(beside, members string) []byte {
+	file := make([]byte, 0, snapshot.MaxBytes)
+	file = append(file, `{"version":1,"generated_at":"2026-01-01T00:00:00Z",`+beside+`"servers":[`...)
+	rest := `:1","reason":"x"` + members + `},`
+	for ip := netip.MustParseAddr("127.1.0.0"); len(file)+len(members) < snapshot.MaxBytes-1000; ip = ip.Next() {
+		file = append(ip.AppendTo(append(file, `{"address":"`...)), rest...)
 	}
-	fmt.Fprint(w, `{"address":"127.0.0.1:1","reason":"x"}]}`)
+	return append(file, `{"address":"127.0.0.1:1","reason":"x"}]}`...)
 }
 
 // runForPeak returns a command's output, and its peak memory in MiB. Maxrss would include this process's own peak.
@@ -66,11 +66,9 @@ func TestACostlyWitnessTakesUnder512MiB(t *testing.T) {
 			if !testkit.Thorough() && name != "answers and texts" {
 				t.Skip("the other large inputs are tried with ROLLCALL_THOROUGH")
 			}
-			t.Parallel()
+			file := costlySnapshot(costly[0], costly[1])
 			witness := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-				buffered := bufio.NewWriterSize(w, 1<<20)
-				costlySnapshot(buffered, costly[0], costly[1])
-				_ = buffered.Flush()
+				_, _ = w.Write(file)
 			}))
 			defer witness.Close()
 			j, url := newJob(t, programs), witness.URL+"/snapshot.json"

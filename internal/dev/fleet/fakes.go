@@ -41,7 +41,7 @@ func (w *world) addProvenFakes() {
 	w.add("their second addresses", Fake, 2, func(i int, s *Server) {
 		o := originals[i]
 		s.Name, s.Map, s.MaxPlayers, s.Players, s.Engine = o.Name, o.Map, o.MaxPlayers, o.Players, o.Engine
-		s.GamePort, s.RoundTrip = 27015, o.RoundTrip
+		s.GamePort, s.RoundTrip = 27015, o.RoundTrip+100*time.Millisecond // It is behind a tunnel.
 	})
 }
 

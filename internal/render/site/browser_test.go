@@ -263,6 +263,16 @@ func (b *tab) open(query string) {
 	b.settle()
 }
 
+// reload waits until the browser's own process has heard of the page's address. It would load an earlier one.
+func (b *tab) reload() {
+	b.Helper()
+	b.await(`location.href`, "the browser's history to have it", func(url string) bool {
+		history := call(b, page.GetNavigationHistory, cdp.Empty{})
+		return history.Entries[history.CurrentIndex].URL == url
+	})
+	b.do(chromedp.Reload())
+}
+
 // visit goes to another address of the page that is open, as the Back button would. It is much quicker than open.
 func (b *tab) visit(query string) {
 	b.Helper()

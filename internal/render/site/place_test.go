@@ -40,13 +40,13 @@ func placeIsKept(b *tab) {
 	b.eval(`history.back()`)
 	b.want(place, want)
 
-	b.do(chromedp.Reload())
+	b.reload()
 	b.want(place, want)
 
 	// The place also outlasts a reload of another view.
 	b.eval(`history.forward()`)
 	b.shows(".verdict .pill", "Listed · #120")
-	b.do(chromedp.Reload())
+	b.reload()
 	b.shows(".verdict .pill", "Listed · #120")
 	b.eval(`history.back()`)
 	b.want(place, want)

@@ -155,7 +155,7 @@ func typedTextOutlastsAReload(b *tab) {
 	}
 	b.open("")
 	b.submit("#q", typed)
-	b.do(chromedp.Reload())
+	b.reload()
 	kept()
 	b.click("nav [data-view=owners]")
 	// These two look-ups have the same URL.

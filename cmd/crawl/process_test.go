@@ -133,7 +133,7 @@ func TestProcesses(t *testing.T) {
 func testKills(j *job) {
 	random := rand.New(rand.NewPCG(1, 1))
 	usual := map[string]time.Duration{"crawl": j.run("crawl"), "publish": j.run("publish")}
-	killed, whileWriting, enough := map[string]int{}, map[string]int{}, testkit.Amount(5, 50)
+	killed, whileWriting, enough := map[string]int{}, map[string]int{}, testkit.Amount(5, 100)
 	for round := 0; min(killed["crawl"], killed["publish"]) < enough || len(whileWriting) < 2; round++ {
 		if round == 3*enough+100 {
 			j.t.Fatalf("of the kills %v, those during a write are only %v", killed, whileWriting)

@@ -83,7 +83,7 @@ func WriteFile(t testing.TB, path string, data []byte) {
 	}
 }
 
-// Thorough reports whether tests should try more seeds, kills and large inputs, as they do in .ci/run.
+// Thorough reports whether tests should try more kills, page looks and large inputs, as they do in .ci/run.
 func Thorough() bool { return os.Getenv("ROLLCALL_THOROUGH") != "" }
 
 // Amount returns how much of something a test tries.

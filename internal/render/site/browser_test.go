@@ -263,7 +263,8 @@ func (b *tab) open(query string) {
 	b.settle()
 }
 
-// reload waits until the browser's own process has heard of the page's address. It would load an earlier one.
+// reload loads the page again. It first waits for the browser's history to have the page's address, because the
+// browser reloads the address in its history.
 func (b *tab) reload() {
 	b.Helper()
 	b.await(`location.href`, "the browser's history to have it", func(url string) bool {
